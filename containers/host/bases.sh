@@ -1,0 +1,71 @@
+# shellcheck shell=bash
+# The base images: the pinned ones where they can be pulled, stand-ins elsewhere. Sourced by with-engine.
+# `setup` builds on a stand-in when one exists under these names and the pinned image is not on the engine.
+
+STAND_IN_DEBIAN=localhost/code-sandbox-mcp-stand-in-debian:trixie
+STAND_IN_NODE=localhost/code-sandbox-mcp-stand-in-node:22
+
+pinned() { sed -n "s/^ARG $1=//p" "$CONTAINERS/Dockerfile.nodejs"; }
+
+holds() { "$1" image inspect "$2" >/dev/null 2>&1; }
+
+holds_stand_ins() { holds "$1" "$STAND_IN_DEBIAN" && holds "$1" "$STAND_IN_NODE"; }
+
+# provide_bases ENGINE
+provide_bases() {
+  local engine=$1 argument image
+  if holds_stand_ins "$engine"; then return 0; fi
+  for argument in DEBIAN_IMAGE NODE_IMAGE; do
+    image=$(pinned "$argument")
+    if ! holds "$engine" "$image" && ! within 600 "$engine" pull -q "$image" >&2; then
+      make_stand_ins "$engine"
+      return
+    fi
+  done
+}
+
+make_stand_ins() {
+  local engine=$1 packages work
+  local -a steps=()
+  has micromamba || fail "The base images cannot be pulled, and making stand-ins needs micromamba for Node 22." \
+    "Install it (https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html), put it on" \
+    "PATH and run this command again."
+  packages=$(missing_packages mmdebstrap=mmdebstrap)
+  [ -e /usr/share/keyrings/debian-archive-keyring.gpg ] || packages+='debian-archive-keyring '
+  [ -z "$packages" ] || steps+=("install with apt: $packages")
+  steps+=("make $STAND_IN_DEBIAN from Debian's packages" "make $STAND_IN_NODE from that and conda-forge's Node 22")
+  announce "The pinned base images cannot be pulled" "${steps[@]}"
+  install_packages "$packages"
+
+  work=$(mktemp -d)
+  # shellcheck disable=SC2064 # expanded now, while the local variable exists
+  trap "rm -rf $(printf %q "$work")" EXIT
+  say "making the Debian stand-in"
+  as_root mmdebstrap --quiet --variant=minbase --format=tar trixie - >"$work/root.tar"
+  "$engine" import "$work/root.tar" "$STAND_IN_DEBIAN" >/dev/null
+
+  say "making the Node stand-in"
+  make_node_stand_in "$engine" "$work/node"
+  rm -rf "$work"
+  trap - EXIT
+}
+
+# make_node_stand_in ENGINE FOLDER: Node goes where the official image has it, under /usr/local.
+make_node_stand_in() {
+  micromamba create --quiet --yes --always-copy --prefix "$2/local" --relocate-prefix /usr/local \
+    --override-channels --channel conda-forge 'nodejs=22' >&2
+  # Where no image registry can be reached, npm usually goes through a mirror that only this machine trusts.
+  cp /etc/ssl/certs/ca-certificates.crt "$2/local/share/host-certificates.crt"
+  printf '%s\n' "FROM $STAND_IN_DEBIAN" 'COPY local/bin /usr/local/bin' 'COPY local/lib /usr/local/lib' \
+    'COPY local/share/host-certificates.crt /usr/local/share/' \
+    'ENV NODE_EXTRA_CA_CERTS=/usr/local/share/host-certificates.crt' >"$2/Dockerfile"
+  "$1" build --quiet --tag "$STAND_IN_NODE" "$2" >/dev/null
+}
+
+share_stand_ins_with_podman() {
+  local image
+  holds_stand_ins docker || return 0
+  for image in "$STAND_IN_DEBIAN" "$STAND_IN_NODE"; do
+    holds podman "$image" || docker save "$image" | podman load --quiet >&2
+  done
+}

@@ -1,0 +1,83 @@
+/* Frames on stdin and stdout. */
+#include "supervisor.h"
+
+static uint8_t outgoing[FRAME_HEADER + MAX_PAYLOAD];
+static size_t outgoing_size = FRAME_HEADER;
+
+/* The server going away is the ordinary end of a sandbox, not a fault. */
+static void transfer(int fd, uint8_t *bytes, size_t size) {
+    while (size > 0) {
+        struct pollfd ready = {.fd = fd, .events = fd == STDIN_FILENO ? POLLIN : POLLOUT};
+        await_events(&ready, 1, NEVER);
+        ssize_t moved = fd == STDIN_FILENO ? read(fd, bytes, size) : write(fd, bytes, size);
+        if (moved < 0 && (errno == EAGAIN || errno == EINTR)) continue;
+        if (moved <= 0) _exit(0);
+        bytes += moved;
+        size -= (size_t)moved;
+    }
+}
+
+void frame_read(struct frame *frame, uint8_t *buffer, size_t capacity) {
+    uint8_t header[FRAME_HEADER];
+    transfer(STDIN_FILENO, header, sizeof header);
+    struct frame fields = {.at = header, .left = sizeof header};
+    size_t size = take_number(&fields, 4);
+    if (size > capacity) die("oversized frame");
+    transfer(STDIN_FILENO, buffer, size);
+    *frame = (struct frame){.type = (uint8_t)take_number(&fields, 1), .at = buffer, .left = size};
+}
+
+static uint8_t *take(struct frame *frame, size_t size) {
+    if (size > frame->left) die("short frame");
+    uint8_t *start = frame->at;
+    frame->at += size;
+    frame->left -= size;
+    return start;
+}
+
+uint64_t take_number(struct frame *frame, size_t width) {
+    const uint8_t *bytes = take(frame, width);
+    uint64_t value = 0;
+    for (size_t i = 0; i < width; i++) value = value << 8 | bytes[i];
+    return value;
+}
+
+char *take_string(struct frame *frame) {
+    size_t size = take_number(frame, 4);
+    char *text = (char *)take(frame, size);
+    if (take_number(frame, 1) != 0 || memchr(text, 0, size)) die("malformed string");
+    return text;
+}
+
+char **take_list(struct frame *frame) {
+    size_t count = take_number(frame, 4);
+    if (count > frame->left) die("short frame");
+    char **list = must_resize(NULL, count + 1, sizeof *list);
+    for (size_t i = 0; i < count; i++) list[i] = take_string(frame);
+    list[count] = NULL;
+    return list;
+}
+
+static void encode(uint8_t *to, uint64_t value, size_t width) {
+    for (size_t i = width; i-- > 0; value >>= 8) to[i] = (uint8_t)value;
+}
+
+void put_bytes(const void *bytes, size_t size) {
+    if (size > sizeof outgoing - outgoing_size) die("oversized reply");
+    memcpy(outgoing + outgoing_size, bytes, size);
+    outgoing_size += size;
+}
+
+void put_number(uint64_t value, size_t width) {
+    uint8_t bytes[sizeof value];
+    encode(bytes, value, width);
+    put_bytes(bytes, width);
+}
+
+/* Sends what has been put since the last reply. */
+void reply(enum reply type) {
+    encode(outgoing, outgoing_size - FRAME_HEADER, 4);
+    outgoing[4] = (uint8_t)type;
+    transfer(STDOUT_FILENO, outgoing, outgoing_size);
+    outgoing_size = FRAME_HEADER;
+}

@@ -1,0 +1,43 @@
+/* The watchdog. Every wait goes through await_events, so no stalled reader or writer outlasts the lifetime. */
+#include "supervisor.h"
+
+#include <time.h>
+
+/* poll's timer stands still while the machine sleeps; the clock below does not. */
+enum { LONGEST_POLL_MS = 1000 };
+
+static int64_t end_of_life = NEVER;
+
+int64_t now_ms(void) {
+    struct timespec now;
+    if (clock_gettime(CLOCK_BOOTTIME, &now)) die("reading the clock");
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void lifetime_start(int64_t seconds) { end_of_life = now_ms() + seconds * 1000; }
+
+/* Returns false once the deadline has passed, even if a descriptor is ready. */
+bool await_events(struct pollfd *fds, nfds_t count, int64_t deadline) {
+    for (;;) {
+        int64_t now = now_ms();
+        if (now >= end_of_life) _exit(0);
+        if (now >= deadline) return false;
+        int64_t left = (deadline < end_of_life ? deadline : end_of_life) - now;
+        int ready = poll(fds, count, left < LONGEST_POLL_MS ? (int)left : LONGEST_POLL_MS);
+        if (ready > 0) return true;
+        if (ready < 0 && errno != EINTR) die("waiting");
+    }
+}
+
+_Noreturn void die(const char *what) {
+    int cause = errno;
+    fcntl(STDERR_FILENO, F_SETFL, O_NONBLOCK);
+    fprintf(stderr, "supervisor: %s (last errno %d)\n", what, cause);
+    _exit(1);
+}
+
+void *must_resize(void *block, size_t count, size_t size) {
+    void *resized = reallocarray(block, count, size);
+    if (!resized) die("out of memory");
+    return resized;
+}

@@ -1,0 +1,66 @@
+/*
+ * The supervisor: a sandbox's init process, watchdog, file server and runner.
+ *
+ * It serves framed requests from stdin (protocol.h) and exits when stdin closes or its lifetime ends; the container
+ * goes with it. Programs run as the same user, so it relies on three things to stay out of their reach:
+ *
+ *  - It is PID 1 and installs no handlers, so the kernel drops every signal sent from inside the namespace.
+ *  - It is not dumpable, which closes ptrace, /proc/1/mem and /proc/1/fd.
+ *  - Nothing else runs between runs, so a file cannot change between being checked and being used.
+ *
+ * A program's failure is a result. Anything unexpected in the supervisor itself ends the sandbox.
+ */
+#include "supervisor.h"
+
+#include <sys/prctl.h>
+
+enum { MAX_LIFETIME_SECONDS = 86400 };
+
+static void serve_hello(struct frame *request) {
+    take_number(request, 4); /* the server compares the versions, and can say what to do about a difference */
+    put_number(PROTOCOL_VERSION, 4);
+    reply(REPLY_OK);
+}
+
+static void serve(struct frame *request) {
+    switch (request->type) {
+    case REQUEST_HELLO: serve_hello(request); break;
+    case REQUEST_STAT: serve_stat(request); break;
+    case REQUEST_LIST: serve_list(request); break;
+    case REQUEST_READ: serve_read(request); break;
+    case REQUEST_STAGE: serve_stage(request); break;
+    case REQUEST_CHUNK: serve_chunk(request); break;
+    case REQUEST_COMMIT: serve_commit(request); break;
+    case REQUEST_DELETE: serve_delete(request); break;
+    case REQUEST_SCAN: serve_scan(); break;
+    case REQUEST_RUN: serve_run(request); break;
+    case REQUEST_CANCEL: break; /* it crossed the end of its run */
+    default: die("unknown request");
+    }
+}
+
+int main(int argc, char **argv) {
+    /* Anywhere else, kill(-1) would end every process of this user on the machine. */
+    if (getpid() != 1) {
+        fputs("supervisor: refusing to run, because it is not PID 1 of a PID namespace\n", stderr);
+        return 2;
+    }
+    char *end = NULL;
+    long seconds = argc == 2 ? strtol(argv[1], &end, 10) : 0;
+    if (seconds < 1 || seconds > MAX_LIFETIME_SECONDS || *end) {
+        fputs("usage: supervisor LIFETIME_SECONDS\n", stderr);
+        return 2;
+    }
+    lifetime_start(seconds);
+    if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)) die("becoming undumpable");
+    if (fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK) || fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK)) die("setting up stdio");
+    umask(022);
+    child_signals();
+
+    static uint8_t buffer[MAX_PAYLOAD];
+    for (;;) {
+        struct frame request;
+        frame_read(&request, buffer, sizeof buffer);
+        serve(&request);
+    }
+}

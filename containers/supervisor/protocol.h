@@ -1,0 +1,48 @@
+/*
+ * The wire format between the server and the supervisor; io.codesandbox.supervisor is the other end.
+ *
+ * A frame is a u32 payload length, a u8 type and the payload. Numbers are big-endian. A string is a u32 length, that
+ * many bytes and a NUL; a list is a u32 count and that many strings. The server speaks first and has one request
+ * under way at a time. A malformed frame ends the supervisor, and with it the container.
+ */
+#ifndef PROTOCOL_H
+#define PROTOCOL_H
+
+enum {
+    PROTOCOL_VERSION = 1,
+    FRAME_HEADER = 5,
+    MAX_PAYLOAD = 1 << 20,
+    CHUNK_SIZE = 1 << 16,
+};
+
+enum request {
+    REQUEST_HELLO = 1,  /* u32 version -> OK u32 version */
+    REQUEST_STAT = 2,   /* list of paths -> OK, for each: u8 kind, u64 size, u32 components that exist */
+    REQUEST_LIST = 3,   /* path, u32 depth, u32 limit -> DATA (u8 kind, u64 size, path) each, OK u8 truncated */
+    REQUEST_READ = 4,   /* path, u64 offset, u64 limit -> DATA (bytes) each, OK */
+    REQUEST_STAGE = 5,  /* path; starts a file of the next batch; no reply */
+    REQUEST_CHUNK = 6,  /* bytes of the staged file; no reply */
+    REQUEST_COMMIT = 7, /* u8 keep -> OK u8 fitted; moves the batch into place, or drops it */
+    REQUEST_DELETE = 8, /* list of paths -> OK */
+    REQUEST_SCAN = 9,   /* -> OK u32 entries, u32 entries of KIND_OTHER */
+    /* u32 run number, u32 timeout in ms, u32 cap for each stream, argv list, environment list
+     * -> STDOUT and STDERR (bytes) as they come, then
+     *    OK u8 ending, u8 exit code, u8 all processes gone, u32 duration in ms, u64 stdout size, u64 stderr size */
+    REQUEST_RUN = 10,
+    REQUEST_CANCEL = 11, /* u32 run number; no reply; ignored unless that run is under way */
+};
+
+enum reply { REPLY_OK = 1, REPLY_DATA = 2, REPLY_STDOUT = 3, REPLY_STDERR = 4 };
+
+enum kind {
+    KIND_MISSING,
+    KIND_FILE,
+    KIND_DIRECTORY,
+    KIND_OTHER,       /* a symlink, a file with several hard links, or a special file */
+    KIND_BELOW_FILE,  /* the path leads through a file */
+    KIND_BELOW_OTHER, /* the path leads through an entry of KIND_OTHER */
+};
+
+enum ending { ENDING_EXITED, ENDING_TIMEOUT, ENDING_OUTPUT_LIMIT, ENDING_OUT_OF_MEMORY, ENDING_CANCELLED };
+
+#endif

@@ -1,0 +1,97 @@
+/* What the supervisor's files offer each other. main.c describes the design. */
+#ifndef SUPERVISOR_H
+#define SUPERVISOR_H
+
+#define _GNU_SOURCE
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "protocol.h"
+
+#define WORKSPACE "/workspace"
+
+/* lifetime.c: the clock, the only place that blocks, and the ways out. */
+#define NEVER INT64_MAX
+int64_t now_ms(void);
+void lifetime_start(int64_t seconds);
+bool await_events(struct pollfd *fds, nfds_t count, int64_t deadline);
+_Noreturn void die(const char *what);
+void *must_resize(void *block, size_t count, size_t size);
+
+/* frame.c: reading requests and writing replies. What take_* returns points into the frame. */
+struct frame {
+    uint8_t type;
+    uint8_t *at;
+    size_t left;
+};
+void frame_read(struct frame *frame, uint8_t *buffer, size_t capacity);
+uint64_t take_number(struct frame *frame, size_t width);
+char *take_string(struct frame *frame);
+char **take_list(struct frame *frame); /* NULL-terminated; the caller frees the array */
+void put_number(uint64_t value, size_t width);
+void put_bytes(const void *bytes, size_t size);
+void reply(enum reply type);
+
+/* paths.c: reaching a workspace entry without following a link. */
+struct folder {
+    int fd;
+    int locked_mode; /* the mode to put back on closing, or -1 */
+};
+struct place {
+    enum kind kind;
+    struct stat status;   /* valid for KIND_FILE, KIND_DIRECTORY and KIND_OTHER */
+    struct folder parent; /* the deepest folder reached */
+    char name[256];       /* the component looked up in it */
+    uint32_t existing;    /* how many leading components exist */
+};
+enum kind kind_of(const struct stat *status);
+struct folder workspace_open(void);
+struct folder folder_open(int parent, const char *name, mode_t mode);
+void folder_close(struct folder folder);
+struct place place_find(const char *path, bool make_folders); /* the caller closes .parent */
+
+/* walk.c: visits a tree in name order. `names` holds the path's components; false from `visit` stops the walk. */
+typedef bool visitor(void *context, char *const *names, size_t count, const struct stat *status);
+bool walk(struct folder top, size_t max_depth, visitor *visit, void *context); /* closes `top` */
+
+/* files.c */
+void serve_stat(struct frame *request);
+void serve_list(struct frame *request);
+void serve_read(struct frame *request);
+void serve_delete(struct frame *request);
+void serve_scan(void);
+
+/* batch.c */
+void serve_stage(struct frame *request);
+void serve_chunk(struct frame *request);
+void serve_commit(struct frame *request);
+
+/* processes.c: starting programs, and ending all of them. */
+struct child {
+    pid_t pid;
+    int output[2]; /* our ends of its stdout and stderr */
+    bool ended;
+    int status;
+};
+int child_signals(void);
+struct child child_start(char **argv, char **environment);
+bool reap(struct child *child);
+bool kill_all(struct child *child);
+
+/* memory.c */
+uint64_t oom_kill_count(void);
+
+/* run.c */
+void serve_run(struct frame *request);
+
+#endif
