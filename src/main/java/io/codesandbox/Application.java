@@ -1,0 +1,97 @@
+package io.codesandbox;
+
+import io.codesandbox.cli.CommandLine;
+import io.codesandbox.cli.Setup;
+import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SettingsConfiguration;
+import io.codesandbox.config.UserFolders;
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.ImageBuilder;
+import io.codesandbox.engine.docker.DockerConfiguration;
+import io.codesandbox.mcp.StdioTransport;
+import io.codesandbox.model.Causes;
+import io.codesandbox.model.Threads;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.time.Duration;
+import java.util.Map;
+import java.util.logging.LogManager;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.Banner;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.SpringBootConfiguration;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.ComponentScan;
+
+/** The Spring Boot application. Auto-configuration is imported where it is needed, which keeps the start short. */
+@SpringBootConfiguration(proxyBeanMethods = false)
+@ComponentScan
+public class Application {
+    private static final Logger log = LoggerFactory.getLogger(Application.class);
+
+    // Clients kill the server two seconds after they ask it to stop, and these with the removals must fit in that.
+    private static final Duration LAST_REPLIES = Duration.ofMillis(300);
+    private static final Duration SHUTDOWN_LIMIT = Duration.ofMillis(1400);
+
+    static int serve(CommandLine command) throws InterruptedException {
+        var streams = new StdioTransport.Streams(
+                new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
+        System.setOut(System.err);
+        SpringApplication application = application(Application.class);
+        application.addInitializers(context -> context.getBeanFactory().registerSingleton("streams", streams));
+        ConfigurableApplicationContext context = application.run(arguments(command));
+        StdioTransport transport = context.getBean(StdioTransport.class);
+        Runnable shutDown = () -> {
+            context.close();
+            transport.drain(LAST_REPLIES);
+        };
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(() -> Threads.join(Threads.start("shutdown", shutDown), SHUTDOWN_LIMIT)));
+        transport.serve();
+        transport.drain(LAST_REPLIES);
+        return 0;
+    }
+
+    static int setup(CommandLine command) {
+        SpringApplication application = application(SettingsConfiguration.class, DockerConfiguration.class);
+        application.setWebApplicationType(WebApplicationType.NONE);
+        try (ConfigurableApplicationContext context = application.run(arguments(command))) {
+            return new Setup(
+                            context.getBean(ContainerEngine.class),
+                            context.getBean(ImageBuilder.class),
+                            context.getBean(Profiles.class),
+                            System.out)
+                    .run(command);
+        }
+    }
+
+    private static SpringApplication application(Class<?>... sources) {
+        // Tomcat's start-up notes, and the stack trace of docker-java's copying thread when a container ends first.
+        LogManager.getLogManager().reset();
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+            if (!thread.getName().startsWith("docker-java")) {
+                log.error("Thread {} failed with {}", thread.getName(), Causes.locate(failure));
+            }
+        });
+        SpringApplication application = new SpringApplication(sources);
+        application.setBannerMode(Banner.Mode.OFF);
+        application.setLogStartupInfo(false);
+        application.setRegisterShutdownHook(false);
+        application.setAdditionalProfiles("stdio");
+        // Spring's default places include the working directory, which is somebody's untrusted checkout.
+        String userFolder = UserFolders.current().config().toString().replace('\\', '/');
+        application.setDefaultProperties(Map.of(
+                "spring.config.location[0]",
+                "classpath:/application.yaml",
+                "spring.config.location[1]",
+                "optional:file:" + userFolder + "/"));
+        return application;
+    }
+
+    private static String[] arguments(CommandLine command) {
+        return command.settings().toArray(String[]::new);
+    }
+}

@@ -1,0 +1,94 @@
+package io.codesandbox.audit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.codesandbox.config.SandboxProperties;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Clock;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Appends JSON lines. Each is one write to a file opened for appending, so lines of several servers do not mix, and
+ * the file is opened anew each time, so it may be moved or deleted.
+ */
+@Component
+public class AuditLog {
+    private static final Logger log = LoggerFactory.getLogger(AuditLog.class);
+    private static final Set<OpenOption> APPEND = Set.of(
+            StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.APPEND, LinkOption.NOFOLLOW_LINKS);
+
+    private final @Nullable Path file;
+    private final Clock clock;
+    private final AtomicBoolean warned = new AtomicBoolean();
+
+    public AuditLog(SandboxProperties settings, Clock clock) {
+        this.file = settings.auditEnabled() ? settings.auditFile() : null;
+        this.clock = clock;
+    }
+
+    /** Never fails. */
+    public void write(AuditRecord record) {
+        if (file == null) {
+            return;
+        }
+        Map<String, Object> line = new LinkedHashMap<>();
+        line.put("timestamp", clock.instant().truncatedTo(ChronoUnit.MILLIS).toString());
+        line.putAll(record.fields());
+        try {
+            append(file, (JsonMapper.shared().writeValueAsString(line) + "\n").getBytes(UTF_8));
+        } catch (IOException | RuntimeException e) {
+            if (!warned.getAndSet(true)) {
+                log.warn("The audit log cannot be written. Calls go on without it; check CODE_SANDBOX_AUDIT_LOG.");
+            }
+        }
+    }
+
+    private static void append(Path file, byte[] line) throws IOException {
+        boolean posix = file.getFileSystem().supportedFileAttributeViews().contains("posix");
+        if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+            Path folder = requireNonNull(file.getParent());
+            if (!Files.isDirectory(folder)) {
+                Files.createDirectories(folder, mode(posix, "rwx------"));
+            }
+        } else if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+            // A pipe would block the call, and /dev/stdout would corrupt the protocol.
+            throw new IOException("not a regular file");
+        } else if (posix
+                && !PosixFilePermissions.toString(Files.getPosixFilePermissions(file))
+                        .endsWith("------")) {
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+        }
+        try (FileChannel channel = FileChannel.open(file, APPEND, mode(posix, "rw-------"))) {
+            if (channel.write(ByteBuffer.wrap(line)) < line.length) {
+                throw new IOException("short write");
+            }
+        }
+    }
+
+    private static FileAttribute<?>[] mode(boolean posix, String permissions) {
+        return posix
+                ? new FileAttribute<?>[] {
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions))
+                }
+                : new FileAttribute<?>[0];
+    }
+}

@@ -1,0 +1,114 @@
+package io.codesandbox.cli;
+
+import io.codesandbox.config.SettingException;
+import io.codesandbox.config.UserFolders;
+import io.codesandbox.model.Language;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parsed command line.
+ *
+ * @param settings the {@code --name=value} arguments for Spring
+ * @param languages the images that setup builds
+ */
+public record CommandLine(
+        Action action,
+        List<String> settings,
+        List<Language> languages,
+        @Nullable Path prefix,
+        boolean rebuild) {
+    public static final String USAGE = """
+            Disposable, offline, hardened containers for AI CLIs, over MCP.
+
+            code-sandbox-mcp [options]        Serve MCP on stdin and stdout. An AI CLI runs this.
+              --pass-through-env A,B            Let one-shot runs, and so the model, read these variables.
+              --spring.profiles.active=NAME     strict, workbench or dev.
+              --code-sandbox.NAME=VALUE         Any setting; see docs/configuration.md.
+
+            code-sandbox-mcp setup [javascript] [python] [options]
+                                              Build the images (all, or those named), install the launcher,
+                                              run an example and print the lines that register the server.
+              --prefix FOLDER                   Install in FOLDER/bin and FOLDER/share.
+              --rebuild                         Build the images afresh even if they are current.
+
+            code-sandbox-mcp --help | --version""";
+
+    /** What the user asked for. */
+    public enum Action {
+        SERVE,
+        SETUP,
+        HELP,
+        VERSION
+    }
+
+    public static CommandLine parse(List<String> arguments) {
+        if (arguments.contains("--help") || arguments.contains("-h") || arguments.contains("--version")) {
+            return new CommandLine(
+                    arguments.contains("--version") ? Action.VERSION : Action.HELP, List.of(), List.of(), null, false);
+        }
+        Deque<String> rest = new ArrayDeque<>(arguments);
+        boolean setup = "setup".equals(rest.peek());
+        if (setup) {
+            rest.pop();
+        }
+        List<String> settings = new ArrayList<>();
+        List<String> passed = new ArrayList<>();
+        Set<Language> languages = new LinkedHashSet<>();
+        Path prefix = null;
+        boolean rebuild = false;
+        while (!rest.isEmpty()) {
+            String argument = rest.pop();
+            String name = argument.split("=", 2)[0];
+            if (name.equals("--pass-through-env")) {
+                passed.add(value(argument, rest));
+            } else if (setup && name.equals("--prefix")) {
+                prefix = folder(value(argument, rest));
+            } else if (setup && argument.equals("--rebuild")) {
+                rebuild = true;
+            } else if (setup && Language.named(argument).isPresent()) {
+                languages.add(Language.named(argument).orElseThrow());
+            } else if (name.matches("--[\\w-]+\\.\\S+")) {
+                settings.add(name + "=" + value(argument, rest));
+            } else if (!name.equals("--debug") && !name.equals("--trace")) {
+                throw new SettingException("Unknown argument " + name + ". Run with --help to see the choices.");
+            }
+        }
+        if (!passed.isEmpty()) {
+            settings.add("--code-sandbox.pass-through-env=" + String.join(",", passed));
+        }
+        return new CommandLine(
+                setup ? Action.SETUP : Action.SERVE,
+                settings,
+                languages.isEmpty() ? Language.ALL : List.copyOf(languages),
+                prefix,
+                rebuild);
+    }
+
+    /** The value after "=", or else the next argument. */
+    private static String value(String argument, Deque<String> rest) {
+        if (argument.contains("=")) {
+            return argument.substring(argument.indexOf('=') + 1);
+        }
+        if (rest.isEmpty() || rest.getFirst().startsWith("--")) {
+            throw new SettingException(argument + " needs a value.");
+        }
+        return rest.pop();
+    }
+
+    private static Path folder(String text) {
+        if (text.isBlank()) {
+            throw new SettingException("--prefix needs a folder.");
+        }
+        // Shells leave "~" alone after "=".
+        return Path.of(text.startsWith("~/") ? UserFolders.current().home() + text.substring(1) : text)
+                .toAbsolutePath()
+                .normalize();
+    }
+}

@@ -1,0 +1,142 @@
+package io.codesandbox.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.codesandbox.model.Sha256;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.springframework.util.FileSystemUtils;
+
+/**
+ * Installs the server under a prefix. The jar is unpacked and given a class-data archive, which more than halves the
+ * start-up time. Each build gets a folder of its own, so a running server keeps its files.
+ */
+final class Installation {
+    private static final String JAR = "code-sandbox-mcp.jar";
+    private static final String ARCHIVE = "classes.jsa";
+    private static final String COMPLETE = "complete";
+    private static final Pattern RELEASE = Pattern.compile("[0-9a-f]{16}");
+    private static final int KEPT_RELEASES = 3;
+
+    /** Loads the classes that a start and a first call need. */
+    private static final String TRAINING = """
+            {"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},\
+            "clientInfo":{"name":"setup","version":"1"}}}
+            {"jsonrpc":"2.0","id":2,"method":"tools/list"}
+            {"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"list_files","arguments":{"session_id":""}}}
+            """;
+
+    private final Path prefix;
+    private final boolean windows;
+    private final Path java;
+
+    Installation(Path prefix, boolean windows) {
+        this.prefix = prefix;
+        this.windows = windows;
+        this.java = Path.of(System.getProperty("java.home"), "bin", windows ? "java.exe" : "java");
+    }
+
+    /** Returns the launcher. */
+    Path install() throws IOException {
+        Path source = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
+        if (!Files.isRegularFile(source)) {
+            throw new IOException("setup must be run from the jar: java -jar " + JAR + " setup");
+        }
+        Path releases = Files.createDirectories(prefix.resolve("share/code-sandbox-mcp"));
+        boolean unpacked = Files.exists(source.resolveSibling(COMPLETE)) && source.endsWith(JAR);
+        String build =
+                unpacked ? Files.readString(source.resolveSibling(COMPLETE)) : Sha256.of(Files.readAllBytes(source));
+        Path release =
+                releases.resolve(Sha256.of(build + java + Runtime.version()).substring(0, 16));
+        if (!Files.exists(release.resolve(COMPLETE))) {
+            FileSystemUtils.deleteRecursively(release);
+            if (unpacked) {
+                FileSystemUtils.copyRecursively(source.resolveSibling("lib"), release.resolve("lib"));
+                Files.copy(source, release.resolve(JAR));
+            } else if (!java(
+                    List.of(
+                            "-Djarmode=tools",
+                            "-jar",
+                            source.toString(),
+                            "extract",
+                            "--destination",
+                            release.toString(),
+                            "--application-filename",
+                            JAR),
+                    "")) {
+                throw new IOException(
+                        "the jar could not be unpacked into " + release + ". Check its permissions and free space.");
+            }
+            train(release);
+        }
+        Files.writeString(release.resolve(COMPLETE), build);
+        Path launcher = writeLauncher(release);
+        removeOldReleases(releases);
+        return launcher;
+    }
+
+    /** Without an archive the server only starts more slowly, so a failure here is none. */
+    private void train(Path release) throws IOException {
+        List<String> arguments = new ArrayList<>(Launcher.JVM_FLAGS);
+        arguments.addAll(List.of(
+                "-XX:ArchiveClassesAtExit=" + release.resolve(ARCHIVE),
+                "-jar",
+                release.resolve(JAR).toString(),
+                "--code-sandbox.audit-enabled=false"));
+        if (!java(arguments, TRAINING)) {
+            Files.deleteIfExists(release.resolve(ARCHIVE));
+        }
+    }
+
+    private Path writeLauncher(Path release) throws IOException {
+        Path launcher = Files.createDirectories(prefix.resolve("bin"))
+                .resolve(windows ? "code-sandbox-mcp.cmd" : "code-sandbox-mcp");
+        Path draft = launcher.resolveSibling(
+                ".code-sandbox-mcp." + ProcessHandle.current().pid());
+        Files.writeString(draft, Launcher.script(java, release.resolve(ARCHIVE), release.resolve(JAR), windows));
+        if (!windows) {
+            Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rwxr-xr-x"));
+        }
+        return Files.move(draft, launcher, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    private static void removeOldReleases(Path releases) throws IOException {
+        try (Stream<Path> folders = Files.list(releases)) {
+            folders.filter(folder ->
+                            RELEASE.matcher(folder.getFileName().toString()).matches())
+                    .sorted(Comparator.comparingLong(
+                            folder -> -folder.resolve(COMPLETE).toFile().lastModified()))
+                    .skip(KEPT_RELEASES)
+                    .forEach(folder -> FileSystemUtils.deleteRecursively(folder.toFile()));
+        }
+    }
+
+    /** Runs this Java, and returns whether it succeeded. */
+    private boolean java(List<String> arguments, String input) throws IOException {
+        Process process = new ProcessBuilder(Stream.concat(Stream.of(java.toString()), arguments.stream())
+                        .toList())
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        try {
+            try (OutputStream stdin = process.getOutputStream()) {
+                stdin.write(input.getBytes(UTF_8));
+            }
+            return process.waitFor(3, TimeUnit.MINUTES) && process.exitValue() == 0;
+        } catch (IOException | InterruptedException e) {
+            return false;
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package io.codesandbox.cli;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** The script that clients run. It names the Java that installed it, because clients drop JAVA_HOME. */
+final class Launcher {
+    /** A quick start and a small footprint. The JVM's own messages go to stderr, since stdout is the protocol. */
+    static final List<String> JVM_FLAGS = List.of(
+            "-Xlog:disable",
+            "-Xlog:all=warning,cds*=off:stderr",
+            "-XX:+DisplayVMOutputToStderr",
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-XX:-UsePerfData",
+            "-Xms32m",
+            "-Xmx768m");
+
+    private Launcher() {}
+
+    static String script(Path java, Path archive, Path jar, boolean windows) {
+        List<String> words = new ArrayList<>(List.of(java.toString()));
+        words.addAll(JVM_FLAGS);
+        words.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-jar", jar.toString()));
+        if (windows) {
+            // The file is UTF-8, which cmd reads only in that code page.
+            return words.stream()
+                    .map(word -> '"' + word.replace("%", "%%") + '"')
+                    .collect(Collectors.joining(" ", "@echo off\r\nchcp 65001 >nul <nul\r\n", " %*\r\n"));
+        }
+        return words.stream()
+                .map(Launcher::quoteForShell)
+                .collect(Collectors.joining(" ", "#!/bin/sh\nexec ", " \"$@\"\n"));
+    }
+
+    /** What starts the launcher. Windows runs a .cmd file only through cmd. */
+    static List<String> command(Path launcher, boolean windows) {
+        return windows ? List.of("cmd", "/c", launcher.toString()) : List.of(launcher.toString());
+    }
+
+    static String quoteForShell(String word) {
+        return word.matches("[\\w/.:=+,-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+}

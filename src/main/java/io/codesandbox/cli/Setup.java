@@ -1,0 +1,82 @@
+package io.codesandbox.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.codesandbox.config.Profiles;
+import io.codesandbox.config.UserFolders;
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.ImageBuilder;
+import io.codesandbox.model.Causes;
+import io.codesandbox.model.Language;
+import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxException;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+
+/** From a jar and an engine to a server that is seen to work. */
+public final class Setup {
+    private final ContainerEngine engine;
+    private final ImageBuilder builder;
+    private final Profiles profiles;
+    private final PrintStream out;
+
+    public Setup(ContainerEngine engine, ImageBuilder builder, Profiles profiles, PrintStream out) {
+        this.engine = engine;
+        this.builder = builder;
+        this.profiles = profiles;
+        this.out = out;
+    }
+
+    /** Returns the exit code. */
+    public int run(CommandLine command) {
+        UserFolders user = UserFolders.current();
+        try {
+            out.println("Engine: " + engine.describe());
+            command.languages().forEach(language -> build(language, command.rebuild()));
+            profiles.all().stream()
+                    .filter(profile -> profile.customImage() != null)
+                    .forEach(this::derive);
+
+            out.println("Installing the launcher");
+            Path launcher =
+                    new Installation(requireNonNullElse(command.prefix(), user.prefix()), user.windows()).install();
+            out.println("  " + launcher);
+
+            Example example = new Example(Launcher.command(launcher, user.windows()), command.settings());
+            for (Language language : command.languages()) {
+                out.println("Running a " + language.id() + " example through it, over MCP");
+                example.run(language).lines().forEach(line -> out.println("  " + line));
+            }
+            out.println();
+            out.println(Registration.lines(launcher, user.windows()));
+            return 0;
+        } catch (SandboxException e) {
+            return fail(e.getMessage() + (e.getCause() == null ? "" : "\nCause: " + Causes.describe(e)));
+        } catch (IOException e) {
+            return fail(
+                    e.getClass().equals(IOException.class) ? String.valueOf(e.getMessage()) : "cannot install: " + e);
+        }
+    }
+
+    private void build(Language language, boolean rebuild) {
+        out.println("Image " + language.builtInImage());
+        out.println(builder.build(language, rebuild, step -> out.println("  " + step)) ? "  built" : "  is current");
+    }
+
+    /** A custom image that is not there yet is no reason to leave the rest undone. */
+    private void derive(Profile profile) {
+        out.println("Image " + profile.customImage() + ", for profile " + profile.name());
+        try {
+            builder.derive(profile);
+            out.println("  is ready");
+        } catch (SandboxException e) {
+            out.println("  is not ready: " + Causes.describe(e));
+        }
+    }
+
+    private static int fail(String reason) {
+        System.err.println("setup failed: " + reason);
+        return 1;
+    }
+}

@@ -1,0 +1,103 @@
+package io.codesandbox.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.codesandbox.model.Sizes;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.convert.DurationUnit;
+import org.springframework.util.unit.DataSize;
+
+/** Everything under {@code code-sandbox.*}; docs/configuration.md describes each. A misspelt key is an error. */
+@ConfigurationProperties(prefix = "code-sandbox", ignoreUnknownFields = false)
+public record SandboxProperties(
+        @DefaultValue("600") @DurationUnit(ChronoUnit.SECONDS)
+        Duration maxLifetime,
+
+        @DefaultValue("180") @DurationUnit(ChronoUnit.SECONDS)
+        Duration idleTimeout,
+
+        @DefaultValue("3") int maxSessions,
+        @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration defaultTimeout,
+
+        @DefaultValue("120") @DurationUnit(ChronoUnit.SECONDS)
+        Duration maxTimeout,
+
+        @DefaultValue("true") boolean failClosed,
+        @DefaultValue("true") boolean auditEnabled,
+        @DefaultValue("") String auditLog,
+        @DefaultValue("auto") Engine engine,
+        @DefaultValue("") String runtime,
+        @DefaultValue("2MB") DataSize maxFileSize,
+        @DefaultValue("8MB") DataSize maxRequestSize,
+        @DefaultValue("1MB") DataSize maxOutputSize,
+        @DefaultValue("10000") int maxWorkspaceEntries,
+        @DefaultValue("512MB") DataSize memory,
+        @DefaultValue("1") double cpus,
+        @DefaultValue("128") int pids,
+        @DefaultValue("64MB") DataSize workspaceSize,
+        @DefaultValue("4") int maxOneShotRuns,
+        @DefaultValue("64") int maxOneShotQueue,
+        @DefaultValue List<String> passThroughEnv,
+        @DefaultValue Map<String, ProfileSettings> profiles) {
+
+    private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(30);
+
+    /** Which engines discovery may pick. */
+    public enum Engine {
+        AUTO,
+        DOCKER,
+        PODMAN
+    }
+
+    /** One entry of {@code profiles}. A limit that is left out is the general one. */
+    public record ProfileSettings(
+            @Nullable String image,
+            @Nullable String language,
+            @Nullable String description,
+            @Nullable DataSize memory,
+            @Nullable Double cpus,
+            @Nullable Integer pids,
+            @Nullable DataSize workspaceSize) {}
+
+    public SandboxProperties {
+        Ranges.checkSeconds("max-lifetime", maxLifetime, 30, 14_400);
+        Ranges.checkSeconds("idle-timeout", idleTimeout, 10, 14_400);
+        Ranges.check("max-sessions", maxSessions, 1, 256);
+        Ranges.checkSeconds("max-timeout", maxTimeout, 1, 3600);
+        if (defaultTimeout != null) {
+            Ranges.checkSeconds("default-timeout", defaultTimeout, 1, maxTimeout.toSeconds());
+        }
+        Ranges.checkSize("max-request-size", maxRequestSize, 64 * Sizes.KIB, 32 * Sizes.MIB);
+        Ranges.checkSize("max-file-size", maxFileSize, Sizes.KIB, 32 * Sizes.MIB);
+        Ranges.checkSize("max-output-size", maxOutputSize, Sizes.KIB, 4 * Sizes.MIB);
+        Ranges.check("max-workspace-entries", maxWorkspaceEntries, 10, 100_000);
+        Ranges.check("max-one-shot-runs", maxOneShotRuns, 1, 256);
+        Ranges.check("max-one-shot-queue", maxOneShotQueue, 0, 512);
+        if (!runtime.matches("([A-Za-z0-9][\\w.-]{0,127})?")) {
+            throw SettingException.about("runtime", "must be the name of an OCI runtime, such as runsc.");
+        }
+        if (!auditLog.isEmpty()) {
+            UserFolders.current().absolute("audit-log", auditLog);
+        }
+    }
+
+    /** How long a run may take when its call does not say. */
+    public Duration timeout(@Nullable Integer requestedSeconds) {
+        if (requestedSeconds != null) {
+            return Duration.ofSeconds(requestedSeconds);
+        }
+        return requireNonNullElse(defaultTimeout, maxTimeout.compareTo(USUAL_TIMEOUT) < 0 ? maxTimeout : USUAL_TIMEOUT);
+    }
+
+    public Path auditFile() {
+        UserFolders folders = UserFolders.current();
+        return auditLog.isEmpty() ? folders.state().resolve("audit.jsonl") : folders.absolute("audit-log", auditLog);
+    }
+}

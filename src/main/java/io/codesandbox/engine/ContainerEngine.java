@@ -1,0 +1,60 @@
+package io.codesandbox.engine;
+
+import io.codesandbox.model.Profile;
+import io.codesandbox.model.Resources;
+import java.io.Closeable;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts and removes hardened containers. Every method returns in bounded time, and fails with a {@link
+ * SandboxException}.
+ */
+public interface ContainerEngine {
+    /**
+     * A local image that holds the supervisor.
+     *
+     * @param id its {@code sha256:} ID
+     * @param environment the variables that an operator's image sets for its programs
+     */
+    record Image(String id, Map<String, String> environment) {}
+
+    /** {@code name}: chosen by the caller, so that even a start that broke off can be removed. */
+    record Launch(String name, Image image, Resources resources, Duration lifetime, Instant expiresAt) {}
+
+    /** The supervisor's streams. Closing the connection wakes their users, and ends the container. */
+    record Attachment(InputStream from, OutputStream to, Closeable connection) {}
+
+    /** How far a container has got. */
+    enum State {
+        CREATED,
+        LIVE,
+        STOPPED
+    }
+
+    /** A container with the managed label, of this server or another. A time is null where it is not valid. */
+    record Managed(
+            String id,
+            State state,
+            @Nullable Instant createdAt,
+            @Nullable Instant expiresAt) {}
+
+    /** The engine's name and version, once it is seen to answer and to be able to enforce every limit. */
+    String describe();
+
+    /** Finds a profile's image. It never pulls. */
+    Image resolve(Profile profile);
+
+    /** Starts a container and attaches to it. After a failure, the caller removes it by name. */
+    Attachment start(Launch launch);
+
+    List<Managed> list();
+
+    /** Returns once the engine says that the container is absent. */
+    void remove(String nameOrId);
+}

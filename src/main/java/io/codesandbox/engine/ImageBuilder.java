@@ -1,0 +1,14 @@
+package io.codesandbox.engine;
+
+import io.codesandbox.model.Language;
+import io.codesandbox.model.Profile;
+import java.util.function.Consumer;
+
+/** Builds images, for {@code setup}. Failures are {@link SandboxException}s. */
+public interface ImageBuilder {
+    /** Builds a language's image unless it is current, and returns whether it did. */
+    boolean build(Language language, boolean evenIfCurrent, Consumer<String> progress);
+
+    /** Adds the supervisor to a profile's custom image now, so that its first call need not wait. */
+    void derive(Profile profile);
+}

@@ -1,0 +1,103 @@
+package io.codesandbox.engine.docker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.dockerjava.api.DockerClient;
+import com.github.dockerjava.api.exception.DockerException;
+import com.github.dockerjava.core.DockerClientImpl;
+import com.github.dockerjava.core.LocalDirectorySSLConfig;
+import com.github.dockerjava.transport.DockerHttpClient;
+import com.github.dockerjava.transport.DockerHttpClient.Request;
+import com.github.dockerjava.transport.DockerHttpClient.Response;
+import com.github.dockerjava.zerodep.ZerodepDockerHttpClient;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.Sizes;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** One engine's HTTP API: docker-java's commands, and plain requests for what they lack. */
+final class Api implements DockerHttpClient {
+    private static final int MAX_JSON_BYTES = 8 * Sizes.MIB;
+
+    private final DockerHttpClient http;
+    private final DockerClient commands;
+
+    Api(URI address, @Nullable Path certificates) {
+        var tls = certificates == null ? null : new LocalDirectorySSLConfig(certificates.toString());
+        if (tls != null && tls.getSSLContext() == null) {
+            throw new SandboxException(
+                    ErrorCode.CONTAINER_UNAVAILABLE, "TLS needs ca.pem, cert.pem and key.pem. Check DOCKER_CERT_PATH.");
+        }
+        this.http = new ZerodepDockerHttpClient.Builder()
+                .dockerHost(address)
+                .sslConfig(tls)
+                .build();
+        this.commands = DockerClientImpl.getInstance(new ClientConfig(address), this);
+    }
+
+    DockerClient commands() {
+        return commands;
+    }
+
+    /** docker-java never checks a pooled connection, and one from before a daemon's restart is dead. So none is kept. */
+    @Override
+    public Response execute(Request request) {
+        return http.execute(
+                request.hijackedInput() != null
+                        ? request
+                        : Request.builder()
+                                .from(request)
+                                .putHeader("Connection", "close")
+                                .build());
+    }
+
+    /** A successful response, which the caller closes. */
+    Response open(Request request) throws IOException {
+        Response response = execute(request);
+        if (response.getStatusCode() / 100 != 2) {
+            try (response) {
+                throw new DockerException(
+                        new String(response.getBody().readNBytes(4096), UTF_8), response.getStatusCode());
+            }
+        }
+        return response;
+    }
+
+    JsonNode get(String path) throws IOException {
+        return json(Request.builder().method(Request.Method.GET).path(path).build());
+    }
+
+    JsonNode post(String path, Object body) throws IOException {
+        return json(Request.builder()
+                .method(Request.Method.POST)
+                .path(path)
+                .putHeader("Content-Type", "application/json")
+                .bodyBytes(JsonMapper.shared().writeValueAsBytes(body))
+                .build());
+    }
+
+    private JsonNode json(Request request) throws IOException {
+        try (Response response = open(request)) {
+            return JsonMapper.shared().readTree(response.getBody().readNBytes(MAX_JSON_BYTES));
+        }
+    }
+
+    /** The engine's HTTP status, or 0 if the failure is not an answer from it. */
+    static int status(Throwable failure) {
+        return failure instanceof DockerException answer ? answer.getHttpStatus() : 0;
+    }
+
+    @Override
+    public void close() {
+        try {
+            http.close();
+        } catch (IOException ignored) {
+            // There is nothing left to release.
+        }
+    }
+}

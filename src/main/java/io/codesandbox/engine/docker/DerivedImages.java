@@ -1,0 +1,139 @@
+package io.codesandbox.engine.docker;
+
+import static java.util.Objects.requireNonNull;
+
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Labels;
+import io.codesandbox.model.Language;
+import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.Sha256;
+import io.codesandbox.model.Threads;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes sandbox images from the operator's own. Only the files are copied, so nothing that the image declares survives:
+ * no entrypoint, user, volume, health check or build trigger. Both sources are named by ID, so nothing is pulled, and
+ * the tag is a digest of the recipe, so a changed source gets a new image.
+ */
+final class DerivedImages {
+    private static final Logger log = LoggerFactory.getLogger(DerivedImages.class);
+
+    /** The overlay is described in containers/rootfs/build-overlay. Distributions differ in where glibc looks. */
+    private static final String RECIPE = """
+            FROM scratch
+            COPY --from=%1$s / /
+            COPY --from=%2$s /.sandbox/overlay/ /
+            COPY --from=%2$s /.sandbox /.sandbox
+            COPY --from=%2$s /usr/lib/libnss_loopback.so.2 /usr/lib/
+            COPY --from=%2$s /usr/lib/libnss_loopback.so.2 /usr/lib64/
+            USER 65532:65532
+            """;
+
+    private record Plan(String tag, String recipe, Map<String, String> environment, Optional<LocalImage> cached) {}
+
+    private final EngineFinder finder;
+    private final Map<String, CompletableFuture<String>> underWay = new ConcurrentHashMap<>();
+
+    DerivedImages(EngineFinder finder) {
+        this.finder = finder;
+    }
+
+    /** A build that outlasts the wait goes on, and a later call finds it. */
+    ContainerEngine.Image resolve(Profile profile, Duration wait) {
+        Plan plan = finder.call(
+                DockerEngine.QUERY_LIMIT,
+                ErrorCode.CONTAINER_UNAVAILABLE,
+                DockerEngine.NO_ANSWER,
+                engine -> plan(engine, profile));
+        return new ContainerEngine.Image(
+                plan.cached().map(LocalImage::id).orElseGet(() -> await(plan, wait)), plan.environment());
+    }
+
+    private Plan plan(Connection engine, Profile profile) throws IOException {
+        String reference = requireNonNull(profile.customImage());
+        LocalImage source = LocalImage.find(engine, reference)
+                .filter(LocalImage::isLinux)
+                .orElseThrow(() -> {
+                    finder.forget();
+                    return new SandboxException(
+                            ErrorCode.CONTAINER_UNAVAILABLE,
+                            "The engine has no Linux image " + reference
+                                    + ", and the server never pulls. Ask the user to build or pull it.");
+                });
+        String recipe = RECIPE.formatted(
+                source.id(), supervisorSource(engine, profile.language()).id());
+        String tag = "code-sandbox-mcp-derived:" + Sha256.of(recipe).substring(0, 24);
+        return new Plan(
+                tag,
+                recipe,
+                source.environment(),
+                LocalImage.find(engine, tag).filter(image -> image.has(labels(recipe))));
+    }
+
+    /** Every built-in image holds the same supervisor and drivers. */
+    private static LocalImage supervisorSource(Connection engine, Language wanted) throws IOException {
+        for (Language language : Language.ALL) {
+            Optional<LocalImage> image = LocalImage.builtIn(engine, language);
+            if (image.isPresent()) {
+                return image.get();
+            }
+        }
+        throw Images.missing(wanted);
+    }
+
+    private static Map<String, String> labels(String recipe) {
+        Map<String, String> labels = new TreeMap<>(LocalImage.labels("custom"));
+        labels.put(Labels.SOURCE, Sha256.of(recipe));
+        return labels;
+    }
+
+    private String await(Plan plan, Duration wait) {
+        CompletableFuture<String> build = underWay.compute(
+                plan.tag(),
+                (tag, running) -> running != null && !running.isDone()
+                        ? running
+                        : CompletableFuture.supplyAsync(
+                                () -> build(plan), work -> Threads.start("derive-image", work)));
+        try {
+            return build.get(wait.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof SandboxException failure ? failure : new IllegalStateException(e);
+        } catch (TimeoutException | InterruptedException e) {
+            throw new SandboxException(
+                    ErrorCode.CONTAINER_UNAVAILABLE,
+                    "The custom image is being prepared for its first use. Try again in a minute.");
+        }
+    }
+
+    private String build(Plan plan) {
+        log.info("Adding the supervisor to a custom image; this happens once for each version of it.");
+        String failure =
+                "The supervisor could not be added to the custom image. The server's log has the engine's reason.";
+        return finder.call(Builds.LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, failure, engine -> {
+            Builds.run(
+                    engine,
+                    BuildContext.of(plan.recipe()),
+                    plan.tag(),
+                    Map.of(),
+                    labels(plan.recipe()),
+                    true,
+                    step -> {});
+            return LocalImage.find(engine, plan.tag())
+                    .orElseThrow(() -> new IOException("the build made no image"))
+                    .id();
+        });
+    }
+}

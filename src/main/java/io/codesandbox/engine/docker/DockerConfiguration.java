@@ -1,0 +1,33 @@
+package io.codesandbox.engine.docker;
+
+import io.codesandbox.config.SandboxProperties;
+import io.codesandbox.config.UserFolders;
+import io.codesandbox.engine.ContainerEngine;
+import java.nio.file.Path;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Docker or Podman as the engine. Nothing here touches the engine: the first call does. */
+@Configuration(proxyBeanMethods = false)
+public class DockerConfiguration {
+    @Bean
+    PodmanService podmanService() {
+        return new PodmanService(UserFolders.current());
+    }
+
+    @Bean
+    EngineFinder engineFinder(SandboxProperties settings, PodmanService podman) {
+        Endpoints endpoints = new Endpoints(UserFolders.current(), Path.of("/"), settings.engine(), podman.endpoint());
+        return new EngineFinder(endpoints::inOrder, settings.engine(), settings.runtime());
+    }
+
+    @Bean
+    Images images(EngineFinder finder) {
+        return new Images(finder);
+    }
+
+    @Bean
+    ContainerEngine containerEngine(EngineFinder finder, Images images) {
+        return new DockerEngine(finder, images);
+    }
+}

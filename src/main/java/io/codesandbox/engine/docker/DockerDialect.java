@@ -1,0 +1,99 @@
+package io.codesandbox.engine.docker;
+
+import com.github.dockerjava.api.model.Capability;
+import com.github.dockerjava.api.model.HealthCheck;
+import com.github.dockerjava.api.model.HostConfig;
+import com.github.dockerjava.api.model.LogConfig;
+import com.github.dockerjava.api.model.Ulimit;
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.Resources;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/** Hardened containers on Docker. */
+final class DockerDialect implements Dialect {
+    private final Api api;
+    private final String runtime;
+    private final boolean appArmor;
+
+    /** {@code info}: the engine's answer to /info. */
+    DockerDialect(Api api, JsonNode info, String runtime) {
+        Hardening.require(
+                "linux".equals(info.path("OSType").asString("")), "Linux isolation while it runs Windows containers");
+        Hardening.require(info.path("MemoryLimit").asBoolean(false), "a memory limit");
+        Hardening.require(info.path("SwapLimit").asBoolean(false), "a swap limit");
+        Hardening.require(info.path("CpuCfsQuota").asBoolean(false), "a CPU limit");
+        Hardening.require(info.path("PidsLimit").asBoolean(false), "a process limit");
+        String security = info.path("SecurityOptions").toString();
+        Hardening.require(security.contains("name=seccomp") && !security.contains("profile=unconfined"), "seccomp");
+        if (!runtime.isEmpty() && !info.path("Runtimes").has(runtime)) {
+            throw Hardening.unknownRuntime();
+        }
+        this.api = api;
+        this.runtime = runtime;
+        this.appArmor = security.contains("name=apparmor");
+    }
+
+    @Override
+    public void create(ContainerEngine.Launch launch) {
+        api.commands()
+                .createContainerCmd(launch.image().id())
+                .withName(launch.name())
+                .withLabels(Hardening.labels(launch))
+                .withEntrypoint(Hardening.SUPERVISOR)
+                .withCmd(Hardening.arguments(launch))
+                .withUser(Hardening.USER)
+                .withHostName(Hardening.HOSTNAME)
+                .withWorkingDir(Hardening.WORKSPACE)
+                .withHealthcheck(new HealthCheck().withTest(List.of("NONE")))
+                // Beyond network "none": the host's DNS settings are not copied in, and the start takes half as long.
+                .withNetworkDisabled(true)
+                // When the server's connection closes, so does stdin: the supervisor exits and the container is
+                // removed.
+                .withStdinOpen(true)
+                .withStdInOnce(true)
+                .withAttachStdin(true)
+                .withAttachStdout(true)
+                .withAttachStderr(true)
+                .withHostConfig(hostConfig(launch.resources()))
+                .exec();
+    }
+
+    private HostConfig hostConfig(Resources resources) {
+        List<String> workspace = Hardening.workspaceOptions(resources, "uid=" + Hardening.UID, "gid=" + Hardening.UID);
+        return HostConfig.newHostConfig()
+                .withRuntime(runtime.isEmpty() ? null : runtime)
+                .withAutoRemove(true)
+                .withInit(false)
+                .withPrivileged(false)
+                .withCapDrop(Capability.ALL)
+                .withSecurityOpts(
+                        appArmor
+                                ? List.of("no-new-privileges", "apparmor=docker-default")
+                                : List.of("no-new-privileges"))
+                .withReadonlyRootfs(true)
+                .withNetworkMode("none")
+                .withIpcMode("private")
+                .withTmpFs(Map.of(
+                        Hardening.WORKSPACE,
+                        String.join(",", workspace),
+                        Hardening.TMP,
+                        String.join(",", Hardening.tmpOptions())))
+                .withShmSize(Resources.SHARED_MEMORY_BYTES)
+                .withMemory(resources.memoryBytes())
+                .withMemorySwap(resources.memoryBytes())
+                .withCpuPeriod(Hardening.CPU_PERIOD)
+                .withCpuQuota(Hardening.cpuQuota(resources))
+                .withPidsLimit((long) resources.pids())
+                .withUlimits(List.of(
+                        new Ulimit("core", 0L, 0L), new Ulimit("nofile", Hardening.OPEN_FILES, Hardening.OPEN_FILES)))
+                // Any other driver copies the attach stream to the host's disk.
+                .withLogConfig(new LogConfig(LogConfig.LoggingType.NONE));
+    }
+
+    @Override
+    public Map<String, Object> buildParameters() {
+        return Map.of();
+    }
+}

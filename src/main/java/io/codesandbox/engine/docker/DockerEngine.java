@@ -1,0 +1,136 @@
+package io.codesandbox.engine.docker;
+
+import com.github.dockerjava.api.exception.NotFoundException;
+import com.github.dockerjava.transport.DockerHttpClient.Request;
+import com.github.dockerjava.transport.DockerHttpClient.Response;
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Labels;
+import io.codesandbox.model.Profile;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Containers on Docker or Podman. */
+final class DockerEngine implements ContainerEngine {
+    static final Duration QUERY_LIMIT = Duration.ofSeconds(10);
+    static final String NO_ANSWER = "The container engine does not answer. The user must check it; then try again.";
+    private static final Duration START_LIMIT = Duration.ofSeconds(30);
+
+    private final EngineFinder finder;
+    private final Images images;
+
+    DockerEngine(EngineFinder finder, Images images) {
+        this.finder = finder;
+        this.images = images;
+    }
+
+    @Override
+    public String describe() {
+        return finder.call(QUERY_LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, NO_ANSWER, engine -> {
+            engine.api().commands().pingCmd().exec();
+            return engine.description();
+        });
+    }
+
+    @Override
+    public Image resolve(Profile profile) {
+        return images.resolve(profile);
+    }
+
+    @Override
+    public Attachment start(Launch launch) {
+        String failure =
+                "The container did not start. Try again; if it persists, the server's log has the engine's reason.";
+        StdinPipe stdin = new StdinPipe();
+        CompletableFuture<Response> attached = new CompletableFuture<>();
+        Runnable disconnect = () -> {
+            stdin.close();
+            var unused = attached.thenAccept(Response::close);
+        };
+        try {
+            return finder.call(START_LIMIT, ErrorCode.CONTAINER_START_FAILED, failure, engine -> {
+                finder.pin(engine);
+                engine.dialect().create(launch);
+                String container = "/containers/" + launch.name();
+                Hardening.verify(engine.api().get(container + "/json"), launch.resources());
+                // Attached before the start, so that the container is never running without an owner.
+                Response response = engine.api()
+                        .open(Request.builder()
+                                .method(Request.Method.POST)
+                                .path(container + "/attach?stream=1&stdin=1&stdout=1&stderr=1")
+                                .hijackedInput(stdin)
+                                .build());
+                attached.complete(response);
+                engine.api().commands().startContainerCmd(launch.name()).exec();
+                return new Attachment(new AttachedStdout(response.getBody()), stdin.writingEnd(), disconnect::run);
+            });
+        } catch (RuntimeException e) {
+            disconnect.run();
+            throw e;
+        }
+    }
+
+    @Override
+    public List<Managed> list() {
+        return finder.call(
+                QUERY_LIMIT,
+                ErrorCode.CONTAINER_UNAVAILABLE,
+                NO_ANSWER,
+                engine -> engine
+                        .api()
+                        .commands()
+                        .listContainersCmd()
+                        .withShowAll(true)
+                        .withLabelFilter(Map.of(Labels.MANAGED, "true"))
+                        .exec()
+                        .stream()
+                        .map(container -> new Managed(
+                                container.getId(),
+                                state(container.getState()),
+                                time(String.valueOf(container.getCreated())),
+                                time(container.getLabels().getOrDefault(Labels.EXPIRES_AT, ""))))
+                        .toList());
+    }
+
+    private static State state(@Nullable String name) {
+        return switch (String.valueOf(name)) {
+            case "created", "configured", "initialized" -> State.CREATED;
+            case "exited", "stopped", "dead" -> State.STOPPED;
+            default -> State.LIVE;
+        };
+    }
+
+    private static @Nullable Instant time(String epochSeconds) {
+        return epochSeconds.matches("[1-9][0-9]{0,11}") ? Instant.ofEpochSecond(Long.parseLong(epochSeconds)) : null;
+    }
+
+    @Override
+    public void remove(String nameOrId) {
+        String failure = "The engine did not confirm the removal.";
+        finder.call(QUERY_LIMIT, ErrorCode.CONTAINER_REMOVAL_FAILED, failure, engine -> {
+            // Auto-remove races this request, and the loser gets a conflict (Docker) or an internal error (Podman).
+            for (int attempt = 0; ; attempt++) {
+                try {
+                    engine.api()
+                            .commands()
+                            .removeContainerCmd(nameOrId)
+                            .withForce(true)
+                            .withRemoveVolumes(true)
+                            .exec();
+                    return true;
+                } catch (NotFoundException absent) {
+                    return true;
+                } catch (RuntimeException e) {
+                    if (Api.status(e) != 409 && (Api.status(e) == 0 || attempt >= 5)) {
+                        throw e;
+                    }
+                    Thread.sleep(Math.min(10L << Math.min(attempt, 4), 100));
+                }
+            }
+        });
+    }
+}

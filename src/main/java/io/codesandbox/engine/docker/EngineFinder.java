@@ -1,0 +1,154 @@
+package io.codesandbox.engine.docker;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.codesandbox.config.SandboxProperties.Engine;
+import io.codesandbox.model.Causes;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.Threads;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+
+/** Finds the engine, remembers it, and runs bounded calls against it. */
+final class EngineFinder {
+    private static final Logger log = LoggerFactory.getLogger(EngineFinder.class);
+    private static final Duration PROBE_LIMIT = Duration.ofSeconds(10);
+
+    /** Something to do with the engine. */
+    interface Work<T> {
+        T on(Connection engine) throws Exception;
+    }
+
+    private final Supplier<List<Endpoint>> endpoints;
+    private final Engine wanted;
+    private final String runtime;
+
+    private @Nullable CompletableFuture<Connection> search;
+    private volatile @Nullable Endpoint pinned;
+
+    EngineFinder(Supplier<List<Endpoint>> endpoints, Engine wanted, String runtime) {
+        this.endpoints = endpoints;
+        this.wanted = wanted;
+        this.runtime = runtime;
+    }
+
+    /** Runs the work. A failure that is not already a {@link SandboxException} gets the code and message given. */
+    <T> T call(Duration limit, ErrorCode code, String message, Work<T> work) {
+        Connection engine = connection();
+        try {
+            return Deadline.within(limit, () -> work.on(engine));
+        } catch (SandboxException e) {
+            throw e;
+        } catch (Exception e) {
+            if (Api.status(e) == 0) {
+                forget();
+            }
+            throw new SandboxException(code, message, e);
+        }
+    }
+
+    /** From its first container on, the server keeps to one engine: another would report that container as absent. */
+    void pin(Connection engine) {
+        pinned = engine.endpoint();
+    }
+
+    /** Makes the next call look again, since the engine may have been restarted, reconfigured or joined by another. */
+    synchronized void forget() {
+        if (search != null && search.isDone()) {
+            search = null;
+        }
+    }
+
+    /** Callers that arrive during a search share its outcome, so their waits do not add up. */
+    private Connection connection() {
+        CompletableFuture<Connection> shared;
+        synchronized (this) {
+            if (search == null || search.isCompletedExceptionally()) {
+                search = CompletableFuture.supplyAsync(this::find, work -> Threads.start("engine-search", work));
+            }
+            shared = search;
+        }
+        try {
+            return shared.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof SandboxException refusal ? refusal : e;
+        }
+    }
+
+    private Connection find() {
+        Endpoint only = pinned;
+        List<Endpoint> candidates = only != null ? List.of(only) : endpoints.get();
+        SandboxException refusal = null;
+        List<String> attempts = new ArrayList<>();
+        for (Endpoint endpoint : candidates) {
+            try {
+                Optional<URI> address = endpoint.address().get();
+                if (address.isEmpty()) {
+                    attempts.add(endpoint.origin() + ": absent");
+                    continue;
+                }
+                Connection engine = Deadline.within(PROBE_LIMIT, () -> probe(endpoint, address.get()));
+                if (wanted == Engine.AUTO || (wanted == Engine.PODMAN) == (engine.dialect() instanceof PodmanDialect)) {
+                    return engine;
+                }
+                engine.api().close();
+                attempts.add(
+                        endpoint.origin() + ": " + engine.description() + " is not what CODE_SANDBOX_ENGINE asks for");
+            } catch (SandboxException unfit) {
+                log.warn("{}: {}", endpoint.origin(), unfit.getMessage());
+                refusal = requireNonNullElse(refusal, unfit);
+            } catch (Exception e) {
+                attempts.add(endpoint.origin() + ": " + Causes.describe(e));
+            }
+        }
+        throw refusal != null ? refusal : nothingAnswers(candidates, attempts);
+    }
+
+    private Connection probe(Endpoint endpoint, URI address) throws IOException {
+        Api api = new Api(address, endpoint.certificates());
+        try {
+            JsonNode version = api.get("/version");
+            String number = version.path("Version").asString("").replaceAll("[^\\w.+-]", "");
+            return version.path("Components").toString().contains("Podman")
+                    ? new Connection(
+                            endpoint,
+                            api,
+                            new PodmanDialect(api, api.get(PodmanDialect.LIBPOD + "/info"), runtime),
+                            "Podman " + number)
+                    : new Connection(
+                            endpoint, api, new DockerDialect(api, api.get("/info"), runtime), "Docker " + number);
+        } catch (IOException | RuntimeException e) {
+            api.close();
+            throw e;
+        }
+    }
+
+    private SandboxException nothingAnswers(List<Endpoint> candidates, List<String> attempts) {
+        String engine = switch (wanted) {
+            case AUTO -> "Docker or Podman";
+            case DOCKER -> "Docker";
+            case PODMAN -> "Podman";
+        };
+        String where = candidates.size() == 1
+                ? " at the address of " + candidates.get(0).origin()
+                : "";
+        return new SandboxException(
+                ErrorCode.CONTAINER_UNAVAILABLE,
+                "No " + engine + " engine answers" + where
+                        + ". The user must start one and have access to its socket; then try again.",
+                new IOException(String.join("; ", new LinkedHashSet<>(attempts))));
+    }
+}

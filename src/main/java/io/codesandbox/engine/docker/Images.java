@@ -1,0 +1,97 @@
+package io.codesandbox.engine.docker;
+
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.ImageBuilder;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Labels;
+import io.codesandbox.model.Language;
+import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** Resolves profiles to images, and builds the built-in ones. */
+final class Images implements ImageBuilder {
+    /** What containers/with-engine makes where the pinned base images cannot be pulled. */
+    private static final Map<String, String> STAND_INS = Map.of(
+            "DEBIAN_IMAGE", "localhost/code-sandbox-mcp-stand-in-debian:trixie",
+            "NODE_IMAGE", "localhost/code-sandbox-mcp-stand-in-node:22");
+
+    /** Less than the minute after which clients give up on a call. */
+    private static final Duration DERIVATION_WAIT = Duration.ofSeconds(35);
+
+    private final EngineFinder finder;
+    private final DerivedImages derived;
+
+    Images(EngineFinder finder) {
+        this.finder = finder;
+        this.derived = new DerivedImages(finder);
+    }
+
+    ContainerEngine.Image resolve(Profile profile) {
+        if (profile.customImage() != null) {
+            return derived.resolve(profile, DERIVATION_WAIT);
+        }
+        Language language = profile.language();
+        return finder.call(
+                        DockerEngine.QUERY_LIMIT,
+                        ErrorCode.CONTAINER_UNAVAILABLE,
+                        DockerEngine.NO_ANSWER,
+                        engine -> LocalImage.builtIn(engine, language))
+                .map(image -> new ContainerEngine.Image(image.id(), Map.of()))
+                .orElseThrow(() -> {
+                    finder.forget(); // the engine that has the image may be yet to start
+                    return missing(language);
+                });
+    }
+
+    static SandboxException missing(Language language) {
+        return new SandboxException(
+                ErrorCode.CONTAINER_UNAVAILABLE,
+                "The image %s is missing, or its labels do not match. Ask the user to run: code-sandbox-mcp setup %s"
+                        .formatted(language.builtInImage(), language.id()));
+    }
+
+    @Override
+    public void derive(Profile profile) {
+        derived.resolve(profile, Builds.LIMIT);
+    }
+
+    @Override
+    public boolean build(Language language, boolean evenIfCurrent, Consumer<String> progress) {
+        BuildContext context = BuildContext.of(language);
+        String failure = "Building " + language.builtInImage() + " failed. See docs/troubleshooting.md.";
+        return finder.call(Builds.LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, failure, engine -> {
+            Map<String, String> standIns = standIns(engine, context);
+            Map<String, String> labels = new TreeMap<>(LocalImage.labels(language.builtInProfile()));
+            labels.put(Labels.SOURCE, context.digest(standIns));
+            if (!evenIfCurrent
+                    && LocalImage.builtIn(engine, language)
+                            .filter(image -> image.has(labels))
+                            .isPresent()) {
+                return false;
+            }
+            standIns.values()
+                    .forEach(image ->
+                            progress.accept("Using the stand-in base " + image + "; remove it to use the pinned one."));
+            Builds.run(engine, context, language.builtInImage(), standIns, labels, !evenIfCurrent, progress);
+            return true;
+        });
+    }
+
+    private static Map<String, String> standIns(Connection engine, BuildContext context) throws IOException {
+        Map<String, String> arguments = new TreeMap<>();
+        for (Map.Entry<String, String> base : context.bases().entrySet()) {
+            String standIn = STAND_INS.get(base.getKey());
+            if (standIn != null
+                    && LocalImage.find(engine, standIn).isPresent()
+                    && LocalImage.find(engine, base.getValue()).isEmpty()) {
+                arguments.put(base.getKey(), standIn);
+            }
+        }
+        return arguments;
+    }
+}

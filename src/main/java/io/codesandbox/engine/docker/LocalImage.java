@@ -1,0 +1,60 @@
+package io.codesandbox.engine.docker;
+
+import io.codesandbox.model.Labels;
+import io.codesandbox.model.Language;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** An image on the engine, as inspection shows it. */
+record LocalImage(String id, JsonNode details) {
+    static Optional<LocalImage> find(Connection engine, String reference) throws IOException {
+        try {
+            JsonNode details = engine.api().get("/images/" + reference + "/json");
+            String id = details.path("Id").asString("");
+            if (!id.matches("sha256:[0-9a-f]{64}")) {
+                throw new IOException("the engine gave a malformed image ID");
+            }
+            return Optional.of(new LocalImage(id, details));
+        } catch (RuntimeException e) {
+            // 400 is the answer to a malformed name, which no image has.
+            if (Api.status(e) == 404 || Api.status(e) == 400) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    /** A language's built-in image, if it is there and its labels are exactly this server's. */
+    static Optional<LocalImage> builtIn(Connection engine, Language language) throws IOException {
+        return find(engine, language.builtInImage()).filter(image -> image.has(labels(language.builtInProfile())));
+    }
+
+    static Map<String, String> labels(String profile) {
+        return Map.of(Labels.PROFILE, profile, Labels.RUNTIME_VERSION, Labels.CURRENT_RUNTIME_VERSION);
+    }
+
+    boolean has(Map<String, String> labels) {
+        JsonNode own = details.at("/Config/Labels");
+        return labels.entrySet().stream()
+                .allMatch(label ->
+                        label.getValue().equals(own.path(label.getKey()).asString("")));
+    }
+
+    boolean isLinux() {
+        return "linux".equals(details.path("Os").asString(""));
+    }
+
+    Map<String, String> environment() {
+        Map<String, String> variables = new LinkedHashMap<>();
+        for (JsonNode entry : details.at("/Config/Env")) {
+            String[] parts = entry.asString("").split("=", 2);
+            if (parts.length == 2) {
+                variables.put(parts[0], parts[1]);
+            }
+        }
+        return variables;
+    }
+}

@@ -1,0 +1,132 @@
+package io.codesandbox.engine.docker;
+
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.Resources;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Hardened containers on Podman. They are created through its own API, because its Docker API mounts writable /run and
+ * /var/tmp, copies the host's /etc/hosts and address into the container, and ignores the runtime.
+ */
+final class PodmanDialect implements Dialect {
+    static final String LIBPOD = "/v4.0.0/libpod";
+
+    /** Counted for the sandbox user across all containers, so it is far above any one sandbox's process limit. */
+    private static final long USER_PROCESSES = 32_768;
+
+    private final Api api;
+    private final String runtime;
+    private final Map<String, Long> ulimits = new TreeMap<>();
+
+    /** {@code info}: the engine's answer to its own /info. */
+    PodmanDialect(Api api, JsonNode info, String runtime) {
+        JsonNode host = info.path("host");
+        boolean rootless = host.at("/security/rootless").asBoolean(false);
+        Hardening.require(
+                !rootless || "v2".equals(host.path("cgroupVersion").asString("")), "limits without root on cgroup v1");
+        Set<String> controllers = host.path("cgroupControllers")
+                .valueStream()
+                .map(JsonNode::asString)
+                .collect(Collectors.toSet());
+        for (String controller : List.of("memory", "cpu", "pids")) {
+            Hardening.require(
+                    controllers.contains(controller), "limits without the " + controller + " cgroup controller");
+        }
+        Hardening.require(host.at("/security/seccompEnabled").asBoolean(false), "seccomp");
+        this.api = api;
+        this.runtime = runtime;
+        // Podman's defaults for root are above what the kernel grants where root lacks CAP_SYS_RESOURCE.
+        ulimits.put("core", 0L);
+        ulimits.put("nofile", Hardening.OPEN_FILES);
+        if (!rootless) {
+            ulimits.put("nproc", USER_PROCESSES);
+        }
+    }
+
+    @Override
+    public void create(ContainerEngine.Launch launch) throws IOException {
+        try {
+            api.post(LIBPOD + "/containers/create", specification(launch));
+        } catch (RuntimeException e) {
+            boolean aboutRuntime =
+                    !runtime.isEmpty() && String.valueOf(e.getMessage()).contains("OCI runtime");
+            throw aboutRuntime ? Hardening.unknownRuntime() : e;
+        }
+    }
+
+    private Map<String, Object> specification(ContainerEngine.Launch launch) {
+        Resources resources = launch.resources();
+        Map<String, Object> spec = new LinkedHashMap<>();
+        spec.put("name", launch.name());
+        spec.put("image", launch.image().id());
+        spec.put("labels", Hardening.labels(launch));
+        spec.put("entrypoint", List.of(Hardening.SUPERVISOR));
+        spec.put("command", Hardening.arguments(launch));
+        spec.put("user", Hardening.USER);
+        spec.put("hostname", Hardening.HOSTNAME);
+        spec.put("work_dir", Hardening.WORKSPACE);
+        spec.put("oci_runtime", runtime);
+        spec.put("cap_drop", List.of("ALL"));
+        spec.put("systemd", "false");
+        spec.put("image_volume_mode", "ignore");
+        spec.put("log_configuration", Map.of("driver", "none"));
+        List.of(
+                        "stdin",
+                        "remove",
+                        "no_new_privileges",
+                        "read_only_filesystem",
+                        "use_image_hosts",
+                        "use_image_resolve_conf")
+                .forEach(flag -> spec.put(flag, true));
+        List.of("init", "privileged", "read_write_tmpfs", "env_host", "httpproxy")
+                .forEach(flag -> spec.put(flag, false));
+        spec.put("netns", Map.of("nsmode", "none"));
+        List.of("pidns", "ipcns", "utsns").forEach(namespace -> spec.put(namespace, Map.of("nsmode", "private")));
+        // "U" gives the mount to the container's user; Podman refuses uid=.
+        spec.put(
+                "mounts",
+                List.of(
+                        tmpfs(Hardening.WORKSPACE, Hardening.workspaceOptions(resources, "U")),
+                        tmpfs(Hardening.TMP, Hardening.tmpOptions())));
+        spec.put("shm_size", Resources.SHARED_MEMORY_BYTES);
+        spec.put(
+                "resource_limits",
+                Map.of(
+                        "memory", Map.of("limit", resources.memoryBytes(), "swap", resources.memoryBytes()),
+                        "cpu", Map.of("period", Hardening.CPU_PERIOD, "quota", Hardening.cpuQuota(resources)),
+                        "pids", Map.of("limit", resources.pids())));
+        spec.put(
+                "r_limits",
+                ulimits.entrySet().stream()
+                        .map(limit ->
+                                Map.of("type", limit.getKey(), "soft", limit.getValue(), "hard", limit.getValue()))
+                        .toList());
+        return spec;
+    }
+
+    private static Map<String, Object> tmpfs(String folder, List<String> options) {
+        // Podman would otherwise copy in what the image has in that folder.
+        List<String> empty =
+                Stream.concat(options.stream(), Stream.of("notmpcopyup")).toList();
+        return Map.of("destination", folder, "type", "tmpfs", "source", "tmpfs", "options", empty);
+    }
+
+    @Override
+    public Map<String, Object> buildParameters() {
+        return Map.of(
+                "layers", "true",
+                "nsoptions", List.of(Map.of("Name", "network", "Host", true)),
+                "ulimits",
+                        ulimits.entrySet().stream()
+                                .map(limit -> limit.getKey() + "=" + limit.getValue() + ":" + limit.getValue())
+                                .toList());
+    }
+}

@@ -1,0 +1,92 @@
+package io.codesandbox.engine.docker;
+
+import io.codesandbox.model.Sizes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.function.BooleanSupplier;
+
+/**
+ * A bounded pipe from the server's writes to the stream that docker-java copies to the container. The JDK's piped
+ * streams poll once a second and fail when a writing thread ends.
+ */
+final class StdinPipe extends InputStream {
+    private static final int CAPACITY = 256 * Sizes.KIB;
+
+    private final Deque<ByteBuffer> chunks = new ArrayDeque<>();
+    private int size;
+    private boolean closed;
+
+    OutputStream writingEnd() {
+        return new OutputStream() {
+            @Override
+            public void write(int value) throws IOException {
+                write(new byte[] {(byte) value});
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                put(ByteBuffer.wrap(Arrays.copyOfRange(bytes, offset, offset + length)));
+            }
+        };
+    }
+
+    private synchronized void put(ByteBuffer chunk) throws IOException {
+        awaitOrClose(() -> size < CAPACITY);
+        if (closed) {
+            throw new IOException("the connection is closed");
+        }
+        if (chunk.hasRemaining()) {
+            chunks.add(chunk);
+            size += chunk.remaining();
+            notifyAll();
+        }
+    }
+
+    @Override
+    public int read() throws IOException {
+        byte[] one = new byte[1];
+        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+    }
+
+    @Override
+    public synchronized int read(byte[] bytes, int offset, int length) throws IOException {
+        awaitOrClose(() -> size > 0);
+        if (closed) {
+            return -1;
+        }
+        ByteBuffer chunk = chunks.getFirst();
+        int count = Math.min(length, chunk.remaining());
+        chunk.get(bytes, offset, count);
+        size -= count;
+        if (!chunk.hasRemaining()) {
+            chunks.removeFirst();
+            notifyAll();
+        }
+        return count;
+    }
+
+    /** The caller's deadline bounds this wait, by closing the pipe. */
+    private void awaitOrClose(BooleanSupplier condition) throws IOException {
+        try {
+            while (!closed && !condition.getAsBoolean()) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        chunks.clear();
+        notifyAll();
+    }
+}

@@ -1,0 +1,5 @@
+/** What the server needs from a container engine. */
+@NullMarked
+package io.codesandbox.engine;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,44 @@
+package io.codesandbox.health;
+
+import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SettingException;
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.sandbox.SandboxService;
+import java.util.List;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Profile;
+import org.springframework.core.env.Environment;
+
+/** Turns on the rest of Spring Boot, which other profiles leave out to start faster: the actuator and its web server. */
+@Configuration(proxyBeanMethods = false)
+@Profile("dev")
+@EnableAutoConfiguration
+class DevConfiguration {
+    @Bean
+    SandboxHealth sandboxHealthIndicator(ContainerEngine engine, Profiles profiles, SandboxService sandboxes) {
+        return new SandboxHealth(engine, profiles, sandboxes);
+    }
+
+    /** Static, so that it refuses before any port is opened. */
+    @Bean
+    static BeanFactoryPostProcessor loopbackOnly(Environment environment) {
+        return beans -> {
+            for (String property : List.of("server.address", "management.server.address")) {
+                String address = environment.getProperty(property);
+                if (address == null
+                        ? needs(property, environment)
+                        : !address.matches("127(\\.\\d{1,3}){3}|::1|localhost")) {
+                    throw new SettingException(property + " must be a loopback address, such as 127.0.0.1.");
+                }
+            }
+        };
+    }
+
+    /** A separate management port listens on every interface unless it has an address of its own. */
+    private static boolean needs(String property, Environment environment) {
+        return property.equals("server.address") || environment.containsProperty("management.server.port");
+    }
+}

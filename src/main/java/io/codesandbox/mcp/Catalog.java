@@ -1,0 +1,45 @@
+package io.codesandbox.mcp;
+
+import io.codesandbox.audit.AuditLog;
+import io.codesandbox.model.ErrorCode;
+import io.modelcontextprotocol.server.McpServerFeatures.SyncToolSpecification;
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.springframework.ai.tool.annotation.Tool;
+import org.springframework.stereotype.Component;
+
+/** Every tool, by name. */
+@Component
+class Catalog {
+    private final Map<String, ToolAdapter> tools = new TreeMap<>();
+    private final AuditLog audit;
+
+    Catalog(List<Toolbox> beans, Terms terms, AuditLog audit) {
+        this.audit = audit;
+        for (Toolbox bean : beans) {
+            for (Method method : bean.getClass().getDeclaredMethods()) {
+                if (method.isAnnotationPresent(Tool.class)) {
+                    ToolAdapter tool = new ToolAdapter(bean, method, terms, audit);
+                    tools.put(tool.name(), tool);
+                }
+            }
+        }
+    }
+
+    Optional<ToolAdapter> find(String name) {
+        return Optional.ofNullable(tools.get(name));
+    }
+
+    List<SyncToolSpecification> specifications() {
+        return tools.values().stream().map(ToolAdapter::specification).toList();
+    }
+
+    /** Audits a call to a tool that does not exist, and returns what to tell the client. */
+    String refuseUnknown(ToolCall call) {
+        audit.write(call.auditRecord("unknown", call.session(), ErrorCode.INVALID_REQUEST));
+        return "Unknown tool. The tools are: " + String.join(", ", tools.keySet()) + ".";
+    }
+}

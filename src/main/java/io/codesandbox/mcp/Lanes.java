@@ -1,0 +1,77 @@
+package io.codesandbox.mcp;
+
+import static java.util.Objects.requireNonNull;
+
+import io.codesandbox.model.SessionId;
+import io.codesandbox.model.Sizes;
+import io.codesandbox.model.Threads;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs tool calls. Those of one session run in the order they arrived, and hold no thread while they wait; all others
+ * run at once. The calls held, and their bytes, are bounded.
+ */
+final class Lanes {
+    static final int MAX_CALLS = 1024;
+    private static final long MAX_BYTES = 64L * Sizes.MIB;
+    /** One session cannot use up the room of the others. */
+    private static final int MAX_CALLS_PER_LANE = 256;
+
+    private final ExecutorService workers = Executors.newCachedThreadPool(Threads.named("tool-call"));
+    private final Map<SessionId, Deque<Runnable>> lanes = new HashMap<>();
+    private int calls;
+    private long bytes;
+
+    /** Returns false, having run nothing, if there is no room. A small call is never refused for its size. */
+    synchronized boolean submit(@Nullable SessionId lane, int size, Runnable work) {
+        Deque<Runnable> waiting = lane == null ? null : lanes.get(lane);
+        if (calls >= MAX_CALLS
+                || (size > 16 * Sizes.KIB && bytes + size > MAX_BYTES)
+                || (waiting != null && waiting.size() >= MAX_CALLS_PER_LANE)) {
+            return false;
+        }
+        calls++;
+        bytes += size;
+        Runnable task = () -> {
+            try {
+                work.run();
+            } finally {
+                finish(lane, size);
+            }
+        };
+        if (waiting != null) {
+            waiting.add(task);
+        } else {
+            if (lane != null) {
+                lanes.put(lane, new ArrayDeque<>());
+            }
+            workers.execute(task);
+        }
+        return true;
+    }
+
+    private synchronized void finish(@Nullable SessionId lane, int size) {
+        calls--;
+        bytes -= size;
+        if (lane != null) {
+            Runnable next = requireNonNull(lanes.get(lane)).poll();
+            if (next == null) {
+                lanes.remove(lane);
+            } else {
+                workers.execute(next);
+            }
+        }
+        notifyAll();
+    }
+
+    synchronized void awaitIdle(Duration limit) {
+        Threads.await(this, () -> calls == 0, limit);
+    }
+}

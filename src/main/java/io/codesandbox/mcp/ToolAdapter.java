@@ -1,0 +1,114 @@
+package io.codesandbox.mcp;
+
+import static java.util.Objects.requireNonNull;
+
+import io.codesandbox.audit.AuditLog;
+import io.codesandbox.audit.AuditRecord;
+import io.codesandbox.model.Call;
+import io.codesandbox.model.Causes;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.RunResult;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SessionId;
+import io.modelcontextprotocol.server.McpServerFeatures.SyncToolSpecification;
+import io.modelcontextprotocol.spec.McpSchema;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.ai.tool.annotation.Tool;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One {@code @Tool} method as an MCP tool. Spring AI's own binding coerces types, ignores bounds, and can return
+ * neither an error flag nor structured content.
+ */
+final class ToolAdapter {
+    private static final Logger log = LoggerFactory.getLogger(ToolAdapter.class);
+    private static final TypeReference<Map<String, Object>> MAP = new TypeReference<>() {};
+
+    private final Toolbox bean;
+    private final Method method;
+    private final Traits traits;
+    private final ObjectNode inputSchema;
+    private final McpSchema.Tool definition;
+    private final AuditLog audit;
+
+    ToolAdapter(Toolbox bean, Method method, Terms terms, AuditLog audit) {
+        this.bean = bean;
+        this.method = method;
+        this.audit = audit;
+        this.traits = requireNonNull(method.getAnnotation(Traits.class));
+        method.setAccessible(true);
+        Schemas schemas = new Schemas(terms);
+        this.inputSchema = schemas.input(method.getParameterTypes()[0]);
+        Tool tool = requireNonNull(method.getAnnotation(Tool.class));
+        var builder = McpSchema.Tool.builder(tool.name(), Json.WIRE.convertValue(inputSchema, MAP))
+                .title(traits.title())
+                .description(terms.fill(tool.description()))
+                .annotations(McpSchema.ToolAnnotations.builder()
+                        .title(traits.title())
+                        .readOnlyHint(traits.readOnly())
+                        .destructiveHint(traits.destructive())
+                        .openWorldHint(false)
+                        .build());
+        if (traits.outputSchema()) {
+            builder.outputSchema(Json.WIRE.convertValue(schemas.output(method.getReturnType()), MAP));
+        }
+        this.definition = builder.build();
+    }
+
+    String name() {
+        return definition.name();
+    }
+
+    boolean isQueued() {
+        return traits.queued();
+    }
+
+    SyncToolSpecification specification() {
+        return new SyncToolSpecification(
+                definition,
+                (exchange, request) ->
+                        answer((ToolCall) exchange.transportContext().get(ToolCall.CONTEXT_KEY)));
+    }
+
+    McpSchema.CallToolResult answer(ToolCall call) {
+        Object result;
+        SandboxException failure = null;
+        try {
+            result = invoke(call);
+        } catch (SandboxException e) {
+            failure = e;
+            result = e.run();
+            if (e.getCause() != null) {
+                log.warn("{} failed with {}: {}", name(), e.code(), Causes.describe(e));
+            }
+        }
+        var reply = Replies.of(result, failure, call.call().cleanup() == Call.Cleanup.REMOVED);
+        SessionId session =
+                call.session() != null ? call.session() : ToolCall.sessionIn((JsonNode) reply.structuredContent());
+        AuditRecord record = call.auditRecord(name(), session, failure == null ? null : failure.code());
+        audit.write(result instanceof RunResult run ? record.run(run) : record);
+        return reply;
+    }
+
+    private Object invoke(ToolCall call) {
+        try {
+            call.call().throwIfCancelled();
+            JsonNode arguments = Arguments.check(call.arguments(), inputSchema);
+            return method.invoke(bean, Json.RECORDS.treeToValue(arguments, method.getParameterTypes()[0]), call);
+        } catch (ReflectiveOperationException | RuntimeException e) {
+            Throwable cause = e instanceof InvocationTargetException wrapper ? wrapper.getTargetException() : e;
+            if (cause instanceof SandboxException expected) {
+                throw expected;
+            }
+            log.error("{} failed with {}", name(), Causes.locate(cause));
+            throw new SandboxException(
+                    ErrorCode.INTERNAL_ERROR, "The server failed unexpectedly. Try again; its log says where.");
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package io.codesandbox.mcp;
+
+import io.codesandbox.audit.AuditRecord;
+import io.codesandbox.audit.AuditRecord.Count;
+import io.codesandbox.model.Call;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SessionId;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** What a tool method gets beside its request. */
+public final class ToolCall {
+    static final String CONTEXT_KEY = "toolCall";
+
+    private final Call call = new Call();
+    private final long received = System.nanoTime();
+    private final Map<Count, Long> counts = new EnumMap<>(Count.class);
+    private final JsonNode arguments;
+    private final @Nullable SandboxException refusal;
+
+    /** {@code refusal}: the answer, if the transport has found that the tool must not be called. */
+    ToolCall(JsonNode arguments, @Nullable SandboxException refusal) {
+        this.arguments = arguments;
+        this.refusal = refusal;
+    }
+
+    public Call call() {
+        return call;
+    }
+
+    /** For the audit log. */
+    public void countFiles(int files) {
+        counts.put(Count.FILE_COUNT, (long) files);
+    }
+
+    /** For the audit log. */
+    public void countSubmitted(long bytes) {
+        counts.put(Count.SUBMITTED_BYTES, bytes);
+    }
+
+    JsonNode arguments() {
+        if (refusal != null) {
+            throw refusal;
+        }
+        return arguments;
+    }
+
+    @Nullable
+    SessionId session() {
+        return sessionIn(arguments);
+    }
+
+    static @Nullable SessionId sessionIn(JsonNode fields) {
+        JsonNode id = fields.path("session_id");
+        return id.isString() ? new SessionId(id.asString()) : null;
+    }
+
+    AuditRecord auditRecord(String tool, @Nullable SessionId session, @Nullable ErrorCode failure) {
+        AuditRecord record = new AuditRecord(tool, session, failure, Duration.ofNanos(System.nanoTime() - received));
+        counts.forEach(record::count);
+        return record.cleanup(call.cleanup());
+    }
+}

@@ -1,0 +1,7 @@
+package io.codesandbox.mcp;
+
+/**
+ * A bean with {@code @Tool} methods. Each takes a request record and a {@link ToolCall}, returns a record, and has
+ * {@link Traits}.
+ */
+public interface Toolbox {}

@@ -1,0 +1,74 @@
+package io.codesandbox.model;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One tool call on its way through the layers. Cancelling and finishing race, and exactly one wins: either the client
+ * gets its reply, or the call cleans up as a cancelled one.
+ */
+public final class Call {
+    /** What the call did about its session's container. */
+    public enum Cleanup {
+        REMOVED,
+        FAILED
+    }
+
+    private boolean cancelled;
+    private boolean settled;
+    private @Nullable Runnable onCancel;
+    private volatile @Nullable Cleanup cleanup;
+
+    /** Has no effect once the call is settled. */
+    public void cancel() {
+        Runnable action;
+        synchronized (this) {
+            if (settled || cancelled) {
+                return;
+            }
+            cancelled = true;
+            action = onCancel;
+        }
+        if (action != null) {
+            action.run();
+        }
+    }
+
+    /** Sets the one action that a cancel runs, at once if it has come already. The action must not block. */
+    public void onCancel(Runnable action) {
+        synchronized (this) {
+            if (!cancelled) {
+                onCancel = action;
+                return;
+            }
+        }
+        action.run();
+    }
+
+    /** Commits to replying, and returns true, unless a cancel came first. */
+    public synchronized boolean settle() {
+        settled = !cancelled;
+        return settled;
+    }
+
+    public synchronized boolean isCancelled() {
+        return cancelled;
+    }
+
+    public void throwIfCancelled() {
+        if (isCancelled()) {
+            throw cancellation();
+        }
+    }
+
+    public static SandboxException cancellation() {
+        return new SandboxException(ErrorCode.CANCELLED, "The call was cancelled.");
+    }
+
+    public void cleanedUp(Cleanup result) {
+        cleanup = result;
+    }
+
+    public @Nullable Cleanup cleanup() {
+        return cleanup;
+    }
+}

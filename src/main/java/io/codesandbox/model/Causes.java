@@ -1,0 +1,34 @@
+package io.codesandbox.model;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.regex.Pattern;
+
+/** Words a failure for stderr. */
+public final class Causes {
+    private static final Pattern IDENTIFIER = Pattern.compile("[0-9a-f]{12,}");
+    private static final int MAX_LENGTH = 600;
+
+    private Causes() {}
+
+    /** The deepest message on one line, without container IDs. For engine and system failures, which hold no content. */
+    public static String describe(Throwable failure) {
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        String text = requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
+        text = IDENTIFIER
+                .matcher(text)
+                .replaceAll("<id>")
+                .replaceAll("[\\p{Cntrl}\\s]+", " ")
+                .strip();
+        return text.length() > MAX_LENGTH ? text.substring(0, MAX_LENGTH) + "..." : text;
+    }
+
+    /** The type and place of a fault whose message might quote a user's content. */
+    public static String locate(Throwable failure) {
+        StackTraceElement[] trace = failure.getStackTrace();
+        return failure.getClass().getName() + (trace.length > 0 ? " in " + trace[0] : "");
+    }
+}

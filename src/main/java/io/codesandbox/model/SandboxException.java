@@ -1,0 +1,46 @@
+package io.codesandbox.model;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A failure to tell the client about. The message goes to the model as it is, so it names a field or a limit and what
+ * to do next, and never holds submitted content, an ID, a host path or the engine's own words. Those go in the cause.
+ */
+public final class SandboxException extends RuntimeException {
+    private final ErrorCode code;
+    private final transient @Nullable RunResult run;
+
+    public SandboxException(ErrorCode code, String message) {
+        this(code, message, null, null);
+    }
+
+    public SandboxException(ErrorCode code, String message, @Nullable Throwable cause) {
+        this(code, message, cause, null);
+    }
+
+    private SandboxException(ErrorCode code, String message, @Nullable Throwable cause, @Nullable RunResult run) {
+        super(message, cause);
+        this.code = code;
+        this.run = run;
+    }
+
+    /** The same failure, reported beside what the program printed. */
+    public SandboxException beside(@Nullable RunResult run) {
+        return new SandboxException(code, getMessage(), getCause(), run);
+    }
+
+    public ErrorCode code() {
+        return code;
+    }
+
+    public @Nullable RunResult run() {
+        return run;
+    }
+
+    @Override
+    public String getMessage() {
+        return requireNonNull(super.getMessage());
+    }
+}

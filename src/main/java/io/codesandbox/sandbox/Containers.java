@@ -1,0 +1,122 @@
+package io.codesandbox.sandbox;
+
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.Causes;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.Threads;
+import io.codesandbox.supervisor.Supervisor;
+import io.codesandbox.supervisor.SupervisorException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+
+/** This server's containers, each from before it is created until the engine confirms that it is gone. */
+@Component
+class Containers {
+    private static final Logger log = LoggerFactory.getLogger(Containers.class);
+    private static final Duration SHUTDOWN_LIMIT = Duration.ofSeconds(1);
+    /** Past this, the engine is not removing anything, and more containers would only pile up. */
+    private static final int MAX_PENDING_REMOVALS = 256;
+
+    private final ContainerEngine engine;
+    private final Supervisor.Connector connector;
+    private final Clock clock;
+    private final Map<String, Optional<Supervisor>> owned = new ConcurrentHashMap<>();
+    private final Set<String> pendingRemovals = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
+
+    Containers(ContainerEngine engine, Supervisor.Connector connector, Clock clock) {
+        this.engine = engine;
+        this.connector = connector;
+        this.clock = clock;
+    }
+
+    Sandbox start(Profile profile, Duration lifetime) {
+        if (pendingRemovals.size() >= MAX_PENDING_REMOVALS) {
+            throw new SandboxException(
+                    ErrorCode.CONTAINER_UNAVAILABLE,
+                    "The engine is not removing containers, so no more are started. Ask the user to check it.");
+        }
+        ContainerEngine.Image image = engine.resolve(profile);
+        String name = "code-sandbox-" + UUID.randomUUID().toString().replace("-", "");
+        // Fixed before the start, so that the server's clock runs out before the supervisor's.
+        Instant expiresAt = clock.instant().plus(lifetime);
+        owned.put(name, Optional.empty());
+        try {
+            requireOpen();
+            var streams =
+                    engine.start(new ContainerEngine.Launch(name, image, profile.resources(), lifetime, expiresAt));
+            Supervisor supervisor = connector.connect(streams.from(), streams.to(), streams.connection());
+            owned.put(name, Optional.of(supervisor));
+            requireOpen();
+            return new Sandbox(name, profile, supervisor, ProgramEnvironment.of(profile, image), expiresAt);
+        } catch (RuntimeException e) {
+            remove(name);
+            throw e instanceof SupervisorException
+                    ? new SandboxException(
+                            ErrorCode.CONTAINER_START_FAILED,
+                            "The container's supervisor did not answer. Ask the user to run: code-sandbox-mcp setup",
+                            e)
+                    : e;
+        }
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, "The server is shutting down.");
+        }
+    }
+
+    /** Returns whether the container is gone. If not, {@link #retryRemovals} goes on trying. */
+    boolean remove(String name) {
+        Optional<Supervisor> supervisor = owned.get(name);
+        if (supervisor == null) {
+            return true;
+        }
+        supervisor.ifPresent(Supervisor::close);
+        try {
+            engine.remove(name);
+        } catch (SandboxException e) {
+            if (pendingRemovals.add(name)) {
+                log.warn("A container could not be removed, and will be tried again: {}", Causes.describe(e));
+            }
+            return false;
+        }
+        owned.remove(name);
+        pendingRemovals.remove(name);
+        return true;
+    }
+
+    boolean exists(Sandbox sandbox) {
+        return owned.containsKey(sandbox.name());
+    }
+
+    void retryRemovals() {
+        List.copyOf(pendingRemovals).forEach(this::remove);
+    }
+
+    int pendingRemovals() {
+        return pendingRemovals.size();
+    }
+
+    /** Removes all at once, since clients allow two seconds. A container that is missed ends with its stream. */
+    void closeAll() {
+        closed = true;
+        long end = System.nanoTime() + SHUTDOWN_LIMIT.toNanos();
+        List<Thread> removals = owned.keySet().stream()
+                .map(name -> Threads.start("remove", () -> remove(name)))
+                .toList();
+        removals.forEach(removal -> Threads.join(removal, Duration.ofNanos(end - System.nanoTime())));
+    }
+}

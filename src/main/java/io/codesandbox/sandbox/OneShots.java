@@ -1,0 +1,122 @@
+package io.codesandbox.sandbox;
+
+import io.codesandbox.config.PassedVariables;
+import io.codesandbox.config.SandboxProperties;
+import io.codesandbox.model.Call;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Profile;
+import io.codesandbox.model.RunResult;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.Sizes;
+import io.codesandbox.model.Threads;
+import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.supervisor.SupervisorException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.springframework.stereotype.Component;
+
+/** Runs code in a container of its own. These have their own bound and queue, apart from the sessions'. */
+@Component
+class OneShots {
+    /** Covers the container's start and the code's transfer. */
+    private static final Duration SPARE_LIFETIME = Duration.ofSeconds(45);
+
+    private final Containers containers;
+    private final SandboxProperties settings;
+    private final PassedVariables passed;
+    private final Deque<Call> queue = new ArrayDeque<>();
+    private int running;
+
+    OneShots(Containers containers, SandboxProperties settings, PassedVariables passed) {
+        this.containers = containers;
+        this.settings = settings;
+        this.passed = passed;
+    }
+
+    RunResult run(Profile profile, String code, Duration timeout, Call call) {
+        NewFile script = NewFile.text(WorkspacePath.of(profile.language().snippetFile(), "code"), code);
+        if (script.size() > settings.maxFileSize().toBytes()) {
+            throw new SandboxException(
+                    ErrorCode.FILE_TOO_LARGE,
+                    "code is over " + Sizes.words(settings.maxFileSize().toBytes())
+                            + ". Split it into files with create_sandbox and write_files.");
+        }
+        awaitTurn(call);
+        Sandbox sandbox;
+        try {
+            sandbox = containers.start(profile, timeout.plus(SPARE_LIFETIME));
+        } catch (RuntimeException e) {
+            release();
+            throw e;
+        }
+        try {
+            return execute(sandbox, script, timeout, call);
+        } finally {
+            // The reply need not wait for the engine: the processes are gone, or go with the stream.
+            Threads.start("remove", () -> {
+                try {
+                    containers.remove(sandbox.name());
+                } finally {
+                    release();
+                }
+            });
+        }
+    }
+
+    private RunResult execute(Sandbox sandbox, NewFile script, Duration timeout, Call call) {
+        Run run = null;
+        try {
+            new Workspace(sandbox, settings).write(List.of(script), false);
+            call.throwIfCancelled();
+            List<String> argv = new ArrayList<>(sandbox.profile().language().snippetCommand());
+            argv.add("/workspace/" + script.path().value());
+            run = new Run(sandbox, settings);
+            run.execute(argv, passed.values(), timeout, call);
+            if (!call.settle()) {
+                throw Call.cancellation();
+            }
+            return run.result(false);
+        } catch (SupervisorException e) {
+            throw Breakdowns.explain(e, run != null).beside(run == null ? null : run.result(false));
+        }
+    }
+
+    /** First come, first served. No run ahead takes longer than the longest timeout, so that bounds the wait. */
+    private synchronized void awaitTurn(Call call) {
+        if (running + queue.size() >= settings.maxOneShotRuns() + settings.maxOneShotQueue()) {
+            throw new SandboxException(
+                    ErrorCode.SESSION_LIMIT_EXCEEDED,
+                    "%d one-shot runs can be under way and %d waiting. Try again when some have finished."
+                            .formatted(settings.maxOneShotRuns(), settings.maxOneShotQueue()));
+        }
+        queue.add(call);
+        call.onCancel(this::wake);
+        try {
+            BooleanSupplier turn =
+                    () -> call.isCancelled() || (call.equals(queue.peek()) && running < settings.maxOneShotRuns());
+            if (!Threads.await(this, turn, settings.maxTimeout().plus(SPARE_LIFETIME))) {
+                throw new SandboxException(
+                        ErrorCode.TIMEOUT,
+                        "The run waited too long behind others, and did not start. Send fewer at once.");
+            }
+            call.throwIfCancelled();
+            running++;
+        } finally {
+            queue.remove(call);
+            notifyAll();
+        }
+    }
+
+    private synchronized void release() {
+        running--;
+        notifyAll();
+    }
+
+    private synchronized void wake() {
+        notifyAll();
+    }
+}

@@ -1,0 +1,51 @@
+package io.codesandbox.sandbox;
+
+import io.codesandbox.model.Causes;
+import io.codesandbox.model.SandboxException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/** The background work. Each task has a thread, so that an engine which hangs in one does not delay the others. */
+@Component
+class Reaper {
+    private static final Logger log = LoggerFactory.getLogger(Reaper.class);
+
+    private final Sessions sessions;
+    private final Sweep sweep;
+    private boolean swept;
+    private boolean warned;
+
+    Reaper(Sessions sessions, Sweep sweep) {
+        this.sessions = sessions;
+        this.sweep = sweep;
+    }
+
+    @Scheduled(fixedDelay = 1000)
+    void expireSessions() {
+        sessions.expireDue();
+    }
+
+    @Scheduled(fixedDelay = 2000)
+    void retryRemovals() {
+        sessions.retryRemovals();
+    }
+
+    /** Once, as soon as an engine answers. This is also what connects to it ahead of the first call. */
+    @Scheduled(fixedDelay = 30_000)
+    void sweepOnce() {
+        if (swept) {
+            return;
+        }
+        try {
+            sweep.run();
+            swept = true;
+        } catch (SandboxException e) {
+            if (!warned) {
+                warned = true;
+                log.warn("No usable container engine yet: {}", Causes.describe(e));
+            }
+        }
+    }
+}

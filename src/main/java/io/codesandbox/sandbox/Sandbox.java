@@ -1,0 +1,15 @@
+package io.codesandbox.sandbox;
+
+import io.codesandbox.model.Profile;
+import io.codesandbox.supervisor.Supervisor;
+import java.time.Instant;
+import java.util.Map;
+
+/** A running container and the line to its supervisor. */
+record Sandbox(
+        String name, Profile profile, Supervisor supervisor, Map<String, String> environment, Instant expiresAt) {
+    @Override
+    public String toString() {
+        return "Sandbox";
+    }
+}

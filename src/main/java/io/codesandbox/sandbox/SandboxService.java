@@ -1,0 +1,197 @@
+package io.codesandbox.sandbox;
+
+import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SandboxProperties;
+import io.codesandbox.model.Call;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Language;
+import io.codesandbox.model.Profile;
+import io.codesandbox.model.RunResult;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SessionId;
+import io.codesandbox.model.TerminationReason;
+import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.supervisor.Supervisor;
+import io.codesandbox.supervisor.SupervisorException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.stereotype.Service;
+
+/** What the tools call. It decides when a session must go: docs/tools.md has the table. */
+@Service
+public class SandboxService implements DisposableBean {
+    public record Created(String sessionId, String expiresAt, String profile, long idleTimeoutSeconds) {}
+
+    public record Status(int sessions, int pendingRemovals) {}
+
+    private final Sessions sessions;
+    private final OneShots oneShots;
+    private final Containers containers;
+    private final Profiles profiles;
+    private final SandboxProperties settings;
+
+    SandboxService(
+            Sessions sessions,
+            OneShots oneShots,
+            Containers containers,
+            Profiles profiles,
+            SandboxProperties settings) {
+        this.sessions = sessions;
+        this.oneShots = oneShots;
+        this.containers = containers;
+        this.profiles = profiles;
+        this.settings = settings;
+    }
+
+    public Created create(@Nullable String profileName, Call call) {
+        Profile profile = profiles.named(profileName);
+        Session session = sessions.open(profile);
+        if (!call.settle()) {
+            sessions.end(session, SessionEnd.CANCELLED, call); // nobody will learn its ID
+            throw Call.cancellation();
+        }
+        String expiresAt =
+                session.sandbox().expiresAt().truncatedTo(ChronoUnit.SECONDS).toString();
+        return new Created(
+                session.id().value(),
+                expiresAt,
+                profile.name(),
+                settings.idleTimeout().toSeconds());
+    }
+
+    /** Does not wait for a call under way. Returns false for a session that is gone already. */
+    public boolean destroy(SessionId id, Call call) {
+        Optional<Session> session = sessions.lookUp(id);
+        session.ifPresent(found -> remove(found, SessionEnd.DESTROYED, null, call));
+        return session.isPresent();
+    }
+
+    public <T> T withFiles(SessionId id, Call call, Function<Workspace, T> work) {
+        return use(id, call, session -> work.apply(session.workspace()));
+    }
+
+    public RunResult runFile(
+            SessionId id,
+            Language language,
+            WorkspacePath entrypoint,
+            List<String> arguments,
+            Duration timeout,
+            Call call) {
+        return use(id, call, session -> {
+            requireLanguage(session, language);
+            session.workspace().requireFile(entrypoint);
+            List<String> argv = new ArrayList<>(language.command());
+            argv.add("/workspace/" + entrypoint.value());
+            argv.addAll(arguments);
+            return run(session, argv, timeout, call);
+        });
+    }
+
+    public RunResult runOnce(Language language, String code, Duration timeout, Call call) {
+        return oneShots.run(profiles.forOneShot(language), code, timeout, call);
+    }
+
+    public Status status() {
+        int open = (int) sessions.all().stream()
+                .filter(session -> session.ending() == null)
+                .count();
+        return new Status(open, containers.pendingRemovals());
+    }
+
+    /** At shutdown. */
+    @Override
+    public void destroy() {
+        sessions.all().forEach(session -> session.end(SessionEnd.SHUTDOWN));
+        containers.closeAll();
+    }
+
+    private <T> T use(SessionId id, Call call, Function<Session, T> work) {
+        Session session = sessions.find(id);
+        sessions.expireIfDue(session, call);
+        session.enter();
+        try {
+            call.throwIfCancelled();
+            return work.apply(session);
+        } catch (SupervisorException e) {
+            throw lost(session, e, null, call);
+        } catch (SandboxException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            sessions.end(session, SessionEnd.BROKEN, call); // the stream may have been left in mid-request
+            throw e;
+        } finally {
+            session.leave();
+        }
+    }
+
+    private static void requireLanguage(Session session, Language language) {
+        Language own = session.sandbox().profile().language();
+        if (!own.equals(language)) {
+            throw new SandboxException(
+                    ErrorCode.INVALID_REQUEST,
+                    "session_id names a %s session. For %s, call create_sandbox with profile '%s'."
+                            .formatted(own.id(), language.id(), language.builtInProfile()));
+        }
+    }
+
+    private RunResult run(Session session, List<String> argv, Duration timeout, Call call) {
+        Duration remaining = session.remainingLifetime();
+        boolean cutShort = remaining.compareTo(timeout) < 0;
+        Run run = new Run(session.sandbox(), settings);
+        try {
+            Duration allowed = !cutShort ? timeout : remaining.isNegative() ? Duration.ZERO : remaining;
+            boolean metDeadline = run.execute(argv, Map.of(), allowed, call).ending() == Supervisor.Ending.TIMEOUT;
+            return conclude(session, run.result(metDeadline && cutShort), call);
+        } catch (SupervisorException e) {
+            SandboxException failure = lost(session, e, run, call);
+            if (failure.code() == ErrorCode.SESSION_EXPIRED) {
+                return run.result(true);
+            }
+            throw failure;
+        }
+    }
+
+    private RunResult conclude(Session session, RunResult result, Call call) {
+        boolean cancelled = !call.settle();
+        if (result.terminationReason() == TerminationReason.SESSION_EXPIRED) {
+            remove(session, SessionEnd.LIFETIME, result, call);
+        } else if (settings.failClosed() && (cancelled || result.timedOut())) {
+            remove(session, cancelled ? SessionEnd.CANCELLED : SessionEnd.TIMED_OUT, result, call);
+        } else if (session.workspace().rescanFindsUnsafeFiles() && settings.failClosed()) {
+            remove(session, SessionEnd.UNSAFE_FILE, result, call);
+            throw new SandboxException(
+                            ErrorCode.UNSAFE_FILE_TYPE,
+                            "The program left a symlink, hard link or special file in the workspace, so the session was removed. Make such files in /tmp.")
+                    .beside(result);
+        }
+        if (cancelled) {
+            throw Call.cancellation().beside(result);
+        }
+        return result;
+    }
+
+    /** The stream broke: because the session was ended or ran out meanwhile, or because something is wrong. */
+    private SandboxException lost(Session session, SupervisorException cause, @Nullable Run run, Call call) {
+        RunResult output = run == null ? null : run.result(false);
+        SessionEnd earlier = session.ending();
+        if (earlier != null) {
+            return earlier.refusal().beside(output);
+        }
+        boolean expired = session.remainingLifetime().toMillis() <= 0;
+        remove(session, expired ? SessionEnd.LIFETIME : SessionEnd.BROKEN, output, call);
+        return (expired ? SessionEnd.LIFETIME.refusal() : Breakdowns.explain(cause, run != null)).beside(output);
+    }
+
+    private void remove(Session session, SessionEnd reason, @Nullable RunResult output, Call call) {
+        if (!sessions.end(session, reason, call)) {
+            throw Breakdowns.removalFailed().beside(output);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package io.codesandbox.sandbox;
+
+import static java.util.Objects.requireNonNull;
+
+import io.codesandbox.audit.AuditLog;
+import io.codesandbox.audit.AuditRecord;
+import io.codesandbox.config.SandboxProperties;
+import io.codesandbox.model.Call;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SessionId;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import org.springframework.stereotype.Component;
+
+/** The open sessions, their number's limit, and why recent ones ended. A session holds its slot until it is removed. */
+@Component
+class Sessions {
+    private static final int REMEMBERED_ENDINGS = 1024;
+
+    private final Containers containers;
+    private final SandboxProperties settings;
+    private final AuditLog audit;
+    private final Clock clock;
+    private final Semaphore slots;
+    private final Map<SessionId, Session> open = new HashMap<>();
+    private final Map<SessionId, SessionEnd> ended = new LinkedHashMap<>();
+
+    Sessions(Containers containers, SandboxProperties settings, AuditLog audit, Clock clock) {
+        this.containers = containers;
+        this.settings = settings;
+        this.audit = audit;
+        this.clock = clock;
+        this.slots = new Semaphore(settings.maxSessions());
+    }
+
+    Session open(Profile profile) {
+        if (!slots.tryAcquire()) {
+            throw new SandboxException(
+                    ErrorCode.SESSION_LIMIT_EXCEEDED,
+                    "At most " + settings.maxSessions()
+                            + " sessions can be open. Reuse one, or call destroy_sandbox first.");
+        }
+        try {
+            Session session = new Session(containers.start(profile, settings.maxLifetime()), settings, clock);
+            synchronized (this) {
+                open.put(session.id(), session);
+            }
+            return session;
+        } catch (RuntimeException e) {
+            slots.release();
+            throw e;
+        }
+    }
+
+    /** The session, even if it has ended and only its removal is outstanding. */
+    synchronized Optional<Session> lookUp(SessionId id) {
+        return Optional.ofNullable(open.get(id));
+    }
+
+    synchronized Session find(SessionId id) {
+        return lookUp(id).orElseThrow(() -> {
+            SessionEnd ending = ended.get(id);
+            return ending != null
+                    ? ending.refusal()
+                    : new SandboxException(
+                            ErrorCode.INVALID_SESSION,
+                            "session_id names no session of this server. Call create_sandbox, and use its session_id.");
+        });
+    }
+
+    synchronized List<Session> all() {
+        return List.copyOf(open.values());
+    }
+
+    /** Ends a session and removes its container, and returns whether that is gone. Every expiry is audited here. */
+    boolean end(Session session, SessionEnd reason, Call call) {
+        return remove(session, session.end(reason) && reason.isExpiry(), call);
+    }
+
+    /** Ends a session whose time is up. */
+    void expireIfDue(Session session, Call call) {
+        if (session.expireIfDue()) {
+            remove(session, true, call);
+        }
+    }
+
+    /** Stops every session whose time is up before waiting for the engine to remove any. */
+    void expireDue() {
+        all().stream().filter(Session::expireIfDue).toList().forEach(session -> remove(session, true, new Call()));
+    }
+
+    void retryRemovals() {
+        containers.retryRemovals();
+        all().stream()
+                .filter(session -> session.ending() != null && !containers.exists(session.sandbox()))
+                .forEach(this::release);
+    }
+
+    private boolean remove(Session session, boolean justExpired, Call call) {
+        long started = System.nanoTime();
+        boolean gone = containers.remove(session.sandbox().name());
+        if (gone) {
+            release(session);
+        }
+        call.cleanedUp(gone ? Call.Cleanup.REMOVED : Call.Cleanup.FAILED);
+        if (justExpired) {
+            Duration took = Duration.ofNanos(System.nanoTime() - started);
+            audit.write(new AuditRecord("expire_session", session.id(), ErrorCode.SESSION_EXPIRED, took)
+                    .cleanup(call.cleanup()));
+        }
+        return gone;
+    }
+
+    private synchronized void release(Session session) {
+        if (open.remove(session.id()) != null) {
+            slots.release();
+            ended.put(session.id(), requireNonNull(session.ending()));
+            if (ended.size() > REMEMBERED_ENDINGS) {
+                ended.remove(ended.keySet().iterator().next());
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.codesandbox.sandbox;
+
+import io.codesandbox.config.SandboxProperties;
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.Causes;
+import io.codesandbox.model.SandboxException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+
+/** Removes what earlier servers left behind, and leaves alone what a running one may be using. */
+@Component
+class Sweep {
+    private static final Logger log = LoggerFactory.getLogger(Sweep.class);
+    /** A peer starts a container well within this long of creating it. */
+    private static final Duration STARTING = Duration.ofSeconds(60);
+
+    private final ContainerEngine engine;
+    private final Duration maxLifetime;
+    private final Clock clock;
+
+    Sweep(ContainerEngine engine, SandboxProperties settings, Clock clock) {
+        this.engine = engine;
+        this.maxLifetime = settings.maxLifetime();
+        this.clock = clock;
+    }
+
+    /** Throws if the engine cannot be asked. One container's failure does not spare the others. */
+    void run() {
+        for (ContainerEngine.Managed container : engine.list()) {
+            if (isAbandoned(container, clock.instant())) {
+                try {
+                    engine.remove(container.id());
+                } catch (SandboxException e) {
+                    log.warn("An abandoned container could not be removed: {}", Causes.describe(e));
+                }
+            }
+        }
+    }
+
+    private boolean isAbandoned(ContainerEngine.Managed container, Instant now) {
+        Instant created = container.createdAt();
+        Instant expires = container.expiresAt();
+        if (container.state() == ContainerEngine.State.STOPPED) {
+            return true;
+        }
+        if (expires == null) {
+            return created != null && now.isAfter(created.plus(maxLifetime));
+        }
+        // The label is rounded down to a second, and the owner gets a moment to return a run's last output.
+        return now.isAfter(expires.plusSeconds(1))
+                || (container.state() == ContainerEngine.State.CREATED
+                        && created != null
+                        && now.isAfter(created.plus(STARTING)));
+    }
+}

@@ -1,0 +1,98 @@
+package io.codesandbox.supervisor;
+
+import io.codesandbox.model.Threads;
+import io.codesandbox.supervisor.SupervisorException.Fault;
+import java.io.BufferedInputStream;
+import java.io.Closeable;
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+
+/** Frames over a pair of streams. A deadline is kept by closing the connection, which wakes any blocked call. */
+final class Channel {
+    private static final ScheduledThreadPoolExecutor DEADLINES =
+            new ScheduledThreadPoolExecutor(1, Threads.named("supervisor-deadlines"));
+
+    static {
+        DEADLINES.setRemoveOnCancelPolicy(true);
+    }
+
+    private final DataInputStream in;
+    private final OutputStream out;
+    private final Closeable connection;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile boolean overdue;
+
+    Channel(InputStream in, OutputStream out, Closeable connection) {
+        this.in = new DataInputStream(new BufferedInputStream(in));
+        this.out = out;
+        this.connection = connection;
+    }
+
+    /** Runs one request and its replies. One that breaks off leaves the stream out of step, so it closes the channel. */
+    <T> T exchange(Duration limit, Supplier<T> conversation) {
+        ScheduledFuture<?> deadline = DEADLINES.schedule(this::expire, limit.toMillis(), TimeUnit.MILLISECONDS);
+        try {
+            return conversation.get();
+        } catch (SupervisorException e) {
+            close();
+            throw e;
+        } finally {
+            deadline.cancel(false);
+        }
+    }
+
+    synchronized void send(Request request) {
+        try {
+            requireOpen();
+            out.write(request.encode());
+            out.flush();
+        } catch (IOException e) {
+            throw broken(e);
+        }
+    }
+
+    Reply receive() {
+        try {
+            requireOpen();
+            return Reply.read(in);
+        } catch (IOException e) {
+            throw broken(e);
+        }
+    }
+
+    void close() {
+        if (!closed.getAndSet(true)) {
+            try {
+                connection.close();
+            } catch (IOException ignored) {
+                // The container is removed through the engine as well.
+            }
+        }
+    }
+
+    private void expire() {
+        overdue = true;
+        close();
+    }
+
+    private void requireOpen() throws IOException {
+        if (closed.get()) {
+            throw new EOFException("the connection is closed");
+        }
+    }
+
+    private SupervisorException broken(IOException cause) {
+        return overdue
+                ? new SupervisorException(Fault.SILENT, "the supervisor did not answer in time", null)
+                : new SupervisorException(Fault.GONE, "the supervisor's stream ended", cause);
+    }
+}

@@ -1,0 +1,69 @@
+package io.codesandbox.supervisor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.codesandbox.model.WorkspacePath;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** A frame to send. */
+final class Request {
+    static final int HELLO = 1;
+    static final int STAT = 2;
+    static final int LIST = 3;
+    static final int READ = 4;
+    static final int STAGE = 5;
+    static final int CHUNK = 6;
+    static final int COMMIT = 7;
+    static final int DELETE = 8;
+    static final int SCAN = 9;
+    static final int RUN = 10;
+    static final int CANCEL = 11;
+
+    private static final int HEADER = 5;
+
+    private final ByteArrayOutputStream frame = new ByteArrayOutputStream();
+
+    Request(int type) {
+        number(0, 4).number(type, 1);
+    }
+
+    Request number(long value, int width) {
+        for (int shift = 8 * (width - 1); shift >= 0; shift -= 8) {
+            frame.write((int) (value >>> shift));
+        }
+        return this;
+    }
+
+    Request string(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        number(bytes.length, 4);
+        frame.writeBytes(bytes);
+        return number(0, 1);
+    }
+
+    Request strings(List<String> texts) {
+        number(texts.size(), 4);
+        texts.forEach(this::string);
+        return this;
+    }
+
+    Request paths(List<WorkspacePath> paths) {
+        return strings(paths.stream().map(WorkspacePath::value).toList());
+    }
+
+    /** Takes up to that many bytes from the buffer. */
+    Request bytes(ByteBuffer source, int most) {
+        byte[] bytes = new byte[Math.min(most, source.remaining())];
+        source.get(bytes);
+        frame.writeBytes(bytes);
+        return this;
+    }
+
+    byte[] encode() {
+        byte[] bytes = frame.toByteArray();
+        ByteBuffer.wrap(bytes).putInt(bytes.length - HEADER);
+        return bytes;
+    }
+}

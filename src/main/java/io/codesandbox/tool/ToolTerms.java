@@ -1,0 +1,58 @@
+package io.codesandbox.tool;
+
+import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SandboxProperties;
+import io.codesandbox.mcp.Terms;
+import io.codesandbox.model.Language;
+import io.codesandbox.model.Profile;
+import io.codesandbox.model.Resources;
+import io.codesandbox.model.Sizes;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** The configured limits, in the words that descriptions use. */
+@Configuration(proxyBeanMethods = false)
+class ToolTerms {
+    static final String SESSION_ID = "From create_sandbox.";
+    static final String TIMEOUT = "Seconds until the program is killed: 1 to {max_timeout}, default {default_timeout}.";
+
+    @Bean
+    Terms terms(SandboxProperties settings, Profiles profiles) {
+        Map<String, Object> terms = new HashMap<>();
+        terms.put("lifetime", settings.maxLifetime().toSeconds());
+        terms.put("idle", settings.idleTimeout().toSeconds());
+        terms.put("sessions", settings.maxSessions());
+        terms.put("max_timeout", settings.maxTimeout().toSeconds());
+        terms.put("default_timeout", settings.timeout(null).toSeconds());
+        terms.put("file_size", Sizes.words(settings.maxFileSize().toBytes()));
+        terms.put("request_size", Sizes.words(settings.maxRequestSize().toBytes()));
+        terms.put("output_size", Sizes.words(settings.maxOutputSize().toBytes()));
+        terms.put("entries", settings.maxWorkspaceEntries());
+        terms.put(
+                "failure_policy",
+                settings.failClosed()
+                        ? "A timeout, or a link or special file left in the workspace, destroys the session."
+                        : "After a timeout the files are kept.");
+        terms.put(
+                "profiles",
+                profiles.forSessions().stream()
+                        .map(profile -> "'" + profile.name() + "' ("
+                                + profile.language().id() + "): " + describe(profile))
+                        .collect(Collectors.joining(" ")));
+        Language.ALL.forEach(language -> terms.put(language.id(), describe(profiles.forOneShot(language))));
+        return new Terms(terms);
+    }
+
+    private static String describe(Profile profile) {
+        Resources limits = profile.resources();
+        return "%s; %s memory, %s CPU, %s workspace."
+                .formatted(
+                        profile.description(), Sizes.words(limits.memoryBytes()),
+                        BigDecimal.valueOf(limits.cpus()).stripTrailingZeros().toPlainString(),
+                                Sizes.words(limits.workspaceBytes()));
+    }
+}
