@@ -1,0 +1,66 @@
+# Sample settings. Copy this file to ~/.config/code-sandbox-mcp/ (%APPDATA%\code-sandbox-mcp\ on Windows), remove the
+# "#" in front of what you want to change, and restart your client. docs/configuration.md gives every range.
+# A value in this file beats the strict and workbench profiles, so leave the others commented out.
+
+#spring.profiles.active: workbench
+
+code-sandbox:
+  # The values in this part are the defaults. Times are seconds, or written like 10m.
+
+  # How long a session lasts, how long it may go unused, and how many can be open.
+  #max-lifetime: 600
+  #idle-timeout: 180
+  #max-sessions: 3
+
+  # The timeout of a run that names none, and the longest that a run may ask for.
+  #default-timeout: 30
+  #max-timeout: 120
+
+  # With false, a session survives a timeout, a cancelled run, or a link left in its workspace.
+  #fail-closed: true
+
+  # One-shot runs under way, and waiting.
+  #max-one-shot-runs: 4
+  #max-one-shot-queue: 64
+
+  # One submitted file, one request, one output stream, and the files and folders of one workspace.
+  #max-file-size: 2MB
+  #max-request-size: 8MB
+  #max-output-size: 1MB
+  #max-workspace-entries: 10000
+
+  # What each sandbox may use. Files live in memory, so the workspace can be half of it at most.
+  #memory: 512MB
+  #cpus: 1
+  #pids: 128
+  #workspace-size: 64MB
+
+  # auto, docker or podman.
+  #engine: auto
+
+  #audit-enabled: true
+
+  # The values from here on are examples.
+
+  #audit-log: ~/logs/code-sandbox.jsonl
+
+  # Runs sandboxes under gVisor, which the engine must know by this name.
+  #runtime: runsc
+
+  # One-shot code, and so the model, can read the values of these variables.
+  #pass-through-env: [REPORT_LOCALE, REPORT_YEAR]
+
+  # The names that create_sandbox accepts, besides javascript-offline and python-offline.
+  profiles:
+    # The built-in Python image with more room.
+    python-large:
+      language: python
+      memory: 2GB
+      cpus: 2
+      workspace-size: 512MB
+
+    # An image of your own; see docs/custom-images.md. The model reads the description.
+    #python-extra:
+    #  language: python
+    #  image: python-extra:1
+    #  description: Python 3 with PyYAML
