@@ -1,0 +1,38 @@
+package io.codesandbox.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.codesandbox.testing.TestEngine;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.testcontainers.containers.GenericContainer;
+import org.testcontainers.junit.jupiter.Container;
+import org.testcontainers.junit.jupiter.Testcontainers;
+import org.testcontainers.utility.MountableFile;
+
+/** The linters for shell, Python and JavaScript run in a container, so that no machine has to install them. */
+@Testcontainers
+class LintIT {
+    private static final String IMAGE = "code-sandbox-mcp-test-lint:1";
+
+    @Container
+    final GenericContainer<?> linters =
+            new GenericContainer<>(IMAGE).withNetworkMode("none").withCommand("sleep", "600");
+
+    @BeforeAll
+    static void buildImage() {
+        TestEngine.DOCKER.require();
+        TestEngine.DOCKER.build(IMAGE, Path.of("containers/lint/Dockerfile"), "node:22");
+    }
+
+    @Test
+    void theScriptsAndDriversAreClean() throws Exception {
+        for (String path : List.of("containers", "src/main/resources/example", ".ci", "mvnw")) {
+            linters.copyFileToContainer(MountableFile.forHostPath(path), "/lint/project/" + path);
+        }
+        var result = linters.execInContainer("sh", "/lint/project/containers/lint/lint");
+        assertThat(result.getStdout()).as(result.getStderr()).endsWith("lint: clean\n");
+    }
+}

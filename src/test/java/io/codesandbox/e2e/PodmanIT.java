@@ -1,0 +1,11 @@
+package io.codesandbox.e2e;
+
+import io.codesandbox.testing.TestEngine;
+
+/** Where no Podman service runs, this also covers the one that the server starts for itself. */
+class PodmanIT extends EngineContract {
+    @Override
+    TestEngine engine() {
+        return TestEngine.PODMAN;
+    }
+}

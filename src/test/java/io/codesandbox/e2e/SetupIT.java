@@ -1,0 +1,79 @@
+package io.codesandbox.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.codesandbox.model.Language;
+import io.codesandbox.testing.Box;
+import io.codesandbox.testing.Command;
+import io.codesandbox.testing.Server;
+import io.codesandbox.testing.TestEngine;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+class SetupIT {
+    private static final TestEngine DOCKER = TestEngine.DOCKER;
+
+    @Test
+    void aCopyOfTheJarRunsTheExamplesAndSaysHowToRegister() {
+        assertThat(DOCKER.setUp())
+                .contains(
+                        "Primes below 30: 2 3 5 7",
+                        "Sold: 7 apples, 5 pears",
+                        "codex mcp add",
+                        "claude mcp add",
+                        "gemini mcp add",
+                        "\"mcpServers\"");
+    }
+
+    @Test
+    void theInstalledServerSetsUpAnotherPrefixAndSkipsACurrentImage() {
+        Path prefix = TestEngine.scratch();
+        assertThat(Command.run(DOCKER.launcher("setup", "javascript", "--prefix=" + prefix))
+                        .succeeded())
+                .contains("is current", "Primes below 30")
+                .doesNotContain("Step ", "python");
+        assertThat(prefix.resolve("bin/code-sandbox-mcp")).isExecutable();
+    }
+
+    @Test
+    void anImageWithOtherLabelsIsRefusedWithTheCommandThatBuildsIt() {
+        try (Server server = new Server(DOCKER)) {
+            String tag = Language.PYTHON.builtInImage();
+            String original =
+                    DOCKER.cli("image", "inspect", "--format={{.Id}}", tag).strip();
+            DOCKER.cli("tag", Language.JAVASCRIPT.builtInImage(), tag);
+            try {
+                JsonNode refused = server.call("run_python_code", "code", "1");
+                assertThat(Box.code(refused)).isEqualTo("CONTAINER_UNAVAILABLE");
+                assertThat(refused.at("/error/message").asString()).endsWith("code-sandbox-mcp setup python");
+            } finally {
+                DOCKER.cli("tag", original, tag);
+            }
+        }
+    }
+
+    @Test
+    void withoutAnEngineSetupFailsWithTheReason() {
+        ProcessBuilder setup = DOCKER.launcher("setup");
+        setup.environment().put("DOCKER_HOST", "unix://" + TestEngine.scratch().resolve("absent.sock"));
+        Command result = Command.run(setup);
+        assertThat(result.exitCode()).isEqualTo(1);
+        assertThat(result.stderr()).contains("DOCKER_HOST").doesNotContain("\tat ");
+    }
+
+    @Test
+    void helpAndVersionNeedNoSettings() {
+        assertThat(Command.run(
+                                TestEngine.JAVA,
+                                "-jar",
+                                TestEngine.JAR.toString(),
+                                "--version",
+                                "--code-sandbox.max-sessions=0")
+                        .succeeded())
+                .matches("code-sandbox-mcp \\d+\\.\\d+\\.\\d+\\s+");
+        assertThat(Command.run(TestEngine.JAVA, "-jar", TestEngine.JAR.toString(), "setup", "--help")
+                        .succeeded())
+                .contains("--prefix");
+    }
+}

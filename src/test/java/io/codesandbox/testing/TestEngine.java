@@ -1,0 +1,139 @@
+package io.codesandbox.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A real engine, with the packaged server set up against it. Its own command line is the independent witness. */
+public enum TestEngine {
+    DOCKER,
+    PODMAN;
+
+    public static final Path JAR = Path.of(System.getProperty("server.jar", "target/code-sandbox-mcp.jar"));
+    public static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    private static final Path SCRATCH =
+            JAR.toAbsolutePath().resolveSibling("it-" + ProcessHandle.current().pid());
+    private static final Map<TestEngine, String> SET_UP = new EnumMap<>(TestEngine.class);
+
+    /** Under CI a missing precondition is a failure. Elsewhere the test is skipped, and says so. */
+    public static void require(boolean present, String what) {
+        if (!present) {
+            String reason = what + " is not available; containers/with-engine provides it";
+            assertThat(System.getenv("CI")).as(reason).isNullOrEmpty();
+            System.err.println("\n*** CONTAINER TESTS SKIPPED: " + reason + " ***\n");
+            Assumptions.abort(reason);
+        }
+    }
+
+    public static Path scratch() {
+        try {
+            return Files.createTempDirectory(Files.createDirectories(SCRATCH), "t");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public String program() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    public void require() {
+        require(Command.run(program(), "info").exitCode() == 0, program());
+    }
+
+    /** Runs setup once, from a copy of the jar in an empty folder, and returns what it printed. */
+    public synchronized String setUp() {
+        if (!SET_UP.containsKey(this)) {
+            require();
+            try {
+                Path folder = scratch();
+                Files.copy(JAR, folder.resolve("copy.jar"));
+                SET_UP.put(
+                        this,
+                        Command.run(process(List.of(JAVA, "-jar", "copy.jar", "setup", "--prefix", prefix().toString()))
+                                        .directory(folder.toFile()))
+                                .succeeded());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return SET_UP.get(this);
+    }
+
+    public static Path prefix() {
+        return SCRATCH.resolve("it's a prefix");
+    }
+
+    /** The installed launcher with these arguments, ready to start. */
+    public ProcessBuilder launcher(String... arguments) {
+        setUp();
+        return process(
+                Stream.concat(Stream.of(prefix().resolve("bin/code-sandbox-mcp").toString()), Arrays.stream(arguments))
+                        .toList());
+    }
+
+    /** None of the developer's own settings reach it, and their audit log is left alone. */
+    private ProcessBuilder process(List<String> command) {
+        ProcessBuilder builder = new ProcessBuilder(command);
+        Map<String, String> environment = builder.environment();
+        environment
+                .keySet()
+                .removeIf(name -> name.matches("(CODE_SANDBOX|CONTAINER|SPRING)_.*")
+                        || (this == PODMAN && name.startsWith("DOCKER_")));
+        environment.put("CODE_SANDBOX_ENGINE", program());
+        environment.put("XDG_CONFIG_HOME", scratch().toString());
+        environment.put("XDG_STATE_HOME", scratch().toString());
+        return builder;
+    }
+
+    public String cli(String... arguments) {
+        return Command.run(Stream.concat(Stream.of(program()), Arrays.stream(arguments))
+                        .toArray(String[]::new))
+                .succeeded();
+    }
+
+    public Set<String> containers() {
+        return cli("ps", "-aq", "--no-trunc", "--filter", "label=io.code-sandbox-mcp.managed=true")
+                .lines()
+                .collect(Collectors.toSet());
+    }
+
+    public JsonNode inspect(String container) {
+        return JsonMapper.shared().readTree(cli("inspect", container)).get(0);
+    }
+
+    public void awaitGone(String container) {
+        await().atMost(Duration.ofSeconds(30)).until(() -> !containers().contains(container));
+    }
+
+    /** Builds a Dockerfile whose BASE argument defaults to a pinned image, on that stand-in where there is one. */
+    public String build(String tag, Path dockerfile, String standIn) {
+        List<String> arguments =
+                new ArrayList<>(List.of("build", "--network", "host", "-t", tag, "-f", dockerfile.toString()));
+        String base = "localhost/code-sandbox-mcp-stand-in-" + standIn;
+        if (Command.run(program(), "image", "inspect", base).exitCode() == 0) {
+            arguments.addAll(List.of("--build-arg", "BASE=" + base));
+        }
+        arguments.add(dockerfile.getParent().toString());
+        cli(arguments.toArray(String[]::new));
+        return tag;
+    }
+}
