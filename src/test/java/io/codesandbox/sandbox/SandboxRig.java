@@ -1,0 +1,137 @@
+package io.codesandbox.sandbox;
+
+import static io.codesandbox.model.Refusals.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.codesandbox.audit.AuditLines;
+import io.codesandbox.audit.AuditLog;
+import io.codesandbox.config.PassedVariables;
+import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SandboxProperties;
+import io.codesandbox.config.SettingsFixture;
+import io.codesandbox.model.Call;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Language;
+import io.codesandbox.model.RunResult;
+import io.codesandbox.model.SessionId;
+import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.supervisor.Supervisor;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** The real sandbox package over a fake engine, fake supervisors and a clock that stands still. */
+public final class SandboxRig {
+    static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+    public final SandboxProperties settings;
+    public final Profiles profiles;
+    public final AuditLog audit;
+    public final SandboxService service;
+    final FakeEngine engine = new FakeEngine();
+    final MutableClock clock = new MutableClock();
+    final List<FakeSupervisor> supervisors = new CopyOnWriteArrayList<>();
+    final Reaper reaper;
+    volatile Runnable onConnect = () -> {};
+    private volatile FakeSupervisor.Script script = FakeSupervisor.prints("done", Supervisor.Ending.EXITED, 0);
+
+    /** {@code folder}: where the audit log goes. */
+    public SandboxRig(Path folder, String... pairs) {
+        settings = SettingsFixture.of(
+                Stream.concat(Stream.of("audit-log=" + folder.resolve("audit.jsonl")), Stream.of(pairs))
+                        .toArray(String[]::new));
+        profiles = new Profiles(settings, "", "");
+        audit = new AuditLog(settings, clock);
+        Containers containers = new Containers(engine, (from, to, connection) -> connect(), clock);
+        Sessions sessions = new Sessions(containers, settings, audit, clock);
+        PassedVariables passed =
+                new PassedVariables(settings.passThroughEnv(), Map.of("TOKEN", "secret", "UNNAMED", "private"));
+        service = new SandboxService(
+                sessions, new OneShots(containers, settings, passed), containers, profiles, settings);
+        reaper = new Reaper(sessions, new Sweep(engine, settings, clock));
+    }
+
+    private Supervisor connect() {
+        onConnect.run();
+        FakeSupervisor supervisor = new FakeSupervisor(() -> script);
+        supervisors.add(supervisor);
+        return supervisor;
+    }
+
+    public void programs(FakeSupervisor.Script next) {
+        script = next;
+    }
+
+    /** Makes the next program wait. */
+    public HeldProgram hold() {
+        HeldProgram program = new HeldProgram();
+        programs(program);
+        return program;
+    }
+
+    public List<JsonNode> audited() {
+        return AuditLines.in(settings.auditFile());
+    }
+
+    /** A session that holds main.js. */
+    public SessionId open() {
+        SessionId id = new SessionId(service.create(null, new Call()).sessionId());
+        write(id, "main.js");
+        return id;
+    }
+
+    public Supervisor.Program lastProgram() {
+        List<Supervisor.Program> programs = supervisor().programs;
+        return programs.get(programs.size() - 1);
+    }
+
+    FakeSupervisor supervisor() {
+        return supervisors.get(supervisors.size() - 1);
+    }
+
+    FileResults.Written write(SessionId id, String... paths) {
+        List<NewFile> files =
+                Stream.of(paths).map(path -> NewFile.text(path(path), "text")).toList();
+        return files(id, workspace -> workspace.write(files, false));
+    }
+
+    <T> T files(SessionId id, Function<Workspace, T> work) {
+        return service.withFiles(id, new Call(), work);
+    }
+
+    List<String> list(SessionId id) {
+        return files(id, workspace -> workspace.list(WorkspacePath.orRoot(".", "path"), 5)).files().stream()
+                .map(FileResults.ListedFile::path)
+                .toList();
+    }
+
+    RunResult run(SessionId id, Call call) {
+        return service.runFile(id, Language.JAVASCRIPT, path("main.js"), List.of(), TIMEOUT, call);
+    }
+
+    RunResult runOnce(Call call) {
+        return service.runOnce(Language.JAVASCRIPT, "code", TIMEOUT, call);
+    }
+
+    static WorkspacePath path(String text) {
+        return WorkspacePath.of(text, "path");
+    }
+
+    void assertKept(SessionId id, Call call) {
+        assertThat(call.cleanup()).isNull();
+        assertThat(list(id)).contains("main.js");
+        assertThat(engine.containers).hasSize(1);
+    }
+
+    void assertRemoved(SessionId id, Call call, String reason) {
+        assertThat(call.cleanup()).isEqualTo(Call.Cleanup.REMOVED);
+        assertThat(engine.containers).isEmpty();
+        assertThat(supervisor().closed).isDone();
+        assertThat(assertRefused(ErrorCode.INVALID_SESSION, () -> list(id))).hasMessageContaining(reason);
+    }
+}
