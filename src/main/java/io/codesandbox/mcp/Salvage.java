@@ -34,12 +34,13 @@ final class Salvage {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
                 if (token.isScalarValue() && parser.streamReadContext().getNestingDepth() <= 2) {
                     switch (parser.streamReadContext().pathAsPointer().toString()) {
-                        case "/id" ->
-                            found.set(
-                                    "id",
-                                    token == JsonToken.VALUE_NUMBER_INT
-                                            ? found.numberNode(parser.getLongValue())
-                                            : found.stringNode(parser.getString()));
+                        case "/id" -> {
+                            if (token == JsonToken.VALUE_NUMBER_INT) {
+                                found.put("id", parser.getLongValue());
+                            } else if (token == JsonToken.VALUE_STRING) {
+                                found.put("id", parser.getString());
+                            }
+                        }
                         case "/method" -> found.put("method", parser.getString());
                         case "/params/name" -> found.putObject("params").put("name", parser.getString());
                         default -> {}
