@@ -1,0 +1,163 @@
+package io.codesandbox.mcp;
+
+import static io.codesandbox.model.Background.inBackground;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.codesandbox.model.Background;
+import io.codesandbox.model.Utf8;
+import io.codesandbox.sandbox.SandboxRig;
+import io.modelcontextprotocol.server.McpServer;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.Pipe;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A client of the real transport and tools, over a pipe, with fake sandboxes behind them. */
+public final class WireClient implements AutoCloseable {
+    private final Pipe stdin = Pipe.open();
+    private final BlockingQueue<String> stdout = new LinkedBlockingQueue<>();
+    private final StdioTransport transport;
+    private final CompletableFuture<Boolean> serving;
+    private int lastLineBytes;
+
+    public WireClient(SandboxRig rig) throws IOException {
+        Catalog catalog = catalog(rig);
+        McpConfiguration configuration = new McpConfiguration();
+        transport = configuration.stdioTransport(
+                new StdioTransport.Streams(Channels.newInputStream(stdin.source()), new LineCollector()),
+                catalog,
+                rig.settings);
+        var server = McpServer.sync(transport).tools(configuration.toolSpecifications(catalog));
+        configuration.serverCustomizer().customize(server);
+        server.build();
+        serving = inBackground(() -> {
+            transport.serve();
+            return true;
+        });
+    }
+
+    private static Catalog catalog(SandboxRig rig) {
+        try (var tools = new AnnotationConfigApplicationContext()) {
+            List.of(rig.service, rig.settings, rig.profiles)
+                    .forEach(bean -> tools.getBeanFactory()
+                            .registerSingleton(bean.getClass().getName(), bean));
+            tools.scan("io.codesandbox.tool");
+            tools.refresh();
+            return new Catalog(
+                    List.copyOf(tools.getBeansOfType(Toolbox.class).values()), tools.getBean(Terms.class), rig.audit);
+        }
+    }
+
+    public static WireClient initialized(SandboxRig rig) throws IOException {
+        WireClient client = new WireClient(rig);
+        assertThat(client.initialize().has("result")).isTrue();
+        return client;
+    }
+
+    JsonNode initialize() {
+        send(request(
+                0,
+                "initialize",
+                "{'protocolVersion':'2025-11-25','capabilities':{},'clientInfo':{'name':'test','version':'1'}}"));
+        return receive();
+    }
+
+    /** Here and below, single quotes stand for double ones. */
+    static String request(int id, String method, String params) {
+        return "{'jsonrpc':'2.0','id':%d,'method':'%s','params':%s}".formatted(id, method, params);
+    }
+
+    static String toolCall(int id, String tool, String arguments) {
+        return request(id, "tools/call", "{'name':'%s','arguments':%s}".formatted(tool, arguments));
+    }
+
+    void send(String line) {
+        sendBytes((line.replace('\'', '"') + "\n").getBytes(UTF_8));
+    }
+
+    void sendBytes(byte[] bytes) {
+        try {
+            stdin.sink().write(ByteBuffer.wrap(bytes));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    JsonNode receive() {
+        try {
+            String line = stdout.poll(Background.HANG.toSeconds(), TimeUnit.SECONDS);
+            assertThat(line).as("a reply").isNotNull();
+            lastLineBytes = Utf8.size(line) + 1;
+            return JsonMapper.shared().readTree(line);
+        } catch (InterruptedException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    int lastLineBytes() {
+        return lastLineBytes;
+    }
+
+    /** Shows that the server listens, and that no other reply was waiting. */
+    void assertPingIsAnsweredNext() {
+        send(request(999, "ping", "{}"));
+        assertThat(receive().path("id").asInt(0)).isEqualTo(999);
+    }
+
+    /** The tool's result, once its text, structured content and error flag are seen to agree. */
+    public JsonNode call(String tool, String arguments) {
+        send(toolCall(1, tool, arguments));
+        JsonNode result = receive().path("result");
+        JsonNode content = result.path("structuredContent");
+        assertThat(content.equals(JsonMapper.shared()
+                        .readTree(result.at("/content/0/text").asString())))
+                .as("the text is the structured content")
+                .isTrue();
+        assertThat(result.path("isError").asBoolean())
+                .isNotEqualTo(content.path("ok").asBoolean());
+        return content;
+    }
+
+    public Map<String, JsonNode> tools() {
+        send(request(1, "tools/list", "{}"));
+        return receive()
+                .at("/result/tools")
+                .valueStream()
+                .collect(Collectors.toMap(tool -> tool.path("name").asString(), tool -> tool));
+    }
+
+    /** Waits until every call so far has ended, and its reply is written. */
+    void drain() {
+        transport.drain(Background.HANG);
+    }
+
+    /** Ends stdin, and returns once the server has stopped serving. */
+    @Override
+    public void close() throws IOException {
+        stdin.sink().close();
+        serving.join();
+        stdin.source().close();
+    }
+
+    private final class LineCollector extends ByteArrayOutputStream {
+
+        @Override
+        public synchronized void flush() {
+            toString(UTF_8).lines().forEach(stdout::add);
+            reset();
+        }
+    }
+}
