@@ -1,0 +1,63 @@
+package io.codesandbox.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.codesandbox.config.SettingException;
+import io.codesandbox.model.Language;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CommandLineTest {
+    private static CommandLine parse(String line) {
+        return CommandLine.parse(line.isEmpty() ? List.of() : List.of(line.split(" ", -1)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'',SERVE", "--debug,SERVE", "setup,SETUP", "-h,HELP", "setup --help,HELP", "--version,VERSION"})
+    void theActionFollowsTheArguments(String line, CommandLine.Action action) {
+        assertThat(parse(line).action()).isEqualTo(action);
+        assertThat(parse(line).settings()).isEmpty();
+    }
+
+    @Test
+    void settingsTakeTheirValueAfterASpaceOrAnEqualsSign() {
+        assertThat(parse("--code-sandbox.max-sessions 2 --code-sandbox.audit-log=/a=b")
+                        .settings())
+                .containsExactly("--code-sandbox.max-sessions=2", "--code-sandbox.audit-log=/a=b");
+    }
+
+    @Test
+    void passedVariablesAccumulate() {
+        assertThat(parse("--pass-through-env A,B --pass-through-env=C").settings())
+                .containsExactly("--code-sandbox.pass-through-env=A,B,C");
+    }
+
+    @Test
+    void setupBuildsEveryLanguageUnlessSomeAreNamed() {
+        assertThat(parse("setup").languages()).isEqualTo(Language.ALL);
+        CommandLine command = parse("setup python python --rebuild --prefix a/../b");
+        assertThat(command.languages()).containsExactly(Language.PYTHON);
+        assertThat(command.rebuild()).isTrue();
+        assertThat(command.prefix()).isEqualTo(Path.of("b").toAbsolutePath());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--token=private, Unknown argument --token.",
+        "setup ruby, Unknown argument ruby",
+        "--rebuild, Unknown argument --rebuild",
+        "--pass-through-env, needs a value",
+        "setup --prefix --rebuild, --prefix needs a value",
+        "setup --prefix=, --prefix needs a folder"
+    })
+    void aMistakeIsNamedWithoutItsValue(String line, String words) {
+        assertThatThrownBy(() -> parse(line))
+                .isInstanceOf(SettingException.class)
+                .hasMessageContaining(words)
+                .hasMessageNotContaining("private");
+    }
+}
