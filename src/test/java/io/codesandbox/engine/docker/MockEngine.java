@@ -1,0 +1,75 @@
+package io.codesandbox.engine.docker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.codesandbox.model.Background;
+import io.codesandbox.model.Threads;
+import io.codesandbox.model.Utf8;
+import java.io.BufferedReader;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Canned HTTP answers on a unix socket of its own. Any other path gets 404. */
+final class MockEngine implements Closeable {
+    final Map<String, String> answers = new ConcurrentHashMap<>();
+    private final Path socket;
+    private final ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+    private final Thread serving;
+
+    MockEngine(Path socket) throws IOException {
+        this.socket = socket;
+        server.bind(UnixDomainSocketAddress.of(socket));
+        serving = Threads.start("mock-engine", this::serve);
+    }
+
+    MockEngine asDocker() {
+        answers.put("/version", "{\"Version\":\"26.1\"}");
+        answers.put("/info", EngineAnswers.DOCKER_INFO);
+        return this;
+    }
+
+    MockEngine asPodman() {
+        answers.put("/version", "{\"Version\":\"4.3\",\"Components\":[{\"Name\":\"Podman Engine\"}]}");
+        answers.put(PodmanDialect.LIBPOD + "/info", EngineAnswers.PODMAN_INFO);
+        return this;
+    }
+
+    private void serve() {
+        while (server.isOpen()) {
+            try (SocketChannel client = server.accept()) {
+                answer(client);
+            } catch (IOException ignored) {
+                // The client has gone, or the server was closed.
+            }
+        }
+    }
+
+    private void answer(SocketChannel client) throws IOException {
+        List<String> head = new BufferedReader(new InputStreamReader(Channels.newInputStream(client), UTF_8))
+                .lines()
+                .takeWhile(line -> !line.isEmpty())
+                .toList();
+        String body = head.isEmpty() ? null : answers.get(head.get(0).split(" ", 3)[1]);
+        String content = body == null ? "the daemon's own words" : body;
+        client.write(UTF_8.encode("HTTP/1.1 " + (body == null ? "404 Not Found" : "200 OK")
+                + "\r\nConnection: close\r\nContent-Length: " + Utf8.size(content) + "\r\n\r\n" + content));
+    }
+
+    @Override
+    public void close() throws IOException {
+        server.close();
+        Threads.join(serving, Background.HANG);
+        Files.deleteIfExists(socket);
+    }
+}
