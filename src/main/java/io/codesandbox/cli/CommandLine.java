@@ -74,7 +74,7 @@ public record CommandLine(
                 rebuild = true;
             } else if (setup && Language.named(argument).isPresent()) {
                 languages.add(Language.named(argument).orElseThrow());
-            } else if (name.matches("--[\\w-]+\\.\\S+")) {
+            } else if (name.matches("--(code-sandbox|spring|server|management|logging)\\.\\S+")) {
                 settings.add(name + "=" + value(argument, rest));
             } else if (!name.equals("--debug") && !name.equals("--trace")) {
                 throw new SettingException("Unknown argument " + name + ". Run with --help to see the choices.");

@@ -27,6 +27,7 @@ import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * MCP over stdin and stdout. The SDK's own stdio transport goes deaf after an untidy line, loses replies in a burst,
@@ -133,9 +134,20 @@ public final class StdioTransport implements McpServerTransportProvider {
             return Mono.fromRunnable(() -> {
                 if (!(message instanceof McpSchema.JSONRPCResponse reply)
                         || requireNonNull(router).settle(reply.id())) {
-                    outbox.send(message);
+                    outbox.send(withoutLogging(message));
                 }
             });
+        }
+
+        /** The SDK always advertises logging, and this server sends no log messages. */
+        private Object withoutLogging(McpSchema.JSONRPCMessage message) {
+            if (!(message instanceof McpSchema.JSONRPCResponse reply
+                    && reply.result() instanceof McpSchema.InitializeResult)) {
+                return message;
+            }
+            ObjectNode tree = Json.WIRE.valueToTree(message);
+            tree.withObject("/result/capabilities").remove("logging");
+            return tree;
         }
 
         @Override

@@ -88,6 +88,9 @@ final class ToolAdapter {
                 log.warn("{} failed with {}: {}", name(), e.code(), Causes.describe(e));
             }
         }
+        if (!call.call().settle()) {
+            failure = Call.cancellation();
+        }
         var reply = Replies.of(result, failure, call.call().cleanup() == Call.Cleanup.REMOVED);
         SessionId session =
                 call.session() != null ? call.session() : ToolCall.sessionIn((JsonNode) reply.structuredContent());

@@ -54,7 +54,7 @@ public record Language(
             Map.of("PYTHONUNBUFFERED", "1", "PYTHONDONTWRITEBYTECODE", "1", "PYTHONUTF8", "1"),
             true,
             Pattern.compile("ModuleNotFoundError: No module named"),
-            Pattern.compile("(?m)^[\\w.]{0,80}MemoryError\\b.*\\s*\\z"));
+            Pattern.compile("_ArrayMemoryError: Unable to allocate .{0,300}\\s*\\z"));
 
     public static final List<Language> ALL = List.of(JAVASCRIPT, PYTHON);
 

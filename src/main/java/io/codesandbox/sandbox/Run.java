@@ -51,6 +51,10 @@ final class Run implements Supervisor.Output {
         return ended;
     }
 
+    boolean endedCleanly() {
+        return exit != null && exit.clean();
+    }
+
     @Override
     public void stdout(ByteBuffer bytes) {
         stdout.write(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());

@@ -186,7 +186,8 @@ public class SandboxService implements DisposableBean {
         }
         boolean expired = session.remainingLifetime().toMillis() <= 0;
         remove(session, expired ? SessionEnd.LIFETIME : SessionEnd.BROKEN, output, call);
-        return (expired ? SessionEnd.LIFETIME.refusal() : Breakdowns.explain(cause, run != null)).beside(output);
+        return (expired ? SessionEnd.LIFETIME.refusal() : Breakdowns.explain(cause, run != null && !run.endedCleanly()))
+                .beside(output);
     }
 
     private void remove(Session session, SessionEnd reason, @Nullable RunResult output, Call call) {

@@ -74,8 +74,9 @@ abstract class EngineContract {
                   .filter(fs.existsSync).flatMap(dir => fs.readdirSync(dir)).join())"""))).isEqualTo("node\n");
         assertThat(stdout(server.call("run_python_code", "code", """
                 import glob, importlib.util as u
-                print(sorted(glob.glob('/*bin/*') + glob.glob('/usr/*bin/*')), u.find_spec('pip'), u.find_spec('ensurepip'))""")))
-                .isEqualTo("['/usr/bin/python', '/usr/bin/python3', '/usr/bin/python3.13'] None None\n");
+                print(sorted(glob.glob('/bin/*') + glob.glob('/usr/*bin/*')), u.find_spec('pip'), u.find_spec('ensurepip'))""")))
+                .isEqualTo(
+                        "['/usr/bin/python', '/usr/bin/python3', '/usr/bin/python3.13', '/usr/sbin/ldconfig'] None None\n");
     }
 
     @Test

@@ -155,10 +155,10 @@ class SupervisorIT {
     @Test
     void binaryContentIsRefusedInFilesAndReplacedInOutput() {
         JsonNode run = box.js("""
-                fs.writeFileSync('nul', 'a\\0b'); fs.writeFileSync('cut', Buffer.from('日').subarray(0, 2));
+                fs.writeFileSync('zero', 'a\\0b'); fs.writeFileSync('cut', Buffer.from('日').subarray(0, 2));
                 process.stdout.write(Buffer.from([97, 255, 98]))""");
         assertThat(stdout(run)).isEqualTo("a\uFFFDb");
-        assertThat(code(box.call("read_file", "path", "nul"))).isEqualTo("BINARY_FILE");
+        assertThat(code(box.call("read_file", "path", "zero"))).isEqualTo("BINARY_FILE");
         assertThat(code(box.call("read_file", "path", "cut"))).isEqualTo("BINARY_FILE");
     }
 

@@ -11,12 +11,18 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Lists the places to look for an engine, best first. Clients drop most variables, so none is needed. */
 final class Endpoints {
+    private static final Logger log = LoggerFactory.getLogger(Endpoints.class);
+
+    private final AtomicBoolean warnedOfContext = new AtomicBoolean();
     private final UserFolders user;
     private final Path root;
     private final Engine wanted;
@@ -113,6 +119,9 @@ final class Endpoints {
         try {
             return context(name);
         } catch (SandboxException unsupportedAddress) {
+            if (!warnedOfContext.getAndSet(true)) {
+                log.warn("Trying the local engines, because {}", unsupportedAddress.getMessage());
+            }
             return Optional.empty();
         }
     }

@@ -27,9 +27,11 @@ record LocalImage(String id, JsonNode details) {
         }
     }
 
-    /** A language's built-in image, if it is there and its labels are exactly this server's. */
+    /** A language's built-in image, if its labels are exactly this server's. Another project uses the same tag, but no source label. */
     static Optional<LocalImage> builtIn(Connection engine, Language language) throws IOException {
-        return find(engine, language.builtInImage()).filter(image -> image.has(labels(language.builtInProfile())));
+        return find(engine, language.builtInImage())
+                .filter(image -> image.has(labels(language.builtInProfile()))
+                        && image.details.at("/Config/Labels").has(Labels.SOURCE));
     }
 
     static Map<String, String> labels(String profile) {
