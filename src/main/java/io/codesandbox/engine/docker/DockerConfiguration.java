@@ -11,8 +11,8 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 public class DockerConfiguration {
     @Bean
-    PodmanService podmanService() {
-        return new PodmanService(UserFolders.current());
+    PodmanService podmanService(SandboxProperties settings) {
+        return new PodmanService(UserFolders.current(), settings.runtime());
     }
 
     @Bean

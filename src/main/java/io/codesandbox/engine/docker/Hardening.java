@@ -89,6 +89,6 @@ final class Hardening {
     static SandboxException unknownRuntime() {
         return new SandboxException(
                 ErrorCode.CONTAINER_UNAVAILABLE,
-                "The container engine lacks the runtime that CODE_SANDBOX_RUNTIME names. Register it there, or unset the setting.");
+                "The container engine does not offer the runtime that CODE_SANDBOX_RUNTIME names. Configure it there, or unset the setting.");
     }
 }

@@ -60,6 +60,15 @@ final class PodmanDialect implements Dialect {
                     !runtime.isEmpty() && String.valueOf(e.getMessage()).contains("OCI runtime");
             throw aboutRuntime ? Hardening.unknownRuntime() : e;
         }
+        // Some releases ignore the request, and use the runtime that the service was started with.
+        if (!runtime.isEmpty()) {
+            String used = api.get(LIBPOD + "/containers/" + launch.name() + "/json")
+                    .path("OCIRuntime")
+                    .asString("");
+            if (!("/" + used).endsWith("/" + runtime)) {
+                throw Hardening.unknownRuntime();
+            }
+        }
     }
 
     private Map<String, Object> specification(ContainerEngine.Launch launch) {

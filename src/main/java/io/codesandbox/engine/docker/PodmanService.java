@@ -22,7 +22,7 @@ final class PodmanService implements AutoCloseable {
 
     /** The service lasts as long as this shell's stdin, so it ends even when the server is killed. */
     private static final String KEEPER = """
-            "$1" system service --time=0 "unix://$2/podman.sock" </dev/null &
+            "$1" ${3:+--runtime "$3"} system service --time=0 "unix://$2/podman.sock" </dev/null &
             service=$!
             trap '' HUP INT TERM
             exec 3<&0
@@ -32,10 +32,12 @@ final class PodmanService implements AutoCloseable {
             """;
 
     private final UserFolders user;
+    private final String runtime;
     private volatile @Nullable Process keeper;
     private @Nullable Path socket;
 
-    PodmanService(UserFolders user) {
+    PodmanService(UserFolders user, String runtime) {
+        this.runtime = runtime;
         this.user = user;
     }
 
@@ -64,14 +66,14 @@ final class PodmanService implements AutoCloseable {
             Path folder = Files.createTempDirectory("code-sandbox-"); // mode 0700
             Path path = folder.resolve("podman.sock");
             ProcessBuilder builder = new ProcessBuilder(
-                            "/bin/sh", "-c", KEEPER, "sh", program.toString(), folder.toString())
+                            "/bin/sh", "-c", KEEPER, "sh", program.toString(), folder.toString(), runtime)
                     .directory(new File("/"))
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .redirectError(ProcessBuilder.Redirect.DISCARD);
             builder.environment().putIfAbsent("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
-            Path runtime = Endpoints.runtimeFolder(user, Path.of("/"));
-            if (Files.isDirectory(runtime)) {
-                builder.environment().put("XDG_RUNTIME_DIR", runtime.toString());
+            Path runtimeFolder = Endpoints.runtimeFolder(user, Path.of("/"));
+            if (Files.isDirectory(runtimeFolder)) {
+                builder.environment().put("XDG_RUNTIME_DIR", runtimeFolder.toString());
             }
             Process started = builder.start();
             keeper = started;
@@ -86,6 +88,9 @@ final class PodmanService implements AutoCloseable {
         } catch (IOException | InterruptedException e) {
             log.warn("Podman's API service did not start: {}", Causes.describe(e));
             close();
+            if (!runtime.isEmpty()) {
+                throw Hardening.unknownRuntime(); // Podman does not start with one that it cannot find
+            }
             return Optional.empty();
         }
     }
