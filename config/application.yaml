@@ -44,6 +44,10 @@ code-sandbox:
 
   #audit-log: ~/logs/code-sandbox.jsonl
 
+  # Existing folders, such as ~/sandbox/in, that the model may copy files from and to. Read docs/security.md first.
+  #import-dir: ""
+  #export-dir: ""
+
   # Runs sandboxes under gVisor, which the engine must know by this name.
   #runtime: runsc
 

@@ -6,7 +6,8 @@
  *
  *  - It is PID 1 and installs no handlers, so the kernel drops every signal sent from inside the namespace.
  *  - It is not dumpable, which closes ptrace, /proc/1/mem and /proc/1/fd.
- *  - Nothing else runs between runs, so a file cannot change between being checked and being used.
+ *  - Nothing else runs between runs (a live interpreter is stopped), so a file cannot change between being checked
+ *    and being used.
  *
  * A program's failure is a result. Anything unexpected in the supervisor itself ends the sandbox.
  */
@@ -34,6 +35,7 @@ static void serve(struct frame *request) {
     case REQUEST_DELETE: serve_delete(request); break;
     case REQUEST_SCAN: serve_scan(); break;
     case REQUEST_RUN: serve_run(request); break;
+    case REQUEST_INPUT: serve_input(request); break;
     case REQUEST_CANCEL: break; /* it crossed the end of its run */
     default: die("unknown request");
     }
@@ -60,6 +62,7 @@ int main(int argc, char **argv) {
     static uint8_t buffer[MAX_PAYLOAD];
     for (;;) {
         struct frame request;
+        await_request();
         frame_read(&request, buffer, sizeof buffer);
         serve(&request);
     }

@@ -3,6 +3,7 @@
 
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 
 enum { KILL_DEADLINE_MS = 5000, KILL_REPEAT_MS = 50, CANNOT_START = 127, LARGEST_PIPE = 1 << 20 };
 
@@ -25,9 +26,17 @@ static void volunteer_for_oom_kill(void) {
     if (fd >= 0) dprintf(fd, "1000");
 }
 
-static _Noreturn void become(char **argv, char **environment, const int stdio[static 3]) {
-    for (int fd = 0; fd < 3; fd++) {
-        if (dup2(stdio[fd], fd) < 0) _exit(CANNOT_START);
+/* Moves a new descriptor out of the way of the numbers that a child is given. */
+int above_child_fds(int fd) {
+    int moved = fcntl(fd, F_DUPFD_CLOEXEC, FD_COUNT);
+    if (moved < 0) die("making a descriptor");
+    close(fd);
+    return moved;
+}
+
+static _Noreturn void become(char **argv, char **environment, const int *fds, int count) {
+    for (int fd = 0; fd < count; fd++) {
+        if (dup2(fds[fd], fd) < 0) _exit(CANNOT_START);
     }
     for (int number = 1; number < NSIG; number++) signal(number, SIG_DFL);
     sigset_t none;
@@ -43,29 +52,53 @@ static _Noreturn void become(char **argv, char **environment, const int stdio[st
     _exit(CANNOT_START);
 }
 
-struct child child_start(char **argv, char **environment) {
-    int in[2], out[2], err[2];
+/* Returns the child's end, and stores ours. */
+static int connect_child(int *ours, bool both_ways) {
+    int ends[2];
+    if (both_ways ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) : pipe2(ends, O_CLOEXEC)) die("making pipes");
+    *ours = ends[0];
+    /* Node queues what a full pipe refuses, and loses it in a busy loop or at process.exit(). */
+    if (!both_ways) fcntl(*ours, F_SETPIPE_SZ, LARGEST_PIPE);
+    if (fcntl(*ours, F_SETFL, O_NONBLOCK)) die("making pipes");
+    return above_child_fds(ends[1]);
+}
+
+struct child child_start(char **argv, char **environment, enum mode mode) {
     if (!argv[0]) die("empty command");
-    if (pipe2(in, O_CLOEXEC) || pipe2(out, O_CLOEXEC) || pipe2(err, O_CLOEXEC)) die("making pipes");
     folder_close(workspace_open());
-    struct child child = {.output = {out[0], err[0]}};
-    for (int i = 0; i < 2; i++) {
-        /* Node queues what a full pipe refuses, and loses it in a busy loop or at process.exit(). */
-        fcntl(child.output[i], F_SETPIPE_SZ, LARGEST_PIPE);
-        if (fcntl(child.output[i], F_SETFL, O_NONBLOCK)) die("making pipes");
+    struct child child = NO_CHILD;
+    int count = mode == MODE_FILE ? FD_PICTURES : mode == MODE_SNIPPET ? FD_CODE : FD_COUNT;
+    int fds[FD_COUNT] = {[STDIN_FILENO] = input_fd(INPUT_STDIN), [FD_CODE] = input_fd(INPUT_CODE)};
+    for (int fd = STDOUT_FILENO; fd < count; fd++) {
+        if (fd != FD_CODE) fds[fd] = connect_child(fd == FD_TURNS ? &child.turns : &child.output[fd - 1], fd == FD_TURNS);
     }
     child.pid = fork();
-    if (child.pid < 0) die("starting a program");
-    if (child.pid == 0) become(argv, environment, (int[]){in[0], out[1], err[1]});
-    close(in[0]);
-    close(in[1]);
-    close(out[1]);
-    close(err[1]);
+    if (child.pid == 0) become(argv, environment, fds, count);
+    for (int fd = STDOUT_FILENO; fd < count; fd++) {
+        if (fd != FD_CODE) close(fds[fd]);
+    }
+    child.ended = child.pid < 0;
     return child;
 }
 
+/* Closes our ends, once the child has ended. */
+void child_release(struct child *child) {
+    for (int stream = 0; stream < STREAM_COUNT; stream++) {
+        if (child->output[stream] >= 0) close(child->output[stream]);
+    }
+    if (child->turns >= 0) close(child->turns);
+    *child = NO_CHILD;
+}
+
+static void note_end(struct child *child, pid_t pid, int status) {
+    if (pid == child->pid && !child->ended) {
+        child->ended = true;
+        child->status = status;
+    }
+}
+
 /* Collects the children that have ended, orphans included. Returns whether any are left. */
-bool reap(struct child *child) {
+bool reap(struct child *program, struct child *interpreter) {
     struct signalfd_siginfo ignored;
     if (read(child_signals(), &ignored, sizeof ignored) < 0 && errno != EAGAIN) die("watching for children");
     /* Bounded, so that a program which makes orphans without end cannot hold off its timeout. */
@@ -74,21 +107,19 @@ bool reap(struct child *child) {
         pid_t pid = waitpid(-1, &status, WNOHANG | __WALL);
         if (pid < 0) return errno != ECHILD;
         if (pid == 0) break;
-        if (pid == child->pid && !child->ended) {
-            child->ended = true;
-            child->status = status;
-        }
+        note_end(program, pid, status);
+        note_end(interpreter, pid, status);
     }
     return true;
 }
 
 /* Every process descends from PID 1, so having no children proves that all are gone. */
-bool kill_all(struct child *child) {
+bool kill_all(struct child *program, struct child *interpreter) {
     if (getpid() != 1) die("not PID 1");
     int64_t deadline = now_ms() + KILL_DEADLINE_MS;
     do {
         kill(-1, SIGKILL);
-        if (!reap(child)) return true;
+        if (!reap(program, interpreter)) return true;
         await_events(&(struct pollfd){.fd = child_signals(), .events = POLLIN}, 1, now_ms() + KILL_REPEAT_MS);
     } while (now_ms() < deadline);
     return false;

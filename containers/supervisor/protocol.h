@@ -9,10 +9,11 @@
 #define PROTOCOL_H
 
 enum {
-    PROTOCOL_VERSION = 1,
+    PROTOCOL_VERSION = 2,
     FRAME_HEADER = 5,
     MAX_PAYLOAD = 1 << 20,
     CHUNK_SIZE = 1 << 16,
+    MAX_PICTURE_BYTES = 5 << 20, /* for each run; what follows is dropped */
 };
 
 enum request {
@@ -25,14 +26,34 @@ enum request {
     REQUEST_COMMIT = 7, /* u8 keep -> OK u8 fitted; moves the batch into place, or drops it */
     REQUEST_DELETE = 8, /* list of paths -> OK */
     REQUEST_SCAN = 9,   /* -> OK u32 entries, u32 entries of KIND_OTHER */
-    /* u32 run number, u32 timeout in ms, u32 cap for each stream, argv list, environment list
-     * -> STDOUT and STDERR (bytes) as they come, then
-     *    OK u8 ending, u8 exit code, u8 all processes gone, u32 duration in ms, u64 stdout size, u64 stderr size */
+    /* u32 run number, u8 mode, u32 timeout in ms, u32 cap for each stream, argv list, environment list
+     * -> STDOUT, STDERR and PICTURES (bytes) as they come, then OK u8 ending, u8 exit code, u8 nothing left running,
+     *    u8 interpreter, u32 duration in ms, u64 stdout size, u64 stderr size */
     REQUEST_RUN = 10,
     REQUEST_CANCEL = 11, /* u32 run number; no reply; ignored unless that run is under way */
+    REQUEST_INPUT = 12,  /* u8 input, bytes to add to it for the next run; no reply */
 };
 
-enum reply { REPLY_OK = 1, REPLY_DATA = 2, REPLY_STDOUT = 3, REPLY_STDERR = 4 };
+enum reply { REPLY_OK = 1, REPLY_DATA = 2, REPLY_STDOUT = 3, REPLY_STDERR = 4, REPLY_PICTURES = 5 };
+
+enum input { INPUT_STDIN, INPUT_CODE, INPUT_COUNT };
+
+enum mode {
+    MODE_FILE,    /* a program with stdin, stdout and stderr */
+    MODE_SNIPPET, /* the same, with FD_PICTURES */
+    MODE_CELL,    /* a cell for the live interpreter, which argv starts if there is none */
+};
+
+/* What a driver gets beyond stdio. It shares its process with the user's code, so nothing it says is trusted. */
+enum driver_fd {
+    FD_PICTURES = 3, /* a pipe for u32 sizes, each with that many bytes of PNG; size 0 is a picture left out */
+    FD_CODE,         /* a file that holds the cell */
+    FD_TURNS,        /* a socket: a byte in starts a cell, and a byte out is its exit code */
+    FD_COUNT,
+};
+
+/* The live interpreter after a run. */
+enum interpreter { INTERPRETER_NONE, INTERPRETER_NEW, INTERPRETER_SAME };
 
 enum kind {
     KIND_MISSING,

@@ -77,21 +77,37 @@ void serve_chunk(struct frame *request);
 void serve_commit(struct frame *request);
 
 /* processes.c: starting programs, and ending all of them. */
+enum { STREAM_COUNT = 3 };
 struct child {
     pid_t pid;
-    int output[2]; /* our ends of its stdout and stderr */
+    int output[STREAM_COUNT]; /* our ends of its stdout, stderr and pictures, or -1 */
+    int turns;                /* our end of FD_TURNS, or -1 */
     bool ended;
     int status;
 };
+#define NO_CHILD_FIELDS {.pid = -1, .output = {-1, -1, -1}, .turns = -1, .ended = true}
+#define NO_CHILD ((struct child)NO_CHILD_FIELDS)
 int child_signals(void);
-struct child child_start(char **argv, char **environment);
-bool reap(struct child *child);
-bool kill_all(struct child *child);
+int above_child_fds(int fd);
+struct child child_start(char **argv, char **environment, enum mode mode); /* .pid is -1 at the process limit */
+void child_release(struct child *child);
+bool reap(struct child *program, struct child *interpreter);
+bool kill_all(struct child *program, struct child *interpreter);
 
-/* memory.c */
+/* freeze.c: false means that the interpreter cannot be kept, and that the caller must kill all. */
+bool freeze(struct child *program, struct child *interpreter);
+
+/* inputs.c */
+int input_fd(enum input which);
+void serve_input(struct frame *request);
+void inputs_clear(void);
+
+/* kernel.c */
+bool read_small_file(int folder, const char *path, char *text, size_t capacity);
 uint64_t oom_kill_count(void);
 
 /* run.c */
 void serve_run(struct frame *request);
+void await_request(void);
 
 #endif

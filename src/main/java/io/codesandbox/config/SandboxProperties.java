@@ -3,11 +3,13 @@ package io.codesandbox.config;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.model.Sizes;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -44,6 +46,8 @@ public record SandboxProperties(
         @DefaultValue("64MB") DataSize workspaceSize,
         @DefaultValue("4") int maxOneShotRuns,
         @DefaultValue("64") int maxOneShotQueue,
+        @DefaultValue("") String importDir,
+        @DefaultValue("") String exportDir,
         @DefaultValue List<String> passThroughEnv,
         @DefaultValue Map<String, ProfileSettings> profiles) {
 
@@ -83,6 +87,8 @@ public record SandboxProperties(
         if (!runtime.matches("([A-Za-z0-9][\\w.-]{0,127})?")) {
             throw SettingException.about("runtime", "must be the name of an OCI runtime, such as runsc.");
         }
+        requireFolder("import-dir", importDir);
+        requireFolder("export-dir", exportDir);
         if (!auditLog.isEmpty()) {
             UserFolders.current().absolute("audit-log", auditLog);
         }
@@ -94,6 +100,26 @@ public record SandboxProperties(
             return Duration.ofSeconds(requestedSeconds);
         }
         return requireNonNullElse(defaultTimeout, maxTimeout.compareTo(USUAL_TIMEOUT) < 0 ? maxTimeout : USUAL_TIMEOUT);
+    }
+
+    public Optional<Path> importFolder() {
+        return folder("import-dir", importDir);
+    }
+
+    public Optional<Path> exportFolder() {
+        return folder("export-dir", exportDir);
+    }
+
+    private static Optional<Path> folder(String key, String text) {
+        return text.isEmpty()
+                ? Optional.empty()
+                : Optional.of(UserFolders.current().absolute(key, text));
+    }
+
+    private static void requireFolder(String key, String text) {
+        if (!folder(key, text).map(Files::isDirectory).orElse(true)) {
+            throw SettingException.about(key, "must be an existing folder.");
+        }
     }
 
     public Path auditFile() {

@@ -21,7 +21,8 @@ class Catalog {
         this.audit = audit;
         for (Toolbox bean : beans) {
             for (Method method : bean.getClass().getDeclaredMethods()) {
-                if (method.isAnnotationPresent(Tool.class)) {
+                Tool declared = method.getAnnotation(Tool.class);
+                if (declared != null && bean.offers(declared.name())) {
                     ToolAdapter tool = new ToolAdapter(bean, method, terms, audit);
                     tools.put(tool.name(), tool);
                 }

@@ -42,6 +42,13 @@ final class Outbox {
         }
     }
 
+    /** Never waits: a message that the client can do without is dropped when it is behind. */
+    synchronized void offer(Object message) {
+        if (queuedBytes < MAX_QUEUED_BYTES) {
+            send(message);
+        }
+    }
+
     /** Runs until the stream breaks. */
     void pump() {
         try {

@@ -3,10 +3,12 @@ package io.codesandbox.mcp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Picture;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.Shrinkable;
 import io.codesandbox.model.Sizes;
 import io.modelcontextprotocol.spec.McpSchema;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -24,6 +26,15 @@ final class Replies {
     static McpSchema.CallToolResult of(
             @Nullable Object result, @Nullable SandboxException failure, boolean sessionDestroyed) {
         Object body = result;
+        List<McpSchema.ImageContent> images = result instanceof Picture.Carrier carrier
+                ? carrier.pictures().stream()
+                        .map(picture -> McpSchema.ImageContent.builder(picture.base64(), picture.mimeType())
+                                .build())
+                        .toList()
+                : List.of();
+        long room = MAX_BYTES
+                - ENVELOPE
+                - images.stream().mapToLong(image -> image.data().length()).sum();
         for (int attempt = 0; ; attempt++) {
             ObjectNode payload = Json.RECORDS.createObjectNode().put("ok", failure == null);
             if (failure != null) {
@@ -39,12 +50,13 @@ final class Replies {
             }
             byte[] json = Json.WIRE.writeValueAsBytes(payload);
             long size = wireSize(json);
-            if (size <= MAX_BYTES - ENVELOPE) {
-                return McpSchema.CallToolResult.builder()
+            if (size <= room) {
+                var reply = McpSchema.CallToolResult.builder()
                         .addTextContent(new String(json, UTF_8))
-                        .structuredContent(payload)
-                        .isError(failure != null)
-                        .build();
+                        .isError(failure != null);
+                images.forEach(reply::addContent);
+                // Codex and Claude Code drop images that come beside structured content.
+                return (images.isEmpty() ? reply.structuredContent(payload) : reply).build();
             }
             if (!(body instanceof Shrinkable large) || attempt == 100) {
                 return of(
@@ -53,7 +65,7 @@ final class Replies {
                                 ErrorCode.OUTPUT_LIMIT_EXCEEDED, "The result is over 8 MiB. Ask for less at a time."),
                         sessionDestroyed);
             }
-            body = large.shrink(0.95 * MAX_BYTES / size);
+            body = large.shrink(0.95 * room / size);
         }
     }
 

@@ -24,6 +24,7 @@ final class Router {
     private final Lanes lanes;
     private final Outbox outbox;
     private final Map<Object, Call> underWay = new ConcurrentHashMap<>();
+    private final Map<Object, Progress> reporting = new ConcurrentHashMap<>();
     private boolean initialized;
 
     Router(McpServerSession session, Catalog catalog, Lanes lanes, Outbox outbox) {
@@ -72,6 +73,7 @@ final class Router {
 
     /** Whether a reply should be sent: a cancelled call gets none. */
     boolean settle(Object id) {
+        Optional.ofNullable(reporting.remove(id)).ifPresent(Progress::close);
         Call call = underWay.remove(id);
         return call == null || call.settle();
     }
@@ -130,6 +132,12 @@ final class Router {
             return;
         }
         underWay.put(id, call.call());
+        Object token = id(params.at("/_meta/progressToken"));
+        if (token != null) {
+            Progress progress = new Progress(token, outbox, call.call());
+            reporting.put(id, progress);
+            call.call().onProgress(progress::add);
+        }
         if (!lanes.submit(tool.get().isQueued() ? call.session() : null, size, () -> call(id, name, call))) {
             call(
                     id,

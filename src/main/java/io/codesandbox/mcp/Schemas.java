@@ -2,6 +2,7 @@ package io.codesandbox.mcp;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -43,7 +44,9 @@ final class Schemas {
         Class<?> raw = (Class<?>) type;
         if (raw.isRecord()) {
             schema.put("type", "object").putObject("properties");
-            Arrays.stream(raw.getRecordComponents()).forEach(field -> addField(schema, field, input));
+            Arrays.stream(raw.getRecordComponents())
+                    .filter(field -> !field.getAccessor().isAnnotationPresent(JsonIgnore.class))
+                    .forEach(field -> addField(schema, field, input));
             return input ? schema.put("additionalProperties", false) : schema;
         }
         if (raw.isEnum()) {

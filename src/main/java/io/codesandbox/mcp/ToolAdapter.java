@@ -92,8 +92,10 @@ final class ToolAdapter {
             failure = Call.cancellation();
         }
         var reply = Replies.of(result, failure, call.call().cleanup() == Call.Cleanup.REMOVED);
-        SessionId session =
-                call.session() != null ? call.session() : ToolCall.sessionIn((JsonNode) reply.structuredContent());
+        SessionId session = call.session();
+        if (session == null && reply.structuredContent() instanceof JsonNode payload) {
+            session = ToolCall.sessionIn(payload);
+        }
         AuditRecord record = call.auditRecord(name(), session, failure == null ? null : failure.code());
         audit.write(result instanceof RunResult run ? record.run(run) : record);
         return reply;

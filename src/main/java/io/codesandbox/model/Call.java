@@ -1,5 +1,6 @@
 package io.codesandbox.model;
 
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,7 @@ public final class Call {
     private boolean settled;
     private @Nullable Runnable onCancel;
     private volatile @Nullable Cleanup cleanup;
+    private volatile Consumer<String> onProgress = text -> {};
 
     /** Has no effect once the call is settled. */
     public void cancel() {
@@ -62,6 +64,15 @@ public final class Call {
 
     public static SandboxException cancellation() {
         return new SandboxException(ErrorCode.CANCELLED, "The call was cancelled.");
+    }
+
+    public void onProgress(Consumer<String> listener) {
+        onProgress = listener;
+    }
+
+    /** Passes on a program's output as it comes. */
+    public void progress(String text) {
+        onProgress.accept(text);
     }
 
     public void cleanedUp(Cleanup result) {

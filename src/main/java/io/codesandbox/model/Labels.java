@@ -12,7 +12,7 @@ public final class Labels {
     public static final String SOURCE = PREFIX + "source";
 
     /** The version of the images' contents. Raise it when a server could not work with the images before it. */
-    public static final String CURRENT_RUNTIME_VERSION = "1.0.0";
+    public static final String CURRENT_RUNTIME_VERSION = "1.1.0";
 
     private Labels() {}
 }

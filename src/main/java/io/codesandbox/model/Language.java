@@ -13,6 +13,8 @@ import java.util.stream.Collectors;
  * @param command runs a file when its path is appended
  * @param snippetFile where a one-shot run's code is written
  * @param snippetCommand runs that file as a script when its path is appended
+ * @param snippetSearchPaths folders that a one-shot run has first in these variables
+ * @param cellCommand starts the live interpreter
  * @param numericThreads whether its libraries need to be told the CPU limit
  * @param missingModule matches the interpreter's complaint about an import
  * @param outOfMemory matches the interpreter's last words when it hits the memory limit before the kernel does
@@ -25,8 +27,11 @@ public record Language(
         List<String> extensions,
         String snippetFile,
         List<String> snippetCommand,
+        Map<String, String> snippetSearchPaths,
+        List<String> cellCommand,
         Map<String, String> environment,
         boolean numericThreads,
+        boolean drawsFigures,
         Pattern missingModule,
         Pattern outOfMemory) {
 
@@ -35,10 +40,13 @@ public record Language(
             "Dockerfile.nodejs",
             "Node.js 22 with its standard library and no npm packages",
             List.of("node", "--disable-proto=throw"),
-            List.of(".js", ".mjs", ".cjs"),
+            List.of(".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"),
             "main.cjs",
             List.of("node", "--disable-proto=throw", "/.sandbox/drivers/script.cjs"),
             Map.of(),
+            List.of("node", "--disable-proto=throw", "--expose-internals", "/.sandbox/drivers/cells.cjs"),
+            Map.of(),
+            false,
             false,
             Pattern.compile("Cannot find (?:module|package) '[^./]"),
             Pattern.compile("FATAL ERROR: .{0,200}JavaScript heap out of memory"));
@@ -51,7 +59,10 @@ public record Language(
             List.of(".py"),
             "main.py",
             List.of("python3"),
+            Map.of("PYTHONPATH", "/.sandbox/drivers"),
+            List.of("python3", "/.sandbox/drivers/cells.py"),
             Map.of("PYTHONUNBUFFERED", "1", "PYTHONDONTWRITEBYTECODE", "1", "PYTHONUTF8", "1"),
+            true,
             true,
             Pattern.compile("ModuleNotFoundError: No module named"),
             Pattern.compile("_ArrayMemoryError: Unable to allocate .{0,300}\\s*\\z"));

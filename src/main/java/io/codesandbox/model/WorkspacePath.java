@@ -11,6 +11,7 @@ public final class WorkspacePath {
     public static final int MAX_BYTES = 512;
     public static final int MAX_DEPTH = 20;
     private static final int MAX_COMPONENT_BYTES = 255;
+    private static final String INSIDE = "An entry inside ";
 
     private static final Pattern ESCAPE = Pattern.compile("%([0-7][0-9a-fA-F])");
     private static final Pattern PARENT = Pattern.compile("(?:\\A|[/\\\\])\\.\\.(?:\\z|[/\\\\])");
@@ -43,6 +44,15 @@ public final class WorkspacePath {
     /** A path below the root, or "." for the root itself. */
     public static WorkspacePath orRoot(String text, String field) {
         return text.equals(".") ? new WorkspacePath("", field) : of(text, field);
+    }
+
+    /** What was found below this folder. Errors about it name this path's field. */
+    public WorkspacePath child(String relative) {
+        String childField = field.startsWith(INSIDE) ? field : INSIDE + field;
+        if (relative.contains("\\")) {
+            throw new SandboxException(ErrorCode.INVALID_PATH, childField + " has a backslash in its name. Rename it.");
+        }
+        return of(value.isEmpty() ? relative : value + "/" + relative, childField);
     }
 
     private static String unescape(String text) {

@@ -1,13 +1,22 @@
 package io.codesandbox.sandbox;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.codesandbox.model.Picture;
 import io.codesandbox.model.Shrinkable;
 import io.codesandbox.model.Utf8;
+import io.codesandbox.model.WorkspacePath;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the workspace's operations return, in the shape that clients see. */
 public final class FileResults {
+    private static final int MAX_REPORTED = 100;
+
     private FileResults() {}
 
     /** What a write did with one file. */
@@ -17,7 +26,11 @@ public final class FileResults {
         @JsonProperty("overwritten")
         OVERWRITTEN,
         @JsonProperty("exists")
-        EXISTS
+        EXISTS;
+
+        static WriteStatus of(boolean exists, boolean overwrite) {
+            return !exists ? WRITTEN : overwrite ? OVERWRITTEN : EXISTS;
+        }
     }
 
     /** What a listed entry is. */
@@ -41,6 +54,23 @@ public final class FileResults {
                             ? "Files with status 'exists' were left as they were. Pass overwrite: true to replace them."
                             : null);
         }
+
+        Written withHint(String more) {
+            return new Written(files, hint == null ? more : hint + " " + more);
+        }
+
+        /** A copied folder may hold thousands of files, and each line costs the model's context. Skipped ones come first. */
+        public Written abridged() {
+            if (files.size() <= MAX_REPORTED) {
+                return this;
+            }
+            List<WrittenFile> shown = files.stream()
+                    .sorted(Comparator.comparing(file -> file.status() != WriteStatus.EXISTS))
+                    .limit(MAX_REPORTED)
+                    .toList();
+            return new Written(shown, hint)
+                    .withHint("Only " + MAX_REPORTED + " of the " + files.size() + " files are listed here.");
+        }
     }
 
     public record ListedFile(String path, FileType type, long size) {}
@@ -52,13 +82,30 @@ public final class FileResults {
         }
     }
 
-    /** {@code size}: of the whole file. */
-    public record Read(String path, String content, long size, boolean truncated) implements Shrinkable {
+    /** A page of a file, or a picture. {@code size} is that of the whole file. */
+    public record Read(
+            String path,
+            @Nullable String content,
+            long size,
+            boolean truncated,
+            @Nullable Long nextOffset,
+            @Nullable String hint,
+            @JsonIgnore List<Picture> pictures)
+            implements Shrinkable, Picture.Carrier {
+        static Read page(WorkspacePath path, String content, long size, long end, @Nullable String hint) {
+            return new Read(path.value(), content, size, end < size, end < size ? end : null, hint, List.of());
+        }
+
+        /** Only text can outgrow a reply, through escaping. */
         @Override
         public Read shrink(double share) {
-            return new Read(path, Utf8.head(content, share), size, true);
+            String head = Utf8.head(requireNonNull(content), share);
+            long end = requireNonNullElse(nextOffset, size) - Utf8.size(content) + Utf8.size(head);
+            return new Read(path, head, size, true, end, hint, pictures);
         }
     }
+
+    public record Edited(long replacements) {}
 
     public record Deleted(List<String> deleted, List<String> missing) {}
 }

@@ -7,13 +7,11 @@ import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Profile;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
-import io.codesandbox.model.Sizes;
 import io.codesandbox.model.Threads;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.SupervisorException;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -37,24 +35,19 @@ class OneShots {
         this.passed = passed;
     }
 
-    RunResult run(Profile profile, String code, Duration timeout, Call call) {
+    RunResult run(Profile profile, String code, RunOptions options, Call call) {
         NewFile script = NewFile.text(WorkspacePath.of(profile.language().snippetFile(), "code"), code);
-        if (script.size() > settings.maxFileSize().toBytes()) {
-            throw new SandboxException(
-                    ErrorCode.FILE_TOO_LARGE,
-                    "code is over " + Sizes.words(settings.maxFileSize().toBytes())
-                            + ". Split it into files with create_sandbox and write_files.");
-        }
+
         awaitTurn(call);
         Sandbox sandbox;
         try {
-            sandbox = containers.start(profile, timeout.plus(SPARE_LIFETIME));
+            sandbox = containers.start(profile, options.timeout().plus(SPARE_LIFETIME));
         } catch (RuntimeException e) {
             release();
             throw e;
         }
         try {
-            return execute(sandbox, script, timeout, call);
+            return execute(sandbox, script, options, call);
         } finally {
             // The reply need not wait for the engine: the processes are gone, or go with the stream.
             Threads.start("remove", () -> {
@@ -67,15 +60,14 @@ class OneShots {
         }
     }
 
-    private RunResult execute(Sandbox sandbox, NewFile script, Duration timeout, Call call) {
+    private RunResult execute(Sandbox sandbox, NewFile script, RunOptions options, Call call) {
         Run run = null;
         try {
             new Workspace(sandbox, settings).write(List.of(script), false);
             call.throwIfCancelled();
-            List<String> argv = new ArrayList<>(sandbox.profile().language().snippetCommand());
-            argv.add("/workspace/" + script.path().value());
-            run = new Run(sandbox, settings);
-            run.execute(argv, passed.values(), timeout, call);
+            run = new Run(
+                    sandbox, Run.Command.snippet(sandbox, script.path(), passed.values()), options, settings, call);
+            run.execute(options.timeout(), Run.Variables.NONE);
             if (!call.settle()) {
                 throw Call.cancellation();
             }

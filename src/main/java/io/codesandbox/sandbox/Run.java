@@ -1,54 +1,127 @@
 package io.codesandbox.sandbox;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.model.Call;
+import io.codesandbox.model.Language;
 import io.codesandbox.model.Profile;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.Sizes;
 import io.codesandbox.model.TerminationReason;
-import io.codesandbox.model.Utf8;
+import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.Supervisor.Exit;
+import io.codesandbox.supervisor.Supervisor.Interpreter;
+import io.codesandbox.supervisor.Supervisor.Mode;
 import io.codesandbox.supervisor.SupervisorException;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a program. It keeps the output as it comes, so that a result can be given even if the sandbox is lost. */
+/** One run of a program or a cell. It keeps the output as it comes, so that there is a result even if the sandbox is lost. */
 final class Run implements Supervisor.Output {
     private static final int TIMEOUT_EXIT_CODE = 124;
     private static final int KILLED_EXIT_CODE = 137;
-    private static final int LAST_WORDS_LENGTH = 16 * Sizes.KIB;
+    private static final int LAST_WORDS_BYTES = 32 * Sizes.KIB;
 
-    private final Sandbox sandbox;
-    private final int cap;
-    private final long started = System.nanoTime();
-    private final ByteArrayOutputStream stdout = new ByteArrayOutputStream();
-    private final ByteArrayOutputStream stderr = new ByteArrayOutputStream();
-    private @Nullable Exit exit;
-
-    Run(Sandbox sandbox, SandboxProperties settings) {
-        this.sandbox = sandbox;
-        this.cap = (int) settings.maxOutputSize().toBytes();
+    /** What has become of the variables of a session's cells. */
+    enum Variables {
+        NONE,
+        LIVE,
+        LOST_UNTOLD
     }
 
-    /** Fails unless every process was seen to be gone afterwards. */
-    Exit execute(List<String> argv, Map<String, String> extraVariables, Duration timeout, Call call) {
-        Map<String, String> environment = new LinkedHashMap<>(sandbox.environment());
-        environment.putAll(extraVariables);
-        Exit ended = sandbox.supervisor().run(new Supervisor.Program(argv, environment, timeout, cap), this, call);
+    /** What to run. The code is a cell's, and otherwise empty. */
+    record Command(Mode mode, List<String> argv, Map<String, String> environment, String code) {
+        static Command file(Sandbox sandbox, WorkspacePath entrypoint, List<String> arguments) {
+            return new Command(
+                    Mode.FILE,
+                    argv(sandbox.profile().language().command(), entrypoint, arguments),
+                    sandbox.environment(),
+                    "");
+        }
+
+        static Command snippet(Sandbox sandbox, WorkspacePath script, Map<String, String> passed) {
+            Language language = sandbox.profile().language();
+            Map<String, String> environment = new LinkedHashMap<>(sandbox.environment());
+            environment.putAll(passed);
+            language.snippetSearchPaths()
+                    .forEach(
+                            (name, folder) -> environment.merge(name, folder, (others, first) -> first + ":" + others));
+            return new Command(Mode.SNIPPET, argv(language.snippetCommand(), script, List.of()), environment, "");
+        }
+
+        static Command cell(Sandbox sandbox, String code) {
+            return new Command(Mode.CELL, sandbox.profile().language().cellCommand(), sandbox.environment(), code);
+        }
+
+        private static List<String> argv(List<String> command, WorkspacePath file, List<String> arguments) {
+            return Stream.of(command, List.of("/workspace/" + file.value()), arguments)
+                    .flatMap(List::stream)
+                    .toList();
+        }
+
+        @Override
+        public String toString() {
+            return "Command";
+        }
+    }
+
+    private final Sandbox sandbox;
+    private final Command command;
+    private final RunOptions options;
+    private final int cap;
+    private final Call call;
+    private final long started = System.nanoTime();
+    private final Printed stdout = new Printed();
+    private final Printed stderr = new Printed();
+    private final ByteArrayOutputStream pictures = new ByteArrayOutputStream();
+    private @Nullable Exit exit;
+    private boolean stateLost;
+
+    Run(Sandbox sandbox, Command command, RunOptions options, SandboxProperties settings, Call call) {
+        this.sandbox = sandbox;
+        this.command = command;
+        this.options = options;
+        this.cap = (int) settings.maxOutputSize().toBytes();
+        this.call = call;
+    }
+
+    /**
+     * Fails unless nothing was seen to be running afterwards.
+     *
+     * @param before the session's variables before this run
+     */
+    Exit execute(Duration timeout, Variables before) {
+        var program = new Supervisor.Program(
+                command.mode(), command.argv(), command.environment(), command.code(), options.stdin(), timeout, cap);
+        Exit ended = sandbox.supervisor().run(program, this, call);
         exit = ended;
+        stateLost = switch (before) {
+            case NONE -> command.mode() == Mode.CELL && ended.interpreter() == Interpreter.NONE;
+            case LIVE -> ended.interpreter() != Interpreter.SAME;
+            case LOST_UNTOLD -> true;
+        };
         if (!ended.clean()) {
             throw new SupervisorException(SupervisorException.Fault.SILENT, "processes outlived the run", null);
         }
         return ended;
+    }
+
+    /** The session's variables after this run. {@code told}: the client gets its result. */
+    Variables variables(boolean told) {
+        if (stateLost && !told) {
+            return Variables.LOST_UNTOLD;
+        }
+        return requireNonNull(exit).interpreter() == Interpreter.NONE ? Variables.NONE : Variables.LIVE;
     }
 
     boolean endedCleanly() {
@@ -57,15 +130,22 @@ final class Run implements Supervisor.Output {
 
     @Override
     public void stdout(ByteBuffer bytes) {
-        stdout.write(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+        call.progress(stdout.add(bytes));
     }
 
     @Override
     public void stderr(ByteBuffer bytes) {
-        stderr.write(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+        call.progress(stderr.add(bytes));
     }
 
-    /** {@code expired}: whether the session's lifetime, not the run's own timeout, set the deadline that was met. */
+    @Override
+    public void pictures(ByteBuffer bytes) {
+        if (sandbox.profile().language().drawsFigures() && command.mode() != Mode.FILE) {
+            pictures.write(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+        }
+    }
+
+    /** {@code expired}: the session's lifetime, not the run's own timeout, set the deadline that was met. */
     RunResult result(boolean expired) {
         Exit end = requireNonNullElse(
                 exit,
@@ -73,54 +153,71 @@ final class Run implements Supervisor.Output {
                         Supervisor.Ending.EXITED,
                         KILLED_EXIT_CODE,
                         false,
+                        Interpreter.NONE,
                         (System.nanoTime() - started) / 1_000_000,
                         stdout.size(),
                         stderr.size()));
-        String out = text(stdout, end.stdoutBytes());
-        String err = text(stderr, end.stderrBytes());
-        String lastWords = end.code() == 0 ? "" : err.substring(Math.max(0, err.length() - LAST_WORDS_LENGTH));
+        String lastWords = end.code() == 0 ? "" : stderr.shown(LAST_WORDS_BYTES, false);
         TerminationReason reason = expired ? TerminationReason.SESSION_EXPIRED : reason(end, lastWords);
         boolean timedOut = reason == TerminationReason.TIMEOUT;
+        Figures figures = Figures.parse(ByteBuffer.wrap(pictures.toByteArray()));
+        int budget = options.shownBytes();
         return new RunResult(
                 timedOut ? TIMEOUT_EXIT_CODE : end.code(),
-                out,
-                err,
+                stdout.shown(budget, end.stdoutBytes() > cap),
+                stderr.shown(budget, end.stderrBytes() > cap),
                 timedOut,
-                end.stdoutBytes() > cap,
-                end.stderrBytes() > cap,
+                end.stdoutBytes() > budget,
+                end.stderrBytes() > budget,
                 end.stdoutBytes(),
                 end.stderrBytes(),
                 end.durationMs(),
                 reason,
-                hint(reason, lastWords));
+                stateLost ? true : null,
+                figures.omitted() > 0 ? figures.omitted() : null,
+                hint(reason, lastWords, figures),
+                figures.pictures());
     }
 
     private @Nullable TerminationReason reason(Exit end, String lastWords) {
+        // An interpreter that is still there was not stopped.
+        boolean died = command.mode() != Mode.CELL || end.interpreter() == Interpreter.NONE;
         return switch (end.ending()) {
             case TIMEOUT -> TerminationReason.TIMEOUT;
             case OUTPUT_LIMIT -> TerminationReason.OUTPUT_LIMIT_EXCEEDED;
             case OUT_OF_MEMORY -> TerminationReason.OUT_OF_MEMORY;
             case EXITED, CANCELLED ->
-                sandbox.profile().language().outOfMemory().matcher(lastWords).find()
+                died
+                                && sandbox.profile()
+                                        .language()
+                                        .outOfMemory()
+                                        .matcher(lastWords)
+                                        .find()
                         ? TerminationReason.OUT_OF_MEMORY
                         : null;
         };
     }
 
-    private @Nullable String hint(@Nullable TerminationReason reason, String lastWords) {
+    private @Nullable String hint(@Nullable TerminationReason reason, String lastWords, Figures figures) {
         Profile profile = sandbox.profile();
-        if (reason == TerminationReason.OUT_OF_MEMORY) {
-            return "The sandbox has " + Sizes.words(profile.resources().memoryBytes())
-                    + " of memory, and its files count against it.";
+        List<String> hints = new ArrayList<>();
+        if (stateLost) {
+            hints.add("The interpreter ended, so the variables of earlier cells are lost.");
         }
-        return profile.language().missingModule().matcher(lastWords).find()
-                ? "The sandbox is offline, so packages cannot be installed. It has: " + profile.description()
-                : null;
-    }
-
-    private static String text(ByteArrayOutputStream kept, long printed) {
-        byte[] bytes = kept.toByteArray();
-        return new String(
-                bytes, 0, printed > bytes.length ? Utf8.wholeLength(bytes, bytes.length) : bytes.length, UTF_8);
+        if (reason == TerminationReason.OUT_OF_MEMORY) {
+            hints.add("The sandbox has " + Sizes.words(profile.resources().memoryBytes())
+                    + " of memory, and its files count against it.");
+        }
+        if (figures.omitted() > 0) {
+            hints.add("Figures were left out: a run returns at most %d, of %s each and %s in all."
+                    .formatted(
+                            Figures.MAX_PICTURES,
+                            Sizes.words(Figures.MAX_BYTES),
+                            Sizes.words(Figures.MAX_TOTAL_BYTES)));
+        }
+        if (profile.language().missingModule().matcher(lastWords).find()) {
+            hints.add("The sandbox is offline, so packages cannot be installed. It has: " + profile.description());
+        }
+        return hints.isEmpty() ? null : String.join(" ", hints);
     }
 }

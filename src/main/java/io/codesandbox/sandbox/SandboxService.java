@@ -9,15 +9,15 @@ import io.codesandbox.model.Profile;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
+import io.codesandbox.model.Sizes;
 import io.codesandbox.model.TerminationReason;
+import io.codesandbox.model.Utf8;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -82,20 +82,27 @@ public class SandboxService implements DisposableBean {
             Language language,
             WorkspacePath entrypoint,
             List<String> arguments,
-            Duration timeout,
+            RunOptions options,
             Call call) {
         return use(id, call, session -> {
             requireLanguage(session, language);
             session.workspace().requireFile(entrypoint);
-            List<String> argv = new ArrayList<>(language.command());
-            argv.add("/workspace/" + entrypoint.value());
-            argv.addAll(arguments);
-            return run(session, argv, timeout, call);
+            return run(session, Run.Command.file(session.sandbox(), entrypoint, arguments), options, call);
         });
     }
 
-    public RunResult runOnce(Language language, String code, Duration timeout, Call call) {
-        return oneShots.run(profiles.forOneShot(language), code, timeout, call);
+    /** Runs code in the session's live interpreter. */
+    public RunResult runCell(SessionId id, Language language, String code, RunOptions options, Call call) {
+        requireSize(code);
+        return use(id, call, session -> {
+            requireLanguage(session, language);
+            return run(session, Run.Command.cell(session.sandbox(), code), options, call);
+        });
+    }
+
+    public RunResult runOnce(Language language, String code, RunOptions options, Call call) {
+        requireSize(code);
+        return oneShots.run(profiles.forOneShot(language), code, options, call);
     }
 
     public Status status() {
@@ -131,6 +138,16 @@ public class SandboxService implements DisposableBean {
         }
     }
 
+    private void requireSize(String code) {
+        long limit = settings.maxFileSize().toBytes();
+        if (Utf8.size(code) > limit) {
+            throw new SandboxException(
+                    ErrorCode.FILE_TOO_LARGE,
+                    "code is over " + Sizes.words(limit)
+                            + ". Split it into files with create_sandbox and write_files.");
+        }
+    }
+
     private static void requireLanguage(Session session, Language language) {
         Language own = session.sandbox().profile().language();
         if (!own.equals(language)) {
@@ -141,13 +158,15 @@ public class SandboxService implements DisposableBean {
         }
     }
 
-    private RunResult run(Session session, List<String> argv, Duration timeout, Call call) {
+    private RunResult run(Session session, Run.Command command, RunOptions options, Call call) {
+        Duration timeout = options.timeout();
         Duration remaining = session.remainingLifetime();
         boolean cutShort = remaining.compareTo(timeout) < 0;
-        Run run = new Run(session.sandbox(), settings);
+        Run run = new Run(session.sandbox(), command, options, settings, call);
         try {
             Duration allowed = !cutShort ? timeout : remaining.isNegative() ? Duration.ZERO : remaining;
-            boolean metDeadline = run.execute(argv, Map.of(), allowed, call).ending() == Supervisor.Ending.TIMEOUT;
+            boolean metDeadline = run.execute(allowed, session.variables()).ending() == Supervisor.Ending.TIMEOUT;
+            session.setVariables(run.variables(call.settle()));
             return conclude(session, run.result(metDeadline && cutShort), call);
         } catch (SupervisorException e) {
             SandboxException failure = lost(session, e, run, call);

@@ -23,6 +23,7 @@ final class Session {
 
     private Instant lastUsed;
     private boolean busy;
+    private Run.Variables variables = Run.Variables.NONE;
     private @Nullable SessionEnd ending;
 
     Session(Sandbox sandbox, SandboxProperties settings, Clock clock) {
@@ -43,6 +44,14 @@ final class Session {
 
     Workspace workspace() {
         return workspace;
+    }
+
+    synchronized Run.Variables variables() {
+        return variables;
+    }
+
+    synchronized void setVariables(Run.Variables variables) {
+        this.variables = variables;
     }
 
     /** Waits for this call's turn, which comes within the lifetime or not at all. */

@@ -6,13 +6,11 @@ import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.Sizes;
-import io.codesandbox.model.Utf8;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.FileResults.Deleted;
 import io.codesandbox.sandbox.FileResults.FileType;
 import io.codesandbox.sandbox.FileResults.Listed;
 import io.codesandbox.sandbox.FileResults.ListedFile;
-import io.codesandbox.sandbox.FileResults.Read;
 import io.codesandbox.sandbox.FileResults.WriteStatus;
 import io.codesandbox.sandbox.FileResults.Written;
 import io.codesandbox.sandbox.FileResults.WrittenFile;
@@ -20,7 +18,6 @@ import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.Supervisor.Kind;
 import io.codesandbox.supervisor.Supervisor.Status;
 import io.codesandbox.supervisor.Supervisor.Upload;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -64,7 +61,7 @@ public final class Workspace {
                 overwrite);
     }
 
-    private Written upload(List<Upload> files, boolean overwrite) {
+    Written upload(List<Upload> files, boolean overwrite) {
         List<WorkspacePath> paths = files.stream().map(Upload::path).toList();
         requireCompatible(paths);
         List<Status> statuses = supervisor.stat(paths);
@@ -80,9 +77,7 @@ public final class Workspace {
                         "leads through an existing file. Delete that file, or choose another path.");
             }
             refuseFolderOrOther(path, status);
-            WriteStatus result = status.kind() == Kind.MISSING
-                    ? WriteStatus.WRITTEN
-                    : overwrite ? WriteStatus.OVERWRITTEN : WriteStatus.EXISTS;
+            WriteStatus result = WriteStatus.of(status.kind() != Kind.MISSING, overwrite);
             results.add(new WrittenFile(path.value(), result));
             if (result != WriteStatus.EXISTS) {
                 uploads.add(files.get(i));
@@ -148,15 +143,8 @@ public final class Workspace {
                 size);
     }
 
-    public Read read(WorkspacePath path, int maxBytes) {
-        long size = requireFile(path);
-        ByteBuffer bytes = ByteBuffer.allocate((int) Math.min(size, maxBytes));
-        supervisor.read(path, 0, bytes.capacity(), bytes::put);
-        boolean truncated = size > maxBytes;
-        String text = Utf8.text(bytes.array(), truncated ? Utf8.wholeLength(bytes.array(), maxBytes) : bytes.capacity())
-                .orElseThrow(() -> path.refusal(
-                        ErrorCode.BINARY_FILE, "is not UTF-8 text. Run a program that prints what you need from it."));
-        return new Read(path.value(), text, size, truncated);
+    public FileContents contents() {
+        return new FileContents(this, settings.maxFileSize().toBytes());
     }
 
     public Deleted delete(List<WorkspacePath> requested) {
@@ -192,7 +180,19 @@ public final class Workspace {
         return census.others() > 0;
     }
 
-    private Status stat(WorkspacePath path) {
+    Supervisor supervisor() {
+        return supervisor;
+    }
+
+    long capacity() {
+        return capacity;
+    }
+
+    int maxEntries() {
+        return settings.maxWorkspaceEntries();
+    }
+
+    Status stat(WorkspacePath path) {
         return supervisor.stat(List.of(path)).get(0);
     }
 
@@ -212,7 +212,7 @@ public final class Workspace {
         }
     }
 
-    private static SandboxException unsafe(WorkspacePath path) {
+    static SandboxException unsafe(WorkspacePath path) {
         return path.refusal(
                 ErrorCode.UNSAFE_FILE_TYPE,
                 "is, or leads through, a link or a special file, which is never followed. Remove it with delete_files.");

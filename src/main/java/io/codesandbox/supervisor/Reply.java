@@ -13,6 +13,7 @@ final class Reply {
     static final int DATA = 2;
     static final int STDOUT = 3;
     static final int STDERR = 4;
+    static final int PICTURES = 5;
 
     private static final int MAX_PAYLOAD = Sizes.MIB;
 

@@ -20,6 +20,7 @@ final class Request {
     static final int SCAN = 9;
     static final int RUN = 10;
     static final int CANCEL = 11;
+    static final int INPUT = 12;
 
     private static final int HEADER = 5;
 

@@ -54,12 +54,34 @@ public interface Supervisor extends AutoCloseable {
     /** A file to write. Its content is read when its turn comes. */
     record Upload(WorkspacePath path, Content content) {}
 
-    /** Writes a file's bytes. */
+    /** Writes a file's bytes. If it throws a {@link SandboxException}, the whole batch is dropped. */
     interface Content {
         void writeTo(Consumer<ByteBuffer> sink);
     }
 
-    record Program(List<String> argv, Map<String, String> environment, Duration timeout, int outputCap) {
+    /** How a program is run. The order is the protocol's. */
+    enum Mode {
+        FILE,
+        SNIPPET,
+        CELL
+    }
+
+    /** The live interpreter after a run: none, one that the run started, or the one from before. The order is the protocol's. */
+    enum Interpreter {
+        NONE,
+        NEW,
+        SAME
+    }
+
+    /** For a cell, argv starts the interpreter if there is none. */
+    record Program(
+            Mode mode,
+            List<String> argv,
+            Map<String, String> environment,
+            String code,
+            String stdin,
+            Duration timeout,
+            int outputCap) {
         @Override
         public String toString() {
             return "Program"; // arguments and variables may hold secrets
@@ -71,10 +93,19 @@ public interface Supervisor extends AutoCloseable {
         void stdout(ByteBuffer bytes);
 
         void stderr(ByteBuffer bytes);
+
+        void pictures(ByteBuffer bytes);
     }
 
-    /** {@code clean}: whether every process was seen to be gone. */
-    record Exit(Ending ending, int code, boolean clean, long durationMs, long stdoutBytes, long stderrBytes) {}
+    /** {@code clean}: whether every process but a stopped interpreter was seen to be gone. */
+    record Exit(
+            Ending ending,
+            int code,
+            boolean clean,
+            Interpreter interpreter,
+            long durationMs,
+            long stdoutBytes,
+            long stderrBytes) {}
 
     List<Status> stat(List<WorkspacePath> paths);
 

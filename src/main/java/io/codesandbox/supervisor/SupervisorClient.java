@@ -1,6 +1,9 @@
 package io.codesandbox.supervisor;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.codesandbox.model.Call;
+import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.Sizes;
 import io.codesandbox.model.Threads;
 import io.codesandbox.model.WorkspacePath;
@@ -12,10 +15,14 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Speaks the frame protocol. */
 public final class SupervisorClient implements Supervisor {
-    private static final int PROTOCOL_VERSION = 1;
+    private static final int PROTOCOL_VERSION = 2;
+    private static final int MAX_PICTURE_BYTES = 5 * Sizes.MIB;
+    private static final int STDIN = 0;
+    private static final int CODE = 1;
     private static final int CHUNK_SIZE = 64 * Sizes.KIB;
     private static final int MAX_LISTED_PATH = 256 * (WorkspacePath.MAX_DEPTH + 1);
     private static final int PATHS_PER_FRAME = 1000;
@@ -96,15 +103,28 @@ public final class SupervisorClient implements Supervisor {
 
     @Override
     public boolean write(List<Upload> files) {
-        for (Upload file : files) {
-            tell(new Request(Request.STAGE).string(file.path().value()));
-            file.content().writeTo(bytes -> {
-                while (bytes.hasRemaining()) {
-                    tell(new Request(Request.CHUNK).bytes(bytes, CHUNK_SIZE));
-                }
-            });
+        try {
+            files.forEach(this::stage);
+        } catch (SandboxException e) {
+            commit(false);
+            throw e;
         }
-        return ask(new Request(Request.COMMIT).number(1, 1), Reply::flag);
+        return commit(true);
+    }
+
+    private void stage(Upload file) {
+        tell(new Request(Request.STAGE).string(file.path().value()));
+        file.content().writeTo(bytes -> tellInChunks(() -> new Request(Request.CHUNK), bytes));
+    }
+
+    private boolean commit(boolean keep) {
+        return ask(new Request(Request.COMMIT).number(keep ? 1 : 0, 1), Reply::flag);
+    }
+
+    private void tellInChunks(Supplier<Request> header, ByteBuffer bytes) {
+        while (bytes.hasRemaining()) {
+            tell(header.get().bytes(bytes, CHUNK_SIZE));
+        }
     }
 
     @Override
@@ -120,9 +140,12 @@ public final class SupervisorClient implements Supervisor {
     @Override
     public Exit run(Program program, Output output, Call call) {
         int number = ++runs;
+        tellInChunks(() -> new Request(Request.INPUT).number(STDIN, 1), UTF_8.encode(program.stdin()));
+        tellInChunks(() -> new Request(Request.INPUT).number(CODE, 1), UTF_8.encode(program.code()));
         return channel.exchange(program.timeout().plus(patience), () -> {
             channel.send(new Request(Request.RUN)
                     .number(number, 4)
+                    .number(wireNumber(program.mode()), 1)
                     .number(program.timeout().toMillis(), 4)
                     .number(program.outputCap(), 4)
                     .strings(program.argv())
@@ -139,9 +162,14 @@ public final class SupervisorClient implements Supervisor {
         });
     }
 
+    private static int wireNumber(Mode mode) {
+        return List.of(Mode.values()).indexOf(mode);
+    }
+
     private Exit relay(int cap, Output output) {
         long stdout = 0;
         long stderr = 0;
+        long pictures = 0;
         while (true) {
             Reply reply = channel.receive();
             if (reply.is(Reply.STDOUT)) {
@@ -152,12 +180,17 @@ public final class SupervisorClient implements Supervisor {
                 ByteBuffer bytes = reply.bytes(cap - stderr);
                 stderr += bytes.remaining();
                 output.stderr(bytes);
+            } else if (reply.is(Reply.PICTURES)) {
+                ByteBuffer bytes = reply.bytes(MAX_PICTURE_BYTES - pictures);
+                pictures += bytes.remaining();
+                output.pictures(bytes);
             } else {
                 reply.expect(Reply.OK);
                 Exit exit = reply.end(new Exit(
                         reply.choice(Ending.values()),
                         (int) reply.number(1, 255),
                         reply.flag(),
+                        reply.choice(Interpreter.values()),
                         reply.count(),
                         reply.size(),
                         reply.size()));

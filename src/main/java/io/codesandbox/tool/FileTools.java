@@ -2,17 +2,23 @@ package io.codesandbox.tool;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.codesandbox.mcp.Range;
 import io.codesandbox.mcp.ToolCall;
 import io.codesandbox.mcp.Toolbox;
 import io.codesandbox.mcp.Traits;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
+import io.codesandbox.model.Utf8;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.FileResults;
 import io.codesandbox.sandbox.NewFile;
 import io.codesandbox.sandbox.SandboxService;
 import io.codesandbox.sandbox.Workspace;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -26,11 +32,28 @@ import org.springframework.stereotype.Component;
 class FileTools implements Toolbox {
     private static final String PATH = "Relative to the workspace, such as src/a.js.";
 
+    enum WriteFormat {
+        @JsonProperty("text")
+        TEXT,
+        @JsonProperty("base64")
+        BASE64
+    }
+
+    enum ReadFormat {
+        @JsonProperty("text")
+        TEXT,
+        @JsonProperty("base64")
+        BASE64,
+        @JsonProperty("image")
+        IMAGE
+    }
+
     record FileContent(
             @ToolParam(description = PATH) String path,
+            @ToolParam(description = "At most {file_size}.") String content,
 
-            @ToolParam(description = "The text, at most {file_size} as UTF-8.")
-            String content) {}
+            @ToolParam(required = false, description = "How content is written. Default 'text'.") @Nullable
+            WriteFormat format) {}
 
     record WriteRequest(
             @ToolParam(description = ToolTerms.SESSION_ID) String sessionId,
@@ -38,7 +61,7 @@ class FileTools implements Toolbox {
             @ToolParam(description = "1 to 100 files.") @Range(min = 1, max = "100")
             List<FileContent> files,
 
-            @ToolParam(required = false, description = "Replace files that exist. Default false.") @Nullable
+            @ToolParam(required = false, description = ToolTerms.OVERWRITE) @Nullable
             Boolean overwrite) {}
 
     record ListRequest(
@@ -62,7 +85,33 @@ class FileTools implements Toolbox {
             @ToolParam(required = false, description = "Bytes to return: 1 to 2097152, default 65536.")
             @Range(min = 1, max = "2097152")
             @Nullable
-            Integer maxBytes) {}
+            Integer maxBytes,
+
+            @ToolParam(
+                    required = false,
+                    description = "The byte to start at: the next_offset of a truncated read. Default 0.")
+            @Range(min = 0, max = "9007199254740991")
+            @Nullable
+            Long offset,
+
+            @ToolParam(
+                    required = false,
+                    description =
+                            "Default 'text'. 'image' shows a whole PNG, JPEG, GIF or WebP file of up to 3840 KiB.")
+            @Nullable
+            ReadFormat format) {}
+
+    record EditRequest(
+            @ToolParam(description = ToolTerms.SESSION_ID) String sessionId,
+            @ToolParam(description = PATH) String path,
+
+            @ToolParam(description = "The exact text to replace. It must occur once, unless replace_all is true.")
+            String oldText,
+
+            @ToolParam(description = "What replaces it.") String newText,
+
+            @ToolParam(required = false, description = "Replace every occurrence. Default false.") @Nullable
+            Boolean replaceAll) {}
 
     record DeleteRequest(
             @ToolParam(description = ToolTerms.SESSION_ID) String sessionId,
@@ -78,13 +127,18 @@ class FileTools implements Toolbox {
 
     @Traits(title = "Write files", destructive = true)
     @Tool(name = "write_files", description = """
-            Writes text files into a sandbox's workspace, making folders as needed. If one is refused, none is written. \
+            Writes files into a sandbox's workspace, making folders as needed. If one is refused, none is written. \
             At most {request_size} a call, and {entries} files and folders a workspace.""")
     FileResults.Written write(WriteRequest request, ToolCall call) {
         call.countFiles(request.files().size());
         List<NewFile> files = new ArrayList<>();
         for (FileContent file : request.files()) {
-            files.add(NewFile.text(WorkspacePath.of(file.path(), "files[" + files.size() + "].path"), file.content()));
+            String field = "files[" + files.size() + "]";
+            WorkspacePath path = WorkspacePath.of(file.path(), field + ".path");
+            files.add(
+                    file.format() == WriteFormat.BASE64
+                            ? new NewFile(path, decode(file.content(), field))
+                            : NewFile.text(path, file.content()));
         }
         call.countSubmitted(files.stream().mapToLong(NewFile::size).sum());
         boolean overwrite = requireNonNullElse(request.overwrite(), false);
@@ -104,13 +158,35 @@ class FileTools implements Toolbox {
     }
 
     @Traits(title = "Read file", readOnly = true, outputSchema = false)
-    @Tool(
-            name = "read_file",
-            description = "Reads a UTF-8 text file from a sandbox's workspace. size is that of the whole file.")
+    @Tool(name = "read_file", description = "Reads a file from a sandbox's workspace. size is that of the whole file.")
     FileResults.Read read(ReadRequest request, ToolCall call) {
         WorkspacePath path = WorkspacePath.of(request.path(), "path");
         int maxBytes = requireNonNullElse(request.maxBytes(), 65_536);
-        return inWorkspace(request.sessionId(), call, workspace -> workspace.read(path, maxBytes));
+        long offset = requireNonNullElse(request.offset(), 0L);
+        ReadFormat format = requireNonNullElse(request.format(), ReadFormat.TEXT);
+        if (format == ReadFormat.IMAGE && offset != 0) {
+            throw new SandboxException(
+                    ErrorCode.INVALID_REQUEST, "offset does not apply to format 'image'. Leave it out.");
+        }
+        return inWorkspace(request.sessionId(), call, workspace -> switch (format) {
+            case TEXT -> workspace.contents().text(path, offset, maxBytes);
+            case BASE64 -> workspace.contents().base64(path, offset, maxBytes);
+            case IMAGE -> workspace.contents().picture(path);
+        });
+    }
+
+    @Traits(title = "Edit file", destructive = true)
+    @Tool(
+            name = "edit_file",
+            description = "Replaces text in a text file of up to {file_size}, which saves sending all of it again.")
+    FileResults.Edited edit(EditRequest request, ToolCall call) {
+        call.countSubmitted(Utf8.size(request.newText()));
+        WorkspacePath path = WorkspacePath.of(request.path(), "path");
+        boolean all = requireNonNullElse(request.replaceAll(), false);
+        return inWorkspace(
+                request.sessionId(),
+                call,
+                workspace -> workspace.contents().edit(path, request.oldText(), request.newText(), all));
     }
 
     @Traits(title = "Delete files", destructive = true)
@@ -124,6 +200,17 @@ class FileTools implements Toolbox {
                 .mapToObj(i -> WorkspacePath.of(request.paths().get(i), "paths[" + i + "]"))
                 .toList();
         return inWorkspace(request.sessionId(), call, workspace -> workspace.delete(paths));
+    }
+
+    /** Line breaks are allowed, since base64 programs write them. The JDK's MIME decoder would skip any other damage too. */
+    private static ByteBuffer decode(String base64, String field) {
+        try {
+            return ByteBuffer.wrap(Base64.getDecoder().decode(base64.replaceAll("\\s", "")));
+        } catch (IllegalArgumentException e) {
+            throw new SandboxException(
+                    ErrorCode.INVALID_REQUEST,
+                    field + ".content is not base64. Use the standard alphabet, with no data: prefix.");
+        }
     }
 
     private <T> T inWorkspace(String sessionId, ToolCall call, Function<Workspace, T> work) {

@@ -12,8 +12,10 @@ import io.codesandbox.model.Language;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
+import io.codesandbox.model.Sizes;
 import io.codesandbox.model.Utf8;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.sandbox.RunOptions;
 import io.codesandbox.sandbox.SandboxService;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,17 @@ class RunTools implements Toolbox {
     private static final int MAX_ARGUMENT_BYTES = 4096;
     private static final String RESULT =
             " Returns exit_code, stdout and stderr; a program that prints over {output_size} to either is killed.";
+
+    private interface RunRequest {
+        @Nullable
+        Integer timeoutSeconds();
+
+        @Nullable
+        String stdin();
+
+        @Nullable
+        Integer maxOutputBytes();
+    }
 
     record FileRequest(
             @ToolParam(description = ToolTerms.SESSION_ID) String sessionId,
@@ -42,16 +55,39 @@ class RunTools implements Toolbox {
             @ToolParam(required = false, description = ToolTerms.TIMEOUT)
             @Range(min = 1, max = "{max_timeout}")
             @Nullable
-            Integer timeoutSeconds) {}
+            Integer timeoutSeconds,
+
+            @ToolParam(required = false, description = ToolTerms.STDIN) @Nullable
+            String stdin,
+
+            @ToolParam(required = false, description = ToolTerms.MAX_OUTPUT)
+            @Range(min = 1, max = "{max_output}")
+            @Nullable
+            Integer maxOutputBytes)
+            implements RunRequest {}
 
     record CodeRequest(
-            @ToolParam(description = "The whole script, at most {file_size}. Print what you want to see.")
+            @ToolParam(description = "The script or cell, at most {file_size}.")
             String code,
+
+            @ToolParam(required = false, description = """
+                    From create_sandbox. Runs the code as a notebook cell of that session: variables persist, the last \
+                    expression's value is printed, and nothing runs between calls. {failure_policy}""") @Nullable
+            String sessionId,
 
             @ToolParam(required = false, description = ToolTerms.TIMEOUT)
             @Range(min = 1, max = "{max_timeout}")
             @Nullable
-            Integer timeoutSeconds) {}
+            Integer timeoutSeconds,
+
+            @ToolParam(required = false, description = ToolTerms.STDIN) @Nullable
+            String stdin,
+
+            @ToolParam(required = false, description = ToolTerms.MAX_OUTPUT)
+            @Range(min = 1, max = "{max_output}")
+            @Nullable
+            Integer maxOutputBytes)
+            implements RunRequest {}
 
     private final SandboxService sandboxes;
     private final SandboxProperties settings;
@@ -65,7 +101,8 @@ class RunTools implements Toolbox {
     @Tool(
             name = "run_javascript",
             description =
-                    "Runs a .js, .mjs or .cjs file of a JavaScript sandbox with node." + RESULT + " {failure_policy}")
+                    "Runs a .js, .mjs, .cjs, .ts, .mts or .cts file of a JavaScript sandbox with node. Types are stripped, not checked; enums do not work."
+                            + RESULT + " {failure_policy}")
     RunResult runJavaScript(FileRequest request, ToolCall call) {
         return runFile(Language.JAVASCRIPT, request, call);
     }
@@ -79,17 +116,18 @@ class RunTools implements Toolbox {
         return runFile(Language.PYTHON, request, call);
     }
 
-    @Traits(title = "Run JavaScript code")
+    @Traits(title = "Run JavaScript code", destructive = true)
     @Tool(name = "run_js_code", description = """
-            Runs JavaScript in a fresh offline container that is removed afterwards, so nothing carries over. import, \
-            require and top-level await all work. It has {javascript}""" + RESULT)
+            Runs JavaScript offline. Without session_id it is a script in a fresh container, so nothing carries over: print \
+            what you want to see. import, require and top-level await all work. It has {javascript}""" + RESULT)
     RunResult runJsCode(CodeRequest request, ToolCall call) {
         return runCode(Language.JAVASCRIPT, request, call);
     }
 
-    @Traits(title = "Run Python code", outputSchema = false)
+    @Traits(title = "Run Python code", destructive = true, outputSchema = false)
     @Tool(name = "run_python_code", description = """
-            Runs Python in a fresh offline container that is removed afterwards, so nothing carries over. It has {python}""" + RESULT)
+            Runs Python offline. Without session_id it is a script in a fresh container, so nothing carries over: print \
+            what you want to see. matplotlib figures that are shown or left open come back as images. It has {python}""" + RESULT)
     RunResult runPythonCode(CodeRequest request, ToolCall call) {
         return runCode(Language.PYTHON, request, call);
     }
@@ -111,16 +149,25 @@ class RunTools implements Toolbox {
             }
         }
         return sandboxes.runFile(
-                new SessionId(request.sessionId()),
-                language,
-                entrypoint,
-                arguments,
-                settings.timeout(request.timeoutSeconds()),
-                call.call());
+                new SessionId(request.sessionId()), language, entrypoint, arguments, options(request), call.call());
     }
 
     private RunResult runCode(Language language, CodeRequest request, ToolCall call) {
         call.countSubmitted(Utf8.size(request.code()));
-        return sandboxes.runOnce(language, request.code(), settings.timeout(request.timeoutSeconds()), call.call());
+        String session = request.sessionId();
+        return session == null
+                ? sandboxes.runOnce(language, request.code(), options(request), call.call())
+                : sandboxes.runCell(new SessionId(session), language, request.code(), options(request), call.call());
+    }
+
+    private RunOptions options(RunRequest request) {
+        return new RunOptions(
+                settings.timeout(request.timeoutSeconds()),
+                requireNonNullElse(request.stdin(), ""),
+                requireNonNullElse(request.maxOutputBytes(), defaultShownBytes(settings)));
+    }
+
+    static int defaultShownBytes(SandboxProperties settings) {
+        return (int) Math.min(16 * Sizes.KIB, settings.maxOutputSize().toBytes());
     }
 }

@@ -18,6 +18,10 @@ import org.springframework.context.annotation.Configuration;
 @Configuration(proxyBeanMethods = false)
 class ToolTerms {
     static final String SESSION_ID = "From create_sandbox.";
+    static final String OVERWRITE = "Replace files that exist. Default false.";
+    static final String STDIN = "Text for standard input. Default empty.";
+    static final String MAX_OUTPUT =
+            "Bytes shown of each stream, as its head and tail: 1 to {max_output}, default {default_output}.";
     static final String TIMEOUT = "Seconds until the program is killed: 1 to {max_timeout}, default {default_timeout}.";
 
     @Bean
@@ -31,6 +35,8 @@ class ToolTerms {
         terms.put("file_size", Sizes.words(settings.maxFileSize().toBytes()));
         terms.put("request_size", Sizes.words(settings.maxRequestSize().toBytes()));
         terms.put("output_size", Sizes.words(settings.maxOutputSize().toBytes()));
+        terms.put("max_output", settings.maxOutputSize().toBytes());
+        terms.put("default_output", RunTools.defaultShownBytes(settings));
         terms.put("entries", settings.maxWorkspaceEntries());
         terms.put(
                 "failure_policy",

@@ -20,6 +20,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CyclicBarrier;
 import java.util.stream.IntStream;
@@ -44,8 +45,21 @@ class AuditLogTest {
     @Test
     void aLineHoldsCountsAndAHashButNoContent() {
         Path file = folder.resolve("audit.jsonl");
-        RunResult run =
-                new RunResult(124, "private", "private", true, false, false, 7, 8, 9, TerminationReason.TIMEOUT, null);
+        RunResult run = new RunResult(
+                124,
+                "private",
+                "private",
+                true,
+                false,
+                false,
+                7,
+                8,
+                9,
+                TerminationReason.TIMEOUT,
+                null,
+                null,
+                null,
+                List.of());
         log(file)
                 .write(new AuditRecord(
                                 "run_javascript",

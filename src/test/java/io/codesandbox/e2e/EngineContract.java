@@ -159,11 +159,22 @@ abstract class EngineContract {
     @Test
     void aTimeoutReturnsTheOutputAndRemovesTheContainer() {
         try (Box box = server.open()) {
-            JsonNode run = box.js("console.log('x'.repeat(300000)); for (;;);", "timeout_seconds", 3);
+            JsonNode run = box.js(
+                    "console.log('x'.repeat(300000)); for (;;);", "timeout_seconds", 3, "max_output_bytes", 1 << 20);
             assertThat(run.get("exit_code").asInt()).isEqualTo(124);
             assertThat(run.get("stdout").asString()).hasSize(300_001);
             assertThat(run.get("session_destroyed").asBoolean()).isTrue();
             assertThat(engine().containers()).doesNotContain(box.container());
+        }
+    }
+
+    @Test
+    void aLiveInterpreterOutlivesAFileRun() {
+        try (Box box = server.open()) {
+            stdout(box.call(
+                    "run_js_code", "code", "const kept = require('fs').readFileSync(0, 'utf8')", "stdin", "given"));
+            assertThat(stdout(box.js("console.log('file')"))).isEqualTo("file\n");
+            assertThat(stdout(box.call("run_js_code", "code", "kept"))).isEqualTo("'given'\n");
         }
     }
 

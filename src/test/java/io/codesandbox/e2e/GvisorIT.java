@@ -30,6 +30,8 @@ class GvisorIT {
                     .isEqualTo("42");
             assertThat(stdout(server.call("run_python_code", "code", "import numpy; print(numpy.arange(4).sum())")))
                     .isEqualTo("6\n");
+            box.call("run_js_code", "code", "const kept = 1");
+            assertThat(stdout(box.call("run_js_code", "code", "kept"))).isEqualTo("1\n");
             assertThat(box.js("for (;;);", "timeout_seconds", 1)
                             .get("timed_out")
                             .asBoolean())

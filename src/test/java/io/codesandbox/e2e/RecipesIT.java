@@ -54,6 +54,8 @@ class RecipesIT {
                                     box.js(
                                             "import('lodash').then(m => console.log(m.default.sum([1, 2]), require('lodash').max([1, 2])))")))
                     .isEqualTo("3 2\n");
+            assertThat(stdout(box.call("run_js_code", "code", "import _ from 'lodash'; _.sum([2, 2])")))
+                    .isEqualTo("4\n");
             Isolation.assertSeenByTheProgram(box);
         }
     }

@@ -31,11 +31,16 @@ class RepliesTest {
         String printed = character.repeat(4 * Sizes.MIB / Utf8.size(character));
         rig.programs(FakeSupervisor.prints(printed, Supervisor.Ending.EXITED, 0));
         try (WireClient client = WireClient.initialized(rig)) {
-            JsonNode result = client.call("run_js_code", "{'code':''}");
+            JsonNode result = client.call("run_js_code", "{'code':'','max_output_bytes':4194304}");
             assertThat(client.lastLineBytes()).isBetween(LIMIT / 2, LIMIT);
             assertThat(result.path("stdout_truncated").asBoolean()).isTrue();
             assertThat(result.path("stdout_bytes").asInt()).isEqualTo(4 * Sizes.MIB);
-            assertThat(result.path("stdout").asString().codePoints().distinct()).containsExactly(point);
+            assertThat(result.path("stdout")
+                            .asString()
+                            .replace("\n[... cut to fit the reply ...]\n", "")
+                            .codePoints()
+                            .distinct())
+                    .containsExactly(point);
         }
     }
 

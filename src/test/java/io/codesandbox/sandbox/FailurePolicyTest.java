@@ -109,7 +109,8 @@ class FailurePolicyTest {
                 .contains(new FileResults.ListedFile("link", FileResults.FileType.OTHER, 0));
         for (String path : List.of("link", "link/below")) {
             assertRefused(
-                    ErrorCode.UNSAFE_FILE_TYPE, () -> rig.files(id, files -> files.read(SandboxRig.path(path), 10)));
+                    ErrorCode.UNSAFE_FILE_TYPE,
+                    () -> rig.files(id, files -> files.contents().text(SandboxRig.path(path), 0, 10)));
             assertRefused(ErrorCode.UNSAFE_FILE_TYPE, () -> rig.write(id, path));
         }
         assertThat(rig.files(id, files -> files.delete(List.of(SandboxRig.path("link"))))
@@ -158,7 +159,8 @@ class FailurePolicyTest {
     @ValueSource(booleans = {true, false})
     void unprovenCleanUpAlwaysCostsTheSession(boolean failClosed) {
         open(failClosed);
-        rig.programs((sandbox, output, running) -> new Supervisor.Exit(Ending.EXITED, 0, false, 1, 0, 0));
+        rig.programs((sandbox, output, running) ->
+                new Supervisor.Exit(Ending.EXITED, 0, false, Supervisor.Interpreter.NONE, 1, 0, 0));
         assertRefused(ErrorCode.PROCESS_CLEANUP_FAILED, () -> rig.run(id, call));
         rig.assertRemoved(id, call, "stopped working");
     }
@@ -200,7 +202,7 @@ class FailurePolicyTest {
         open(failClosed);
         rig.programs((sandbox, output, running) -> {
             IntStream.range(0, 50).forEach(i -> sandbox.files.put("made" + i, new byte[0]));
-            return new Supervisor.Exit(Ending.EXITED, 0, true, 1, 0, 0);
+            return new Supervisor.Exit(Ending.EXITED, 0, true, Supervisor.Interpreter.NONE, 1, 0, 0);
         });
         assertThat(rig.run(id, call).exitCode()).isZero();
         assertRefused(ErrorCode.WORKSPACE_LIMIT_EXCEEDED, () -> rig.write(id, "one-more"));
@@ -219,7 +221,7 @@ class FailurePolicyTest {
             rig.programs((sandbox, output, running) -> {
                 started.countDown();
                 dawdle(programSteps);
-                return new Supervisor.Exit(Ending.EXITED, 0, true, 1, 0, 0);
+                return new Supervisor.Exit(Ending.EXITED, 0, true, Supervisor.Interpreter.NONE, 1, 0, 0);
             });
             var run = inBackground(() -> rig.run(id, racing));
             waitFor(started);

@@ -40,7 +40,8 @@ public final class FakeSupervisor implements Supervisor {
     }
 
     public static Script prints(String text, Ending ending, int code) {
-        return (sandbox, output, call) -> new Exit(ending, code, true, 1, print(output, text), 0);
+        return (sandbox, output, call) ->
+                new Exit(ending, code, true, Supervisor.Interpreter.NONE, 1, print(output, text), 0);
     }
 
     static int print(Output output, String text) {

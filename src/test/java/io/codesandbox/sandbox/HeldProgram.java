@@ -31,6 +31,7 @@ public final class HeldProgram implements FakeSupervisor.Script {
             throw FakeSupervisor.fault(SupervisorException.Fault.GONE);
         }
         Supervisor.Ending how = ending.join();
-        return new Supervisor.Exit(how, how == Supervisor.Ending.EXITED ? 0 : 137, true, 1, printed, 0);
+        return new Supervisor.Exit(
+                how, how == Supervisor.Ending.EXITED ? 0 : 137, true, Supervisor.Interpreter.NONE, 1, printed, 0);
     }
 }

@@ -38,8 +38,8 @@ class OneShotsTest {
         var first = inBackground(() -> rig.runOnce(new Call()));
         program.awaitStart();
         AtomicInteger turns = new AtomicInteger(1);
-        rig.programs((sandbox, output, call) ->
-                new Supervisor.Exit(Supervisor.Ending.EXITED, turns.incrementAndGet(), true, 1, 0, 0));
+        rig.programs((sandbox, output, call) -> new Supervisor.Exit(
+                Supervisor.Ending.EXITED, turns.incrementAndGet(), true, Supervisor.Interpreter.NONE, 1, 0, 0));
         var second = awaitParked(() -> rig.runOnce(new Call()));
         var third = awaitParked(() -> rig.runOnce(new Call()));
         assertRefused(ErrorCode.SESSION_LIMIT_EXCEEDED, () -> rig.runOnce(new Call()));
@@ -116,7 +116,7 @@ class OneShotsTest {
         SandboxRig rig = new SandboxRig(folder, "max-file-size=1KB");
         assertRefused(
                 ErrorCode.FILE_TOO_LARGE,
-                () -> rig.service.runOnce(Language.PYTHON, "é".repeat(513), SandboxRig.TIMEOUT, new Call()));
+                () -> rig.service.runOnce(Language.PYTHON, "é".repeat(513), SandboxRig.OPTIONS, new Call()));
         assertThat(rig.engine.launches).isEmpty();
     }
 }

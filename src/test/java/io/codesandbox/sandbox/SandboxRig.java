@@ -14,6 +14,7 @@ import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SessionId;
+import io.codesandbox.model.Sizes;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.Supervisor;
 import java.nio.file.Path;
@@ -28,6 +29,7 @@ import tools.jackson.databind.JsonNode;
 /** The real sandbox package over a fake engine, fake supervisors and a clock that stands still. */
 public final class SandboxRig {
     static final Duration TIMEOUT = Duration.ofSeconds(30);
+    static final RunOptions OPTIONS = new RunOptions(TIMEOUT, "", Sizes.MIB);
 
     public final SandboxProperties settings;
     public final Profiles profiles;
@@ -111,11 +113,11 @@ public final class SandboxRig {
     }
 
     RunResult run(SessionId id, Call call) {
-        return service.runFile(id, Language.JAVASCRIPT, path("main.js"), List.of(), TIMEOUT, call);
+        return service.runFile(id, Language.JAVASCRIPT, path("main.js"), List.of(), OPTIONS, call);
     }
 
     RunResult runOnce(Call call) {
-        return service.runOnce(Language.JAVASCRIPT, "code", TIMEOUT, call);
+        return service.runOnce(Language.JAVASCRIPT, "code", OPTIONS, call);
     }
 
     static WorkspacePath path(String text) {

@@ -32,7 +32,7 @@ class WorkspaceTest {
     }
 
     private FileResults.Read read(String path, int maxBytes) {
-        return rig.files(id, files -> files.read(SandboxRig.path(path), maxBytes));
+        return rig.files(id, files -> files.contents().text(SandboxRig.path(path), 0, maxBytes));
     }
 
     private FileResults.Deleted delete(String... paths) {

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.model.Background;
 import io.codesandbox.model.Call;
+import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.SupervisorException.Fault;
 import java.io.IOException;
@@ -26,12 +27,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SupervisorClientTest {
-    private static final String HELLO = "01 00000001";
+    private static final String HELLO = "01 00000002";
     private static final String ZERO = " 0000000000000000";
     private static final String TWO = " 0000000000000002";
     private static final WorkspacePath PATH = WorkspacePath.of("a", "path");
-    private static final Supervisor.Program PROGRAM =
-            new Supervisor.Program(List.of("n"), Map.of("A", "b"), Duration.ofSeconds(1), 4);
+    private static final Supervisor.Program PROGRAM = new Supervisor.Program(
+            Supervisor.Mode.CELL, List.of("n"), Map.of("A", "b"), "c", "i", Duration.ofSeconds(1), 4);
 
     private final List<String> printed = new CopyOnWriteArrayList<>();
     private final Supervisor.Output output = new Supervisor.Output() {
@@ -44,6 +45,11 @@ class SupervisorClientTest {
         @Override
         public void stderr(ByteBuffer bytes) {
             printed.add("err " + UTF_8.decode(bytes));
+        }
+
+        @Override
+        public void pictures(ByteBuffer bytes) {
+            printed.add("picture " + UTF_8.decode(bytes));
         }
     };
     private ScriptedPeer peer;
@@ -71,14 +77,29 @@ class SupervisorClientTest {
 
     @Test
     void aRunSendsItsProgramAndRelaysItsOutput() throws IOException {
-        Supervisor.Exit exit = connected("03 6869", "04 6e6f", "01 00 03 01 00000009" + TWO + TWO)
+        Supervisor.Exit exit = connected("03 6869", "04 6e6f", "05 70", "01 00 03 01 00 00000009" + TWO + TWO)
                 .run(PROGRAM, output, new Call());
         assertThat(peer.heard())
                 .isEqualTo(ScriptedPeer.framed(HELLO)
+                        + ScriptedPeer.framed("0c 00 69")
+                        + ScriptedPeer.framed("0c 01 63")
                         + ScriptedPeer.framed(
-                                "0a 00000001 000003e8 00000004 00000001 00000001 6e00 00000001 00000003 413d6200"));
-        assertThat(printed).containsExactly("out hi", "err no");
-        assertThat(exit).isEqualTo(new Supervisor.Exit(Supervisor.Ending.EXITED, 3, true, 9, 2, 2));
+                                "0a 00000001 02 000003e8 00000004 00000001 00000001 6e00 00000001 00000003 413d6200"));
+        assertThat(printed).containsExactly("out hi", "err no", "picture p");
+        assertThat(exit)
+                .isEqualTo(
+                        new Supervisor.Exit(Supervisor.Ending.EXITED, 3, true, Supervisor.Interpreter.NONE, 9, 2, 2));
+    }
+
+    @Test
+    void aBatchWhoseSourceFailsIsDroppedAndTheStreamStaysInStep() throws IOException {
+        Supervisor supervisor = connected("01 01", "01 00000000 00000000");
+        Supervisor.Upload failing = new Supervisor.Upload(PATH, sink -> {
+            throw Call.cancellation();
+        });
+        assertThatThrownBy(() -> supervisor.write(List.of(failing))).isInstanceOf(SandboxException.class);
+        assertThat(peer.heard()).endsWith(ScriptedPeer.framed("07 00"));
+        assertThat(supervisor.scan().entries()).isZero();
     }
 
     @Test
@@ -88,14 +109,14 @@ class SupervisorClientTest {
         call.cancel();
         var run = inBackground(() -> supervisor.run(PROGRAM, output, call));
         await().until(() -> peer.heard().endsWith(ScriptedPeer.framed("0b 00000001")));
-        peer.says("01 04 89 01 00000000" + ZERO + ZERO);
+        peer.says("01 04 89 01 00 00000000" + ZERO + ZERO);
         assertThat(run.join().ending()).isEqualTo(Supervisor.Ending.CANCELLED);
         assertThat(peer.isDisconnected()).isFalse();
     }
 
     @ParameterizedTest(name = "{0}")
     @CsvSource({
-        "another version, 00000004 01 00000002",
+        "another version, 00000004 01 00000001",
         "short, 00000002 01 0001",
         "overlong, 00000005 01 0000000100",
         "out of turn, 00000004 03 00000001",
@@ -130,11 +151,12 @@ class SupervisorClientTest {
         "stderr past the cap, 04 6162636465",
         "empty output, 03",
         "file data, 02 61",
-        "unknown ending, 01 05 00 01 00000000" + ZERO + ZERO,
-        "flag that is neither, 01 00 00 02 00000000" + ZERO + ZERO,
-        "output counted but not sent, 01 00 00 01 00000000" + TWO + ZERO,
-        "output sent but not counted, 04 61; 01 00 00 01 00000000" + ZERO + ZERO,
-        "negative count, 01 00 00 01 00000000 ffffffffffffffff" + ZERO
+        "unknown ending, 01 05 00 01 00 00000000" + ZERO + ZERO,
+        "unknown interpreter, 01 00 00 01 03 00000000" + ZERO + ZERO,
+        "flag that is neither, 01 00 00 02 00 00000000" + ZERO + ZERO,
+        "output counted but not sent, 01 00 00 01 00 00000000" + TWO + ZERO,
+        "output sent but not counted, 04 61; 01 00 00 01 00 00000000" + ZERO + ZERO,
+        "negative count, 01 00 00 01 00 00000000 ffffffffffffffff" + ZERO
     })
     void aGarbledRunIsRefused(String what, String frames) throws IOException {
         Supervisor supervisor = connected(frames.split(";", -1));

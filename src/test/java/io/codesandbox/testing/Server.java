@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.codesandbox.model.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -101,6 +102,15 @@ public final class Server implements AutoCloseable {
 
     public JsonNode payload(int id) {
         return JsonMapper.shared().readTree(await(id).at("/content/0/text").asString());
+    }
+
+    /** The images of an MCP result. */
+    public static List<byte[]> images(JsonNode result) {
+        return result.get("content")
+                .valueStream()
+                .filter(part -> part.get("type").asString().equals("image"))
+                .map(part -> Base64.getDecoder().decode(part.get("data").asString()))
+                .toList();
     }
 
     public JsonNode call(String tool, Object... arguments) {

@@ -40,6 +40,7 @@ class ToolListTest {
                         "list_files",
                         "read_file",
                         "delete_files",
+                        "edit_file",
                         "run_javascript",
                         "run_python",
                         "run_js_code",

@@ -32,6 +32,9 @@ final class AttachedStdout extends InputStream {
 
     @Override
     public int read(byte[] bytes, int offset, int length) throws IOException {
+        if (length == 0) {
+            return 0;
+        }
         try {
             while (left == 0) {
                 nextFrame();

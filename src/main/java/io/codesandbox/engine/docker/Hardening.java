@@ -61,14 +61,21 @@ final class Hardening {
         require(USER.equals(container.at("/Config/User").asString("")), "the unprivileged user");
         require(host.path("Memory").asLong(0) == resources.memoryBytes(), "the memory limit");
         require(host.path("MemorySwap").asLong(0) == resources.memoryBytes(), "the swap limit");
-        require(host.path("CpuQuota").asLong(0) == cpuQuota(resources), "the CPU limit");
+        require(
+                host.path("CpuQuota").asLong(0) == cpuQuota(resources)
+                        && host.path("CpuPeriod").asLong(0) == CPU_PERIOD,
+                "the CPU limit");
         require(host.path("PidsLimit").asLong(0) == resources.pids(), "the process limit");
         require(host.path("ReadonlyRootfs").asBoolean(false), "a read-only root");
         require("none".equals(host.path("NetworkMode").asString("")), "the absence of a network");
         require("none".equals(host.at("/LogConfig/Type").asString("")), "the absence of logs");
         require(!host.path("Privileged").asBoolean(true) && host.path("CapAdd").isEmpty(), "the absence of privileges");
+        // Podman lists each capability that it would otherwise grant.
+        String dropped = host.path("CapDrop").toString();
+        require(dropped.contains("\"ALL\"") || dropped.contains("SETUID"), "the absence of privileges");
+        require(host.path("AutoRemove").asBoolean(false), "automatic removal");
         String options = host.path("SecurityOpt").toString();
-        require(options.contains("no-new-privileges") && !options.contains("unconfined"), "the security options");
+        require(options.contains("\"no-new-privileges\"") && !options.contains("unconfined"), "the security options");
         require(
                 container.path("Mounts").isEmpty() && host.path("Devices").isEmpty(),
                 "the absence of volumes and devices");

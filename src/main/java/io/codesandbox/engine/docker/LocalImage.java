@@ -27,7 +27,7 @@ record LocalImage(String id, JsonNode details) {
         }
     }
 
-    /** A language's built-in image, if its labels are exactly this server's. Another project uses the same tag, but no source label. */
+    /** A language's built-in image, if its labels are exactly this server's. Another project has the same image name and other labels, but no source label. */
     static Optional<LocalImage> builtIn(Connection engine, Language language) throws IOException {
         return find(engine, language.builtInImage())
                 .filter(image -> image.has(labels(language.builtInProfile()))

@@ -56,6 +56,9 @@ final class StdinPipe extends InputStream {
 
     @Override
     public synchronized int read(byte[] bytes, int offset, int length) throws IOException {
+        if (length == 0) {
+            return 0;
+        }
         awaitOrClose(() -> size > 0);
         if (closed) {
             return -1;

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,9 +37,7 @@ class AttachedStdoutTest {
         frame(1, "cd");
         InputStream stdout = stdout();
         assertThat(stdout.read()).isEqualTo('a');
-        byte[] rest = new byte[3];
-        new DataInputStream(stdout).readFully(rest);
-        assertThat(rest).asString(UTF_8).isEqualTo("bcd");
+        assertThat(stdout.readNBytes(3)).asString(UTF_8).isEqualTo("bcd");
         assertThatThrownBy(stdout::read).isInstanceOf(EOFException.class);
     }
 

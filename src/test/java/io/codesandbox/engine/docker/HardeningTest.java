@@ -74,6 +74,10 @@ class HardeningTest {
                     /HostConfig/SecurityOpt    | []                                          | security options
                     /HostConfig/SecurityOpt    | ["no-new-privileges", "seccomp=unconfined"] | security options
                     /HostConfig/Devices        | [{"PathOnHost": "/dev/fuse"}]               | devices
+                    /HostConfig/CapDrop        | []                                          | privileges
+                    /HostConfig/AutoRemove     | false                                       | removal
+                    /HostConfig/CpuPeriod      | 1000                                        | CPU limit
+                    /HostConfig/SecurityOpt    | ["no-new-privileges:false"]                 | security options
                     /HostConfig/PidMode        | "host"                                      | namespaces
                     /HostConfig/IpcMode        | "host"                                      | namespaces
                     /HostConfig/UTSMode        | "host"                                      | namespaces

@@ -22,15 +22,13 @@ class StdinPipeTest {
     void bytesArriveInOrderFromAReusedBuffer() throws IOException {
         byte[] sent = new byte[1_000_000];
         new Random(1).nextBytes(sent);
-        byte[] received = new byte[sent.length];
-        var read = inBackground(() -> pipe.readNBytes(received, 0, received.length));
+        var read = inBackground(() -> pipe.readNBytes(sent.length));
         byte[] buffer = new byte[1000];
         for (int at = 0; at < sent.length; at += buffer.length) {
             System.arraycopy(sent, at, buffer, 0, buffer.length);
             write(buffer);
         }
-        assertThat(read.join()).isEqualTo(sent.length);
-        assertThat(received).isEqualTo(sent);
+        assertThat(read.join()).isEqualTo(sent);
     }
 
     @Test

@@ -1,0 +1,89 @@
+"""Sends matplotlib's figures to the server: each once, when it is shown or when the code ends with it open.
+
+It patches pyplot rather than being a backend, because much code chooses its own backend. It imports nothing heavy
+until the user's code does.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False  # spares every run the import of typing
+if TYPE_CHECKING:
+    from typing import Any
+
+PICTURES_FD = 3  # see supervisor/protocol.h
+# The server enforces the same bounds. Keeping to them here spares drawing what it would drop.
+MAX_PICTURES = 8
+MAX_BYTES = 1 << 20
+MAX_TOTAL_BYTES = 4 << 20
+MAX_SIDE_PIXELS = 1600
+
+
+class Figures:
+    def __init__(self) -> None:
+        self.owner = os.getpid()
+        self.sent: list[int] = []
+        os.set_inheritable(PICTURES_FD, False)
+        sys.meta_path.insert(0, self)
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
+        """Lets the other finders find pyplot, and patches it once it has loaded."""
+        if name != "matplotlib.pyplot":
+            return None
+        import importlib.util
+
+        sys.meta_path.remove(self)
+        spec: Any = importlib.util.find_spec(name)
+        if spec is not None:
+            load = spec.loader.exec_module
+
+            def load_and_patch(pyplot: Any) -> None:
+                load(pyplot)
+                self.patch(pyplot)
+
+            spec.loader.exec_module = load_and_patch
+        return spec
+
+    def patch(self, pyplot: Any) -> None:
+        import atexit
+
+        pyplot.show = lambda *_, **__: self.send_open()
+        pyplot.Figure.show = lambda figure, *_, **__: self.send(figure)
+        atexit.register(self.send_open)  # after pyplot's own handler, which closes the figures, so it runs before it
+
+    def send_open(self) -> None:
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        if pyplot is not None:
+            for number in pyplot.get_fignums():
+                self.send(pyplot.figure(number))
+
+    def send(self, figure: Any) -> None:
+        if os.getpid() != self.owner:
+            return
+        try:
+            # A call such as savefig() after show() opens a figure that holds only its background.
+            if len(figure.get_children()) > 1:
+                png = self.draw(figure) if len(self.sent) < MAX_PICTURES else b""
+                self.sent.append(len(png))
+                with open(PICTURES_FD, "wb", closefd=False) as pictures:
+                    pictures.write(len(png).to_bytes(4, "big") + png)
+        finally:
+            sys.modules["matplotlib.pyplot"].close(figure)
+
+    def draw(self, figure: Any) -> bytes:
+        """The figure as PNG, scaled down until it fits, or nothing."""
+        import io
+
+        dpi = min(figure.dpi, MAX_SIDE_PIXELS / max(figure.get_size_inches()))
+        for scale in (1, 0.6, 0.35):
+            png = io.BytesIO()
+            try:
+                figure.savefig(png, format="png", dpi=dpi * scale, bbox_inches="tight")
+            except Exception as error:
+                print(f"A figure could not be drawn: {type(error).__name__}: {error}", file=sys.stderr)
+                break
+            if png.tell() <= min(MAX_BYTES, MAX_TOTAL_BYTES - sum(self.sent)):
+                return png.getvalue()
+        return b""

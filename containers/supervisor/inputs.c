@@ -1,0 +1,35 @@
+/*
+ * What a run is given besides its arguments: its stdin, and a cell's code. Each is a file in memory, which a program
+ * inherits. A live interpreter keeps its descriptors, and so finds each cell's input in the same place.
+ */
+#include "supervisor.h"
+
+#include <sys/mman.h>
+
+static struct {
+    int fd;
+    off_t size;
+} inputs[INPUT_COUNT] = {{.fd = -1}, {.fd = -1}};
+
+int input_fd(enum input which) {
+    if (inputs[which].fd < 0) inputs[which].fd = above_child_fds(memfd_create("input", MFD_CLOEXEC));
+    return inputs[which].fd;
+}
+
+void serve_input(struct frame *request) {
+    uint64_t which = take_number(request, 1);
+    if (which >= INPUT_COUNT) die("unknown input");
+    if (pwrite(input_fd((enum input)which), request->at, request->left, inputs[which].size) != (ssize_t)request->left) {
+        die("storing input");
+    }
+    inputs[which].size += (off_t)request->left;
+}
+
+/* A program shares the position and the flags, and may have changed either, or written. */
+void inputs_clear(void) {
+    for (enum input which = 0; which < INPUT_COUNT; which++) {
+        int fd = input_fd(which);
+        if (ftruncate(fd, 0) || lseek(fd, 0, SEEK_SET) || fcntl(fd, F_SETFL, 0)) die("clearing input");
+        inputs[which].size = 0;
+    }
+}

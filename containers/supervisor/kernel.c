@@ -1,0 +1,25 @@
+/* What the kernel reports in /proc and /sys. */
+#include "supervisor.h"
+
+/* Reads the start of a file as a C string. */
+bool read_small_file(int folder, const char *path, char *text, size_t capacity) {
+    int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM)) die("opening a kernel file");
+    if (fd < 0) return false;
+    ssize_t size = read(fd, text, capacity - 1);
+    close(fd);
+    text[size > 0 ? size : 0] = 0;
+    return size > 0;
+}
+
+/* How often the kernel has killed for memory in this container; always 0 where no cgroup shows, as under gVisor. */
+uint64_t oom_kill_count(void) {
+    static const char *const counters[] = {"/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"};
+    static const char field[] = "\noom_kill ";
+    for (size_t i = 0; i < sizeof counters / sizeof *counters; i++) {
+        char text[512];
+        const char *found = read_small_file(AT_FDCWD, counters[i], text, sizeof text) ? strstr(text, field) : NULL;
+        if (found) return strtoull(found + strlen(field), NULL, 10);
+    }
+    return 0;
+}
