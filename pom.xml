@@ -227,6 +227,24 @@
   </build>
 
   <profiles>
+    <!-- ./mvnw -Pbenchmark: prints the figures of docs/performance.md. -->
+    <profile>
+      <id>benchmark</id>
+      <properties>
+        <it.test>Benchmark</it.test>
+      </properties>
+      <build>
+        <defaultGoal>verify</defaultGoal>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <skipTests>true</skipTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- ./mvnw -Psetup: builds the jar and runs its setup command. -->
     <profile>
       <id>setup</id>

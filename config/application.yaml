@@ -35,6 +35,10 @@ code-sandbox:
   #pids: 128
   #workspace-size: 64MB
 
+  # Containers kept ready for each profile in use, and profiles to have them ready for from the start.
+  #pool-size: 1
+  #pool-at-start: []
+
   # auto, docker or podman.
   #engine: auto
 

@@ -6,9 +6,8 @@ const inspector = require("node:inspector");
 const Module = require("node:module");
 const util = require("node:util");
 const { prepare, LOAD, META } = require("./cell-source.cjs");
+const { preload, CODE_FD, TURNS_FD } = require("./preload.cjs");
 
-const CODE_FD = 4;
-const TURNS_FD = 5;
 const CELL_FILE = "/workspace/cell.cjs";
 /** How long callbacks and timers may hold up a cell that has otherwise finished. A server would for ever. */
 const LINGER_MS = 1000;
@@ -145,4 +144,5 @@ process.on("uncaughtException", report);
 process.on("unhandledRejection", report);
 session.connect();
 defineModuleGlobals();
+preload();
 setImmediate(runCell, 1);

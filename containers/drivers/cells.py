@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import importlib
 import inspect
+import io
 import itertools
 import linecache
 import os
@@ -14,9 +15,8 @@ import types
 from typing import Any
 
 from sandbox_figures import Figures
+from sandbox_preload import CODE_FD, TURNS_FD, preload
 
-CODE_FD = 4
-TURNS_FD = 5
 FLAGS = getattr(ast, "PyCF_ALLOW_TOP_LEVEL_AWAIT", 0)
 
 
@@ -24,6 +24,7 @@ class Notebook:
     def __init__(self) -> None:
         self.figures = Figures()
         self.loop: Any = None
+        self.stdio = [os.dup(fd) for fd in range(3)]
         self.driver = sys.modules["__main__"]  # kept alive, since the user's module takes its name
         self.main = sys.modules["__main__"] = types.ModuleType("__main__")
 
@@ -31,7 +32,7 @@ class Notebook:
         """Returns the cell's exit code."""
         linecache.cache[name] = (len(source), None, source.splitlines(True), name)
         importlib.invalidate_caches()  # files may have been written since the last cell
-        sys.stdin = open(0, encoding="utf-8", closefd=False)
+        self.restore_stdio()
         self.figures.sent.clear()
         try:
             self.show(self.evaluate(source, name))
@@ -47,6 +48,16 @@ class Notebook:
                 frames = frames.tb_next
             traceback.print_exception(type(error), error, frames)
         return 1
+
+    def restore_stdio(self) -> None:
+        """Undoes what earlier cells closed, as `open(0).read()` does, or wrapping sys.stdout twice."""
+        for fd, saved in enumerate(self.stdio):
+            os.dup2(saved, fd)
+        sys.stdin = open(0, encoding="utf-8", closefd=False)
+        for fd, name in ((1, "stdout"), (2, "stderr")):
+            if getattr(getattr(sys, name), "closed", False):
+                raw = open(fd, "wb", buffering=0, closefd=False)
+                setattr(sys, name, io.TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True))
 
     def evaluate(self, source: str, name: str) -> object:
         """Runs the cell, and returns the value of its last expression. Nothing runs unless all of it compiles."""
@@ -75,6 +86,7 @@ class Notebook:
 
     def serve(self) -> None:
         owner = os.getpid()
+        preload()
         for number in itertools.count(1):
             if not os.read(TURNS_FD, 1):
                 return

@@ -5,15 +5,24 @@ const fs = require("node:fs");
 const Module = require("node:module");
 const path = require("node:path");
 const vm = require("node:vm");
+const { preload, CODE_FD, TURNS_FD } = require("./preload.cjs");
 
 /** @param {string} source */
 function isCommonJs(source) {
+  // `await (x)` would pass as a call. With an operand put in, it compiles only inside an async function.
+  const probe = source.replace(/^#!/, "//").replace(/(?<![.\w$]|\bfor\s+)await(?=\s*[([`])/g, "await 0+");
   try {
-    vm.compileFunction(source.replace(/^#!/, "//"), ["exports", "require", "module", "__filename", "__dirname"]);
+    vm.compileFunction(probe, ["exports", "require", "module", "__filename", "__dirname"]);
     return true;
   } catch {
     return false;
   }
+}
+
+if (preload()) {
+  fs.readSync(TURNS_FD, Buffer.alloc(1));
+  fs.closeSync(TURNS_FD);
+  fs.closeSync(CODE_FD);
 }
 
 let file = process.argv[2];

@@ -1,4 +1,4 @@
-"""Makes a one-shot script's figures come back, and then steps aside.
+"""Makes a one-shot script's figures come back, holds a spare until its script is there, and then steps aside.
 
 The server puts this folder first on PYTHONPATH, so the script is still run by plain `python3 main.py`.
 """
@@ -8,6 +8,7 @@ import os
 import sys
 
 from sandbox_figures import Figures
+from sandbox_preload import CODE_FD, TURNS_FD, preload
 
 Figures()
 
@@ -22,3 +23,9 @@ try:
     importlib.import_module(__name__)
 except ImportError:
     sys.modules[__name__] = this
+
+# Python opens the script only after this module has run.
+if preload():
+    os.read(TURNS_FD, 1)
+    os.close(TURNS_FD)
+    os.close(CODE_FD)

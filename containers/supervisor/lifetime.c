@@ -14,7 +14,10 @@ int64_t now_ms(void) {
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-void lifetime_start(int64_t seconds) { end_of_life = now_ms() + seconds * 1000; }
+void lifetime_limit(int64_t seconds) {
+    int64_t end = now_ms() + seconds * 1000;
+    if (end < end_of_life) end_of_life = end;
+}
 
 /* Returns false once the deadline has passed, even if a descriptor is ready. */
 bool await_events(struct pollfd *fds, nfds_t count, int64_t deadline) {

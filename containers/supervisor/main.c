@@ -23,6 +23,11 @@ static void serve_hello(struct frame *request) {
     reply(REPLY_OK);
 }
 
+static void serve_lifetime(struct frame *request) {
+    lifetime_limit((int64_t)take_number(request, 4));
+    reply(REPLY_OK);
+}
+
 static void serve(struct frame *request) {
     switch (request->type) {
     case REQUEST_HELLO: serve_hello(request); break;
@@ -36,6 +41,7 @@ static void serve(struct frame *request) {
     case REQUEST_SCAN: serve_scan(); break;
     case REQUEST_RUN: serve_run(request); break;
     case REQUEST_INPUT: serve_input(request); break;
+    case REQUEST_LIFETIME: serve_lifetime(request); break;
     case REQUEST_CANCEL: break; /* it crossed the end of its run */
     default: die("unknown request");
     }
@@ -53,7 +59,7 @@ int main(int argc, char **argv) {
         fputs("usage: supervisor LIFETIME_SECONDS\n", stderr);
         return 2;
     }
-    lifetime_start(seconds);
+    lifetime_limit(seconds);
     if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)) die("becoming undumpable");
     if (fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK) || fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK)) die("setting up stdio");
     umask(022);

@@ -57,8 +57,6 @@ static int connect_child(int *ours, bool both_ways) {
     int ends[2];
     if (both_ways ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) : pipe2(ends, O_CLOEXEC)) die("making pipes");
     *ours = ends[0];
-    /* Node queues what a full pipe refuses, and loses it in a busy loop or at process.exit(). */
-    if (!both_ways) fcntl(*ours, F_SETPIPE_SZ, LARGEST_PIPE);
     if (fcntl(*ours, F_SETFL, O_NONBLOCK)) die("making pipes");
     return above_child_fds(ends[1]);
 }
@@ -72,6 +70,9 @@ struct child child_start(char **argv, char **environment, enum mode mode) {
     for (int fd = STDOUT_FILENO; fd < count; fd++) {
         if (fd != FD_CODE) fds[fd] = connect_child(fd == FD_TURNS ? &child.turns : &child.output[fd - 1], fd == FD_TURNS);
     }
+    /* Node queues what a full pipe refuses, and loses it in a busy loop or at process.exit(). The drivers see to that
+     * themselves, which spares the allowance of pipe memory that all sandboxes share. */
+    for (int stream = 0; mode == MODE_FILE && stream < 2; stream++) fcntl(child.output[stream], F_SETPIPE_SZ, LARGEST_PIPE);
     child.pid = fork();
     if (child.pid == 0) become(argv, environment, fds, count);
     for (int fd = STDOUT_FILENO; fd < count; fd++) {

@@ -32,6 +32,7 @@ enum request {
     REQUEST_RUN = 10,
     REQUEST_CANCEL = 11, /* u32 run number; no reply; ignored unless that run is under way */
     REQUEST_INPUT = 12,  /* u8 input, bytes to add to it for the next run; no reply */
+    REQUEST_LIFETIME = 13, /* u32 seconds from now -> OK; it can only bring the end forward */
 };
 
 enum reply { REPLY_OK = 1, REPLY_DATA = 2, REPLY_STDOUT = 3, REPLY_STDERR = 4, REPLY_PICTURES = 5 };
@@ -42,6 +43,9 @@ enum mode {
     MODE_FILE,    /* a program with stdin, stdout and stderr */
     MODE_SNIPPET, /* the same, with FD_PICTURES */
     MODE_CELL,    /* a cell for the live interpreter, which argv starts if there is none */
+    /* Starts an interpreter with a cell's descriptors, and waits for a byte that says it is ready. The next run
+     * takes it over, as its snippet's program or as the live interpreter; a file's run kills it. */
+    MODE_PREPARE,
 };
 
 /* What a driver gets beyond stdio. It shares its process with the user's code, so nothing it says is trusted. */

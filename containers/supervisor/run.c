@@ -4,6 +4,8 @@
  */
 #include "supervisor.h"
 
+#include <sys/signalfd.h>
+
 enum { PICTURES = 2 };
 
 struct run {
@@ -16,6 +18,7 @@ struct run {
 };
 
 static struct child interpreter = NO_CHILD_FIELDS;
+static bool prepared; /* the interpreter was started ahead of time, and has run nothing yet */
 
 static void stop(struct run *run, enum ending ending) {
     if (run->ending == ENDING_EXITED) run->ending = ending;
@@ -96,7 +99,10 @@ void await_request(void) {
         struct pollfd fds[] = {{.fd = child_signals(), .events = POLLIN}, {.fd = STDIN_FILENO, .events = POLLIN}};
         await_events(fds, 2, NEVER);
         if (!fds[0].revents) return;
-        end_interpreter();
+        /* The news of the stop itself can come after the threads were seen to be stopped. */
+        struct signalfd_siginfo change;
+        bool late_stop = read(fds[0].fd, &change, sizeof change) == sizeof change && change.ssi_code == CLD_STOPPED;
+        if (!late_stop || !freeze(&interpreter, &interpreter)) end_interpreter();
     }
 }
 
@@ -115,6 +121,20 @@ static struct child start(char **argv, char **environment, enum mode mode) {
 static void wake_interpreter(void) {
     if (write(interpreter.turns, "", 1) == 1) kill(interpreter.pid, SIGCONT);
     else kill(interpreter.pid, SIGKILL);
+}
+
+/* Settles what a prepared interpreter becomes. Returns it, woken, if it is this run's program. */
+static struct child claim_prepared(enum mode mode) {
+    bool waiting = prepared && !interpreter.ended;
+    prepared = mode == MODE_PREPARE;
+    if (waiting && mode == MODE_FILE) end_interpreter(); /* its memory is the program's */
+    if (!waiting || mode != MODE_SNIPPET) return NO_CHILD;
+    wake_interpreter();
+    struct child program = interpreter;
+    interpreter = NO_CHILD;
+    close(program.turns);
+    program.turns = -1;
+    return program;
 }
 
 static void drain(struct run *run) {
@@ -136,7 +156,7 @@ static int exit_code(struct run *run, uint64_t earlier_oom_kills) {
 void serve_run(struct frame *request) {
     struct run run = {.number = take_number(request, 4), .cell_code = -1};
     uint64_t mode = take_number(request, 1);
-    if (mode > MODE_CELL) die("unknown mode");
+    if (mode > MODE_PREPARE) die("unknown mode");
     int64_t timeout = (int64_t)take_number(request, 4);
     run.cap = take_number(request, 4);
     char **argv = take_list(request);
@@ -144,9 +164,9 @@ void serve_run(struct frame *request) {
 
     uint64_t oom_kills = oom_kill_count();
     int64_t started = now_ms();
+    struct child program = claim_prepared((enum mode)mode);
     bool inherited = !interpreter.ended;
-    struct child program = NO_CHILD;
-    run.child = mode == MODE_CELL ? &interpreter : &program;
+    run.child = mode == MODE_CELL || mode == MODE_PREPARE ? &interpreter : &program;
     if (run.child->ended) *run.child = start(argv, environment, (enum mode)mode);
     if (mode == MODE_CELL) wake_interpreter();
     free(argv);
@@ -155,7 +175,7 @@ void serve_run(struct frame *request) {
     int64_t duration = now_ms() - started;
 
     /* A cell that was stopped leaves its interpreter in no state to go on. */
-    bool worth_keeping = mode != MODE_CELL || (run.cell_code >= 0 && run.ending == ENDING_EXITED);
+    bool worth_keeping = run.child == &program || (run.cell_code >= 0 && run.ending == ENDING_EXITED);
     bool kept = !interpreter.ended && worth_keeping && freeze(run.child, &interpreter);
     bool clean = kept || kill_all(run.child, &interpreter);
     if (clean) drain(&run);

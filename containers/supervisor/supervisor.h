@@ -23,7 +23,7 @@
 /* lifetime.c: the clock, the only place that blocks, and the ways out. */
 #define NEVER INT64_MAX
 int64_t now_ms(void);
-void lifetime_start(int64_t seconds);
+void lifetime_limit(int64_t seconds);
 bool await_events(struct pollfd *fds, nfds_t count, int64_t deadline);
 _Noreturn void die(const char *what);
 void *must_resize(void *block, size_t count, size_t size);

@@ -3,12 +3,14 @@ package io.codesandbox.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.Sha256;
+import io.codesandbox.model.Threads;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -23,7 +25,7 @@ import org.springframework.util.FileSystemUtils;
  */
 final class Installation {
     private static final String JAR = "code-sandbox-mcp.jar";
-    private static final String ARCHIVE = "classes.jsa";
+    private static final String ARCHIVE = "classes.cache";
     private static final String COMPLETE = "complete";
     private static final Pattern RELEASE = Pattern.compile("[0-9a-f]{16}");
     private static final int KEPT_RELEASES = 3;
@@ -33,7 +35,7 @@ final class Installation {
             {"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},\
             "clientInfo":{"name":"setup","version":"1"}}}
             {"jsonrpc":"2.0","id":2,"method":"tools/list"}
-            {"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"list_files","arguments":{"session_id":""}}}
+            {"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"run_js_code","arguments":{"code":""}}}
             """;
 
     private final Path prefix;
@@ -89,10 +91,11 @@ final class Installation {
     private void train(Path release) throws IOException {
         List<String> arguments = new ArrayList<>(Launcher.JVM_FLAGS);
         arguments.addAll(List.of(
-                "-XX:ArchiveClassesAtExit=" + release.resolve(ARCHIVE),
+                Launcher.archiveFlag(true) + release.resolve(ARCHIVE),
                 "-jar",
                 release.resolve(JAR).toString(),
-                "--code-sandbox.audit-enabled=false"));
+                "--code-sandbox.audit-enabled=false",
+                "--code-sandbox.pool-size=0"));
         if (!java(arguments, TRAINING)) {
             Files.deleteIfExists(release.resolve(ARCHIVE));
         }
@@ -125,12 +128,20 @@ final class Installation {
     private boolean java(List<String> arguments, String input) throws IOException {
         Process process = new ProcessBuilder(Stream.concat(Stream.of(java.toString()), arguments.stream())
                         .toList())
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
         try {
+            // The server ends with its stdin, so that stays open until each line has its answer.
+            Thread answers = Threads.start(
+                    "answers",
+                    () -> process.inputReader(UTF_8)
+                            .lines()
+                            .limit(input.lines().count())
+                            .forEach(line -> {}));
             try (OutputStream stdin = process.getOutputStream()) {
                 stdin.write(input.getBytes(UTF_8));
+                stdin.flush();
+                Threads.join(answers, Duration.ofMinutes(1));
             }
             return process.waitFor(3, TimeUnit.MINUTES) && process.exitValue() == 0;
         } catch (IOException | InterruptedException e) {

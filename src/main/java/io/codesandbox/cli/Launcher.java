@@ -18,12 +18,24 @@ final class Launcher {
             "-Xms32m",
             "-Xmx768m");
 
+    /** Clients drop LANG, and in the POSIX locale the JVM can name no file that is not ASCII. */
+    private static final String LOCALE =
+            "case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; esac\n";
+
     private Launcher() {}
+
+    /** JDK 25's AOT cache holds more than a class-data archive. The JVM passes over either if it is stale or missing. */
+    static String archiveFlag(boolean writing) {
+        if (Runtime.version().feature() >= 25) {
+            return writing ? "-XX:AOTCacheOutput=" : "-XX:AOTCache=";
+        }
+        return writing ? "-XX:ArchiveClassesAtExit=" : "-XX:SharedArchiveFile=";
+    }
 
     static String script(Path java, Path archive, Path jar, boolean windows) {
         List<String> words = new ArrayList<>(List.of(java.toString()));
         words.addAll(JVM_FLAGS);
-        words.addAll(List.of("-XX:SharedArchiveFile=" + archive, "-jar", jar.toString()));
+        words.addAll(List.of(archiveFlag(false) + archive, "-jar", jar.toString()));
         if (windows) {
             // The file is UTF-8, which cmd reads only in that code page.
             return words.stream()
@@ -32,7 +44,7 @@ final class Launcher {
         }
         return words.stream()
                 .map(Launcher::quoteForShell)
-                .collect(Collectors.joining(" ", "#!/bin/sh\nexec ", " \"$@\"\n"));
+                .collect(Collectors.joining(" ", "#!/bin/sh\n" + LOCALE + "exec ", " \"$@\"\n"));
     }
 
     /** What starts the launcher. Windows runs a .cmd file only through cmd. */

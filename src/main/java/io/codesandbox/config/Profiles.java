@@ -46,6 +46,10 @@ public final class Profiles {
                 add(settings, name, language("code-sandbox.profiles." + name + ".language", own.language()), own);
             }
         });
+        if (!byName.keySet().containsAll(settings.poolAtStart())) {
+            throw SettingException.about(
+                    "pool-at-start", "must name profiles from: " + String.join(", ", byName.keySet()) + ".");
+        }
         if (!containerImage.isEmpty()) {
             Language language = language("CONTAINER_LANGUAGE, which CONTAINER_IMAGE needs,", containerLanguage);
             forOneShots.put(

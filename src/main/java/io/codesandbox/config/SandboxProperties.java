@@ -46,6 +46,8 @@ public record SandboxProperties(
         @DefaultValue("64MB") DataSize workspaceSize,
         @DefaultValue("4") int maxOneShotRuns,
         @DefaultValue("64") int maxOneShotQueue,
+        @DefaultValue("1") int poolSize,
+        @DefaultValue List<String> poolAtStart,
         @DefaultValue("") String importDir,
         @DefaultValue("") String exportDir,
         @DefaultValue List<String> passThroughEnv,
@@ -84,6 +86,7 @@ public record SandboxProperties(
         Ranges.check("max-workspace-entries", maxWorkspaceEntries, 10, 100_000);
         Ranges.check("max-one-shot-runs", maxOneShotRuns, 1, 256);
         Ranges.check("max-one-shot-queue", maxOneShotQueue, 0, 512);
+        Ranges.check("pool-size", poolSize, 0, 64);
         if (!runtime.matches("([A-Za-z0-9][\\w.-]{0,127})?")) {
             throw SettingException.about("runtime", "must be the name of an OCI runtime, such as runsc.");
         }

@@ -29,6 +29,7 @@ final class SandboxHealth implements HealthIndicator {
         SandboxService.Status status = sandboxes.status();
         Health.Builder health = Health.down()
                 .withDetail("sessions", status.sessions())
+                .withDetail("spares", status.spares())
                 .withDetail("pendingRemovals", status.pendingRemovals());
         try {
             health.withDetail("engine", engine.describe());

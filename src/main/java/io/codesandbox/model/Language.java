@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
  * @param snippetCommand runs that file as a script when its path is appended
  * @param snippetSearchPaths folders that a one-shot run has first in these variables
  * @param cellCommand starts the live interpreter
+ * @param preloads what a spare's interpreter imports from the built-in image while it waits
  * @param numericThreads whether its libraries need to be told the CPU limit
  * @param missingModule matches the interpreter's complaint about an import
  * @param outOfMemory matches the interpreter's last words when it hits the memory limit before the kernel does
@@ -29,6 +30,7 @@ public record Language(
         List<String> snippetCommand,
         Map<String, String> snippetSearchPaths,
         List<String> cellCommand,
+        List<String> preloads,
         Map<String, String> environment,
         boolean numericThreads,
         boolean drawsFigures,
@@ -45,6 +47,7 @@ public record Language(
             List.of("node", "--disable-proto=throw", "/.sandbox/drivers/script.cjs"),
             Map.of(),
             List.of("node", "--disable-proto=throw", "--expose-internals", "/.sandbox/drivers/cells.cjs"),
+            List.of(),
             Map.of(),
             false,
             false,
@@ -61,6 +64,7 @@ public record Language(
             List.of("python3"),
             Map.of("PYTHONPATH", "/.sandbox/drivers"),
             List.of("python3", "/.sandbox/drivers/cells.py"),
+            List.of("numpy", "pandas", "matplotlib.pyplot", "sklearn"),
             Map.of("PYTHONUNBUFFERED", "1", "PYTHONDONTWRITEBYTECODE", "1", "PYTHONUTF8", "1"),
             true,
             true,

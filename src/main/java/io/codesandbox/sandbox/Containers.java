@@ -72,6 +72,10 @@ class Containers {
         }
     }
 
+    boolean isClosed() {
+        return closed;
+    }
+
     private void requireOpen() {
         if (closed) {
             throw new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, "The server is shutting down.");

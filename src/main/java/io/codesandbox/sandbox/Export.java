@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -62,7 +63,8 @@ public final class Export {
                     ? written
                     : written.withHint(job.hidden + " dot-files or entries of dot-folders were left out.");
         } catch (IOException e) {
-            throw HostFolder.failure("The export folder could not be written; no file in it is partial", e);
+            throw HostFolder.failure(
+                    "The export folder could not be written; some files may have arrived, each of them whole", e);
         }
     }
 
@@ -112,8 +114,23 @@ public final class Export {
                 throw path.refusal(ErrorCode.INVALID_PATH, "is a directory in the export folder. Choose another name.");
             }
             plan.put(path, WriteStatus.of(existing.isPresent(), overwrite));
+            if (plan.get(path) != WriteStatus.EXISTS) {
+                requireWritableFolder(path);
+            }
         }
         return plan;
+    }
+
+    private void requireWritableFolder(WorkspacePath path) {
+        Path nearest = requireNonNull(folder.resolve(path).getParent());
+        while (!Files.exists(nearest)) {
+            nearest = requireNonNull(nearest.getParent());
+        }
+        if (!Files.isWritable(nearest)) {
+            throw path.refusal(
+                    ErrorCode.INVALID_PATH,
+                    "would go into a read-only part of the export folder, so nothing was copied.");
+        }
     }
 
     private List<WrittenFile> copy(Map<WorkspacePath, WriteStatus> plan) throws IOException {
@@ -165,11 +182,21 @@ public final class Export {
         return staged;
     }
 
+    /** A file that only its owner could read stays so. */
+    private static void keepPrivacy(Path replaced, Path staged) throws IOException {
+        if (staged.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            var permissions = Files.getPosixFilePermissions(staged);
+            permissions.retainAll(Files.getPosixFilePermissions(replaced, LinkOption.NOFOLLOW_LINKS));
+            Files.setPosixFilePermissions(staged, permissions);
+        }
+    }
+
     private WriteStatus place(Path staged, WorkspacePath path, WriteStatus planned) throws IOException {
         folder.look(path); // again, since staging took time
         Path target = folder.resolve(path);
         Files.createDirectories(target.getParent());
         if (planned == WriteStatus.OVERWRITTEN) {
+            keepPrivacy(target, staged);
             Files.move(staged, target, StandardCopyOption.ATOMIC_MOVE);
             return planned;
         }

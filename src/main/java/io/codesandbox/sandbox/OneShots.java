@@ -21,18 +21,25 @@ import org.springframework.stereotype.Component;
 @Component
 class OneShots {
     /** Covers the container's start and the code's transfer. */
-    private static final Duration SPARE_LIFETIME = Duration.ofSeconds(45);
+    private static final Duration OVERHEAD = Duration.ofSeconds(45);
 
     private final Containers containers;
+    private final Pool pool;
     private final SandboxProperties settings;
     private final PassedVariables passed;
     private final Deque<Call> queue = new ArrayDeque<>();
     private int running;
 
-    OneShots(Containers containers, SandboxProperties settings, PassedVariables passed) {
+    OneShots(Containers containers, Pool pool, SandboxProperties settings, PassedVariables passed) {
         this.containers = containers;
+        this.pool = pool;
         this.settings = settings;
         this.passed = passed;
+    }
+
+    /** Of the container for a run with that timeout. */
+    static Duration lifetime(Duration timeout) {
+        return timeout.plus(OVERHEAD);
     }
 
     RunResult run(Profile profile, String code, RunOptions options, Call call) {
@@ -41,7 +48,7 @@ class OneShots {
         awaitTurn(call);
         Sandbox sandbox;
         try {
-            sandbox = containers.start(profile, options.timeout().plus(SPARE_LIFETIME));
+            sandbox = pool.take(profile, Pool.Use.ONE_SHOT, lifetime(options.timeout()));
         } catch (RuntimeException e) {
             release();
             throw e;
@@ -65,8 +72,7 @@ class OneShots {
         try {
             new Workspace(sandbox, settings).write(List.of(script), false);
             call.throwIfCancelled();
-            run = new Run(
-                    sandbox, Run.Command.snippet(sandbox, script.path(), passed.values()), options, settings, call);
+            run = new Run(sandbox, Run.Command.snippet(sandbox, passed.values()), options, settings, call);
             run.execute(options.timeout(), Run.Variables.NONE);
             if (!call.settle()) {
                 throw Call.cancellation();
@@ -90,7 +96,7 @@ class OneShots {
         try {
             BooleanSupplier turn =
                     () -> call.isCancelled() || (call.equals(queue.peek()) && running < settings.maxOneShotRuns());
-            if (!Threads.await(this, turn, settings.maxTimeout().plus(SPARE_LIFETIME))) {
+            if (!Threads.await(this, turn, lifetime(settings.maxTimeout()))) {
                 throw new SandboxException(
                         ErrorCode.TIMEOUT,
                         "The run waited too long behind others, and did not start. Send fewer at once.");

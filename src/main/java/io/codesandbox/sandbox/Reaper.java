@@ -11,13 +11,17 @@ import org.springframework.stereotype.Component;
 @Component
 class Reaper {
     private static final Logger log = LoggerFactory.getLogger(Reaper.class);
+    /** The first engine call is heavy, and would take a core from the client's handshake. */
+    private static final long AFTER_HANDSHAKE_MS = 200;
 
     private final Sessions sessions;
     private final Sweep sweep;
+    private final Pool pool;
     private boolean swept;
     private boolean warned;
 
-    Reaper(Sessions sessions, Sweep sweep) {
+    Reaper(Sessions sessions, Pool pool, Sweep sweep) {
+        this.pool = pool;
         this.sessions = sessions;
         this.sweep = sweep;
     }
@@ -32,8 +36,13 @@ class Reaper {
         sessions.retryRemovals();
     }
 
+    @Scheduled(initialDelay = AFTER_HANDSHAKE_MS, fixedDelay = 1000)
+    void tendPool() {
+        pool.tend();
+    }
+
     /** Once, as soon as an engine answers. This is also what connects to it ahead of the first call. */
-    @Scheduled(fixedDelay = 30_000)
+    @Scheduled(initialDelay = AFTER_HANDSHAKE_MS, fixedDelay = 30_000)
     void sweepOnce() {
         if (swept) {
             return;

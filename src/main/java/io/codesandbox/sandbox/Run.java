@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 final class Run implements Supervisor.Output {
     private static final int TIMEOUT_EXIT_CODE = 124;
     private static final int KILLED_EXIT_CODE = 137;
+    /** In a smaller sandbox, libraries that the code may not want would take too much of the memory. */
+    private static final long PRELOAD_MEMORY = 512L * Sizes.MIB;
+
     private static final int LAST_WORDS_BYTES = 32 * Sizes.KIB;
 
     /** What has become of the variables of a session's cells. */
@@ -49,18 +52,32 @@ final class Run implements Supervisor.Output {
                     "");
         }
 
-        static Command snippet(Sandbox sandbox, WorkspacePath script, Map<String, String> passed) {
+        static Command snippet(Sandbox sandbox, Map<String, String> passed) {
             Language language = sandbox.profile().language();
             Map<String, String> environment = new LinkedHashMap<>(sandbox.environment());
             environment.putAll(passed);
             language.snippetSearchPaths()
                     .forEach(
                             (name, folder) -> environment.merge(name, folder, (others, first) -> first + ":" + others));
-            return new Command(Mode.SNIPPET, argv(language.snippetCommand(), script, List.of()), environment, "");
+            return new Command(
+                    Mode.SNIPPET,
+                    argv(language.snippetCommand(), WorkspacePath.of(language.snippetFile(), "code"), List.of()),
+                    environment,
+                    "");
         }
 
         static Command cell(Sandbox sandbox, String code) {
             return new Command(Mode.CELL, sandbox.profile().language().cellCommand(), sandbox.environment(), code);
+        }
+
+        /** Starts this command's interpreter ahead of time, and leaves it waiting. */
+        Command preparation(Profile profile) {
+            boolean roomy = profile.customImage() == null && profile.resources().memoryBytes() >= PRELOAD_MEMORY;
+            Map<String, String> variables = new LinkedHashMap<>(environment);
+            variables.put(
+                    "SANDBOX_PRELOAD",
+                    roomy ? String.join(" ", profile.language().preloads()) : "");
+            return new Command(Mode.PREPARE, argv, variables, "");
         }
 
         private static List<String> argv(List<String> command, WorkspacePath file, List<String> arguments) {

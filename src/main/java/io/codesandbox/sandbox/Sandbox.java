@@ -8,6 +8,10 @@ import java.util.Map;
 /** A running container and the line to its supervisor. */
 record Sandbox(
         String name, Profile profile, Supervisor supervisor, Map<String, String> environment, Instant expiresAt) {
+    Sandbox endingAt(Instant end) {
+        return new Sandbox(name, profile, supervisor, environment, end);
+    }
+
     @Override
     public String toString() {
         return "Sandbox";

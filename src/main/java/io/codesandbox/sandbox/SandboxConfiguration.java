@@ -4,14 +4,17 @@ import io.codesandbox.model.Threads;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorClient;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.concurrent.ConcurrentTaskScheduler;
 
-/** The reaper's threads, and the way to supervisors. */
+/** The reaper's and the pool's threads, and the way to supervisors. */
 @Configuration(proxyBeanMethods = false)
 @EnableScheduling
 class SandboxConfiguration {
@@ -23,9 +26,16 @@ class SandboxConfiguration {
         return SupervisorClient.connector(SUPERVISOR_PATIENCE);
     }
 
+    /** Starts a little late, so that the call which emptied a shelf has the cores to itself. */
+    @Bean
+    Executor poolWork() {
+        return CompletableFuture.delayedExecutor(
+                50, TimeUnit.MILLISECONDS, Executors.newCachedThreadPool(Threads.named("pool")));
+    }
+
     /** Unlike Spring's pooled scheduler, this one does not hold up a shutdown for a task that waits on the engine. */
     @Bean
     TaskScheduler taskScheduler() {
-        return new ConcurrentTaskScheduler(Executors.newScheduledThreadPool(3, Threads.named("reaper")));
+        return new ConcurrentTaskScheduler(Executors.newScheduledThreadPool(4, Threads.named("reaper")));
     }
 }

@@ -29,10 +29,11 @@ import org.springframework.stereotype.Service;
 public class SandboxService implements DisposableBean {
     public record Created(String sessionId, String expiresAt, String profile, long idleTimeoutSeconds) {}
 
-    public record Status(int sessions, int pendingRemovals) {}
+    public record Status(int sessions, int spares, int pendingRemovals) {}
 
     private final Sessions sessions;
     private final OneShots oneShots;
+    private final Pool pool;
     private final Containers containers;
     private final Profiles profiles;
     private final SandboxProperties settings;
@@ -40,11 +41,13 @@ public class SandboxService implements DisposableBean {
     SandboxService(
             Sessions sessions,
             OneShots oneShots,
+            Pool pool,
             Containers containers,
             Profiles profiles,
             SandboxProperties settings) {
         this.sessions = sessions;
         this.oneShots = oneShots;
+        this.pool = pool;
         this.containers = containers;
         this.profiles = profiles;
         this.settings = settings;
@@ -109,7 +112,7 @@ public class SandboxService implements DisposableBean {
         int open = (int) sessions.all().stream()
                 .filter(session -> session.ending() == null)
                 .count();
-        return new Status(open, containers.pendingRemovals());
+        return new Status(open, pool.spares(), containers.pendingRemovals());
     }
 
     /** At shutdown. */

@@ -26,6 +26,7 @@ class Sessions {
     private static final int REMEMBERED_ENDINGS = 1024;
 
     private final Containers containers;
+    private final Pool pool;
     private final SandboxProperties settings;
     private final AuditLog audit;
     private final Clock clock;
@@ -33,8 +34,9 @@ class Sessions {
     private final Map<SessionId, Session> open = new HashMap<>();
     private final Map<SessionId, SessionEnd> ended = new LinkedHashMap<>();
 
-    Sessions(Containers containers, SandboxProperties settings, AuditLog audit, Clock clock) {
+    Sessions(Containers containers, Pool pool, SandboxProperties settings, AuditLog audit, Clock clock) {
         this.containers = containers;
+        this.pool = pool;
         this.settings = settings;
         this.audit = audit;
         this.clock = clock;
@@ -49,7 +51,8 @@ class Sessions {
                             + " sessions can be open. Reuse one, or call destroy_sandbox first.");
         }
         try {
-            Session session = new Session(containers.start(profile, settings.maxLifetime()), settings, clock);
+            Session session =
+                    new Session(pool.take(profile, Pool.Use.SESSION, settings.maxLifetime()), settings, clock);
             synchronized (this) {
                 open.put(session.id(), session);
             }

@@ -21,6 +21,7 @@ final class Request {
     static final int RUN = 10;
     static final int CANCEL = 11;
     static final int INPUT = 12;
+    static final int LIFETIME = 13;
 
     private static final int HEADER = 5;
 

@@ -63,7 +63,8 @@ public interface Supervisor extends AutoCloseable {
     enum Mode {
         FILE,
         SNIPPET,
-        CELL
+        CELL,
+        PREPARE
     }
 
     /** The live interpreter after a run: none, one that the run started, or the one from before. The order is the protocol's. */
@@ -122,6 +123,9 @@ public interface Supervisor extends AutoCloseable {
     void delete(List<WorkspacePath> paths);
 
     Census scan();
+
+    /** Makes the watchdog end the sandbox that long from now, unless it would do so sooner. */
+    void shortenLifetime(Duration remaining);
 
     /** Runs a program until it ends, meets a limit or the call is cancelled. */
     Exit run(Program program, Output output, Call call);

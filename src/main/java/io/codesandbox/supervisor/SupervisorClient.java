@@ -133,6 +133,11 @@ public final class SupervisorClient implements Supervisor {
     }
 
     @Override
+    public void shortenLifetime(Duration remaining) {
+        ask(new Request(Request.LIFETIME).number(remaining.toSeconds(), 4), reply -> true);
+    }
+
+    @Override
     public Census scan() {
         return ask(new Request(Request.SCAN), reply -> new Census(reply.count(), reply.count()));
     }

@@ -143,6 +143,17 @@ class CellsIT {
     }
 
     @Test
+    void aCellThatClosesTheStandardStreamsDoesNotSpoilTheNext() {
+        try (Box box = server.open("python-offline")) {
+            String cell = "import io, sys; text = open(0).read(); sys.stdout = io.TextIOWrapper(sys.stdout.buffer)";
+            for (String text : List.of("first", "second")) {
+                stdout(box.call("run_python_code", "code", cell, "stdin", text));
+            }
+            assertThat(stdout(python(box, "text"))).isEqualTo("'second'\n");
+        }
+    }
+
+    @Test
     void betweenCellsTheInterpreterIsFrozenAndAllElseIsKilled() {
         try (Box box = server.open("python-offline")) {
             stdout(python(box, """

@@ -24,7 +24,7 @@ final class Isolation {
               routes: read('/proc/net/route').trim().split('\\n').slice(1),
               addressed: Object.keys(require('os').networkInterfaces()),
               names: read('/etc/resolv.conf') + read('/etc/hosts').replace('127.0.0.1 localhost sandbox\\n', ''),
-              hostname: require('os').hostname(),
+              hostname: require('os').hostname(), cgroups: read('/proc/self/cgroup'),
               cgroup: [cgroup('memory.max', 'memory/memory.limit_in_bytes'), cgroup('pids.max', 'pids/pids.max'), cgroup('cpu.max', 'cpu/cpu.cfs_quota_us')],
             }));
             """;
@@ -51,6 +51,7 @@ final class Isolation {
         assertThat(strings(seen, "addressed")).containsExactly("lo");
         assertThat(strings(seen, "routes")).isEmpty();
         assertThat(seen.get("names").asString()).isEmpty();
+        assertThat(seen.get("cgroups").asString().lines()).isNotEmpty().allMatch(line -> line.endsWith(":/"));
         assertThat(seen.get("hostname").asString()).isEqualTo("sandbox");
         assertThat(strings(seen, "cgroup")).containsExactly("536870912", "128", "100000");
     }
@@ -64,7 +65,9 @@ final class Isolation {
         assertThat(host.get("Privileged").asBoolean()).isFalse();
         assertThat(host.get("MemorySwap").asLong()).isEqualTo(512L << 20);
         assertThat(host.at("/LogConfig/Type").asString()).isEqualTo("none");
-        assertThat(host.get("Tmpfs").propertyNames()).containsExactlyInAnyOrder("/workspace", "/tmp");
+        assertThat(host.get("Tmpfs").propertyNames())
+                .contains("/workspace", "/tmp")
+                .isSubsetOf("/workspace", "/tmp", "/dev/shm");
         for (String list : List.of("Binds", "Devices", "PortBindings", "GroupAdd", "CapAdd")) {
             assertThat(host.path(list)).as(list).isEmpty();
         }

@@ -10,31 +10,37 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Snippets behave as scripts do. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class OneShotIT {
-    private static Server server;
+    private Server server;
+
+    Server newServer() {
+        return new Server(TestEngine.DOCKER);
+    }
 
     @BeforeAll
-    static void startServer() {
-        server = new Server(TestEngine.DOCKER);
+    void startServer() {
+        server = newServer();
     }
 
     @AfterAll
-    static void stopServer() {
+    void stopServer() {
         if (server != null) {
             server.close();
         }
     }
 
-    private static JsonNode python(String code) {
+    private JsonNode python(String code) {
         return server.call("run_python_code", "code", code);
     }
 
-    private static JsonNode js(String code) {
+    private JsonNode js(String code) {
         return server.call("run_js_code", "code", code);
     }
 
@@ -65,6 +71,8 @@ class OneShotIT {
                 "console.log(require('path').basename('a/b'))",
                 "import {basename} from 'node:path'; console.log(basename('a/b'))",
                 "const path = require('path'); console.log(await path.basename('a/b'))",
+                "await (async () => console.log('b'))()",
+                "(async () => { for await (sloppy of await (['b'])) console.log(sloppy) })()",
                 "import os from 'os'; console.log(require('path').basename('a/b'))",
                 "import {createRequire} from 'module'; const require = createRequire(import.meta.url); console.log('b')",
                 "#!/usr/bin/env node\nsloppy = 'b'; if (require.main === module && process.argv.length === 2) console.log(sloppy)",
@@ -124,6 +132,14 @@ class OneShotIT {
         assertThat(python("import absent").get("hint").asString()).contains("offline", "pandas");
         assertThat(js("import 'absent'").get("hint").asString()).contains("offline", "Node.js 22");
         assertThat(js("require('./absent')").has("hint")).isFalse();
+    }
+
+    @Test
+    void javaScriptLosesNoOutputAtAnAbruptExit() {
+        assertThat(js("console.log('x'.repeat(500000)); process.exit()")
+                        .get("stdout_bytes")
+                        .asInt())
+                .isEqualTo(500_001);
     }
 
     @Test

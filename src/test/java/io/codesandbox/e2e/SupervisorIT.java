@@ -153,6 +153,13 @@ class SupervisorIT {
     }
 
     @Test
+    void makingEmptyFilesWithoutEndKeepsTheSession() {
+        JsonNode run = box.js("for (let i = 0; ; i++) fs.writeFileSync('f' + i, '')");
+        assertThat(run.get("stderr").asString()).contains("ENOSPC");
+        assertThat(box.isAlive()).isTrue();
+    }
+
+    @Test
     void binaryContentIsRefusedInFilesAndReplacedInOutput() {
         JsonNode run = box.js("""
                 fs.writeFileSync('zero', 'a\\0b'); fs.writeFileSync('cut', Buffer.from('日').subarray(0, 2));

@@ -178,13 +178,28 @@ class TransfersIT {
     void dotFilesAndExecutableBitsStayBehind() throws IOException {
         Files.setPosixFilePermissions(
                 Files.writeString(Files.createDirectory(target.resolve("app")).resolve("run"), "old"),
-                PosixFilePermissions.fromString("rwxr-xr-x"));
+                PosixFilePermissions.fromString("rwx------"));
         box.write("app/run", "new", "app/.envrc", "", "app/.git/config", "");
         stdout(box.js("fs.chmodSync('app/run', 0o4755)"));
         assertThat(transfer("export_files", true, "app").get("hint").asString()).contains("left out");
         assertThat(exported()).containsExactly("app", "app/run");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(target.resolve("app/run"))))
-                .doesNotContain("x");
+                .isEqualTo("rw-------");
+    }
+
+    @Test
+    void namesBeyondAsciiWorkWhenTheClientDropsTheLocale() {
+        ProcessBuilder launcher = TestEngine.DOCKER.launcher(
+                "--code-sandbox.import-dir=" + target, "--code-sandbox.export-dir=" + target);
+        launcher.environment().keySet().removeIf(name -> name.matches("LANG|LC_.*"));
+        try (Server bare = new Server(TestEngine.DOCKER, launcher);
+                Box own = bare.open()) {
+            own.write("données.csv", "1");
+            own.call("export_files", "paths", List.of("."));
+            own.call("delete_files", "paths", List.of("données.csv"));
+            own.call("import_files", "paths", List.of("."));
+            assertThat(own.paths()).containsExactly("données.csv");
+        }
     }
 
     @Test

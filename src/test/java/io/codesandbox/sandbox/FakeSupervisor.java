@@ -9,6 +9,7 @@ import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorException;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,7 @@ public final class FakeSupervisor implements Supervisor {
     final List<Program> programs = new CopyOnWriteArrayList<>();
     final CompletableFuture<Boolean> closed = new CompletableFuture<>();
     volatile boolean full;
+    volatile Duration lifetime;
     volatile RuntimeException transferFailure;
     private final Supplier<Script> script;
 
@@ -59,6 +61,12 @@ public final class FakeSupervisor implements Supervisor {
             throw fault(SupervisorException.Fault.GONE);
         }
         return paths.stream().map(this::status).toList();
+    }
+
+    @Override
+    public void shortenLifetime(Duration remaining) {
+        stat(List.of());
+        lifetime = remaining;
     }
 
     private Status status(WorkspacePath path) {

@@ -21,7 +21,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -42,20 +44,31 @@ public final class SandboxRig {
     volatile Runnable onConnect = () -> {};
     private volatile FakeSupervisor.Script script = FakeSupervisor.prints("done", Supervisor.Ending.EXITED, 0);
 
+    private final Queue<Runnable> poolWork = new LinkedBlockingQueue<>();
+
     /** {@code folder}: where the audit log goes. */
     public SandboxRig(Path folder, String... pairs) {
         settings = SettingsFixture.of(
-                Stream.concat(Stream.of("audit-log=" + folder.resolve("audit.jsonl")), Stream.of(pairs))
+                Stream.concat(Stream.of("audit-log=" + folder.resolve("audit.jsonl"), "pool-size=0"), Stream.of(pairs))
                         .toArray(String[]::new));
         profiles = new Profiles(settings, "", "");
         audit = new AuditLog(settings, clock);
         Containers containers = new Containers(engine, (from, to, connection) -> connect(), clock);
-        Sessions sessions = new Sessions(containers, settings, audit, clock);
+
         PassedVariables passed =
                 new PassedVariables(settings.passThroughEnv(), Map.of("TOKEN", "secret", "UNNAMED", "private"));
+        Pool pool = new Pool(containers, settings, profiles, passed, clock, poolWork::add);
+        Sessions sessions = new Sessions(containers, pool, settings, audit, clock);
         service = new SandboxService(
-                sessions, new OneShots(containers, settings, passed), containers, profiles, settings);
-        reaper = new Reaper(sessions, new Sweep(engine, settings, clock));
+                sessions, new OneShots(containers, pool, settings, passed), pool, containers, profiles, settings);
+        reaper = new Reaper(sessions, pool, new Sweep(engine, settings, clock));
+    }
+
+    /** Does what the pool has left for the background. */
+    void finishPoolWork() {
+        for (Runnable work = poolWork.poll(); work != null; work = poolWork.poll()) {
+            work.run();
+        }
     }
 
     private Supervisor connect() {

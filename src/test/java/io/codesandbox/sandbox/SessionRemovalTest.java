@@ -64,12 +64,12 @@ class SessionRemovalTest {
         assertRefused(ErrorCode.CONTAINER_REMOVAL_FAILED, () -> rig.service.destroy(id, failed));
         assertThat(failed.cleanup()).isEqualTo(Call.Cleanup.FAILED);
         assertRefused(ErrorCode.INVALID_SESSION, () -> rig.list(id));
-        assertThat(rig.service.status()).isEqualTo(new SandboxService.Status(0, 1));
+        assertThat(rig.service.status()).isEqualTo(new SandboxService.Status(0, 0, 1));
         rig.engine.removable = name -> true;
         Call retry = new Call();
         assertThat(rig.service.destroy(id, retry)).isTrue();
         rig.assertRemoved(id, retry, "was destroyed");
-        assertThat(rig.service.status()).isEqualTo(new SandboxService.Status(0, 0));
+        assertThat(rig.service.status()).isEqualTo(new SandboxService.Status(0, 0, 0));
     }
 
     @Test

@@ -99,6 +99,7 @@ public enum TestEngine {
                 .removeIf(name -> name.matches("(CODE_SANDBOX|CONTAINER|SPRING)_.*")
                         || (this == PODMAN && name.startsWith("DOCKER_")));
         environment.put("CODE_SANDBOX_ENGINE", program());
+        environment.put("CODE_SANDBOX_POOL_SIZE", "0"); // so that each new container belongs to a call
         environment.put("XDG_CONFIG_HOME", scratch().toString());
         environment.put("XDG_STATE_HOME", scratch().toString());
         return builder;

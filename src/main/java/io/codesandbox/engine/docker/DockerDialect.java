@@ -7,6 +7,7 @@ import com.github.dockerjava.api.model.LogConfig;
 import com.github.dockerjava.api.model.Ulimit;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.Resources;
+import io.codesandbox.model.Sizes;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
@@ -16,6 +17,7 @@ final class DockerDialect implements Dialect {
     private final Api api;
     private final String runtime;
     private final boolean appArmor;
+    private final boolean kernelTmpfs;
 
     /** {@code info}: the engine's answer to /info. */
     DockerDialect(Api api, JsonNode info, String runtime) {
@@ -31,6 +33,8 @@ final class DockerDialect implements Dialect {
             throw Hardening.unknownRuntime();
         }
         this.api = api;
+        this.kernelTmpfs =
+                (runtime.isEmpty() ? info.path("DefaultRuntime").asString("") : runtime).matches("runc|crun");
         this.runtime = runtime;
         this.appArmor = security.contains("name=apparmor");
     }
@@ -62,6 +66,8 @@ final class DockerDialect implements Dialect {
 
     private HostConfig hostConfig(Resources resources) {
         List<String> workspace = Hardening.workspaceOptions(resources, "uid=" + Hardening.UID, "gid=" + Hardening.UID);
+        // Empty files take no space but about 1 KiB of memory each, and could leave none for the supervisor.
+        String inodes = kernelTmpfs ? ",nr_inodes=" + resources.memoryBytes() / (8 * Sizes.KIB) : "";
         return HostConfig.newHostConfig()
                 .withRuntime(runtime.isEmpty() ? null : runtime)
                 .withAutoRemove(true)
@@ -75,11 +81,12 @@ final class DockerDialect implements Dialect {
                 .withReadonlyRootfs(true)
                 .withNetworkMode("none")
                 .withIpcMode("private")
+                .withCgroupnsMode("private")
                 .withTmpFs(Map.of(
                         Hardening.WORKSPACE,
-                        String.join(",", workspace),
+                        String.join(",", workspace) + inodes,
                         Hardening.TMP,
-                        String.join(",", Hardening.tmpOptions())))
+                        String.join(",", Hardening.tmpOptions(Resources.TMP_BYTES)) + inodes))
                 .withShmSize(Resources.SHARED_MEMORY_BYTES)
                 .withMemory(resources.memoryBytes())
                 .withMemorySwap(resources.memoryBytes())

@@ -32,8 +32,8 @@ final class Hardening {
                 .toList();
     }
 
-    static List<String> tmpOptions() {
-        return List.of("rw", "noexec", "nosuid", "nodev", "size=" + Resources.TMP_BYTES, "mode=1777");
+    static List<String> tmpOptions(long bytes) {
+        return List.of("rw", "noexec", "nosuid", "nodev", "size=" + bytes, "mode=1777");
     }
 
     static long cpuQuota(Resources resources) {
@@ -79,7 +79,7 @@ final class Hardening {
         require(
                 container.path("Mounts").isEmpty() && host.path("Devices").isEmpty(),
                 "the absence of volumes and devices");
-        for (String namespace : List.of("PidMode", "IpcMode", "UTSMode")) {
+        for (String namespace : List.of("PidMode", "IpcMode", "UTSMode", "CgroupnsMode")) {
             require(!"host".equals(host.path(namespace).asString("")), "private namespaces");
         }
     }

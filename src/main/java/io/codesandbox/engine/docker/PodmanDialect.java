@@ -98,13 +98,16 @@ final class PodmanDialect implements Dialect {
         List.of("init", "privileged", "read_write_tmpfs", "env_host", "httpproxy")
                 .forEach(flag -> spec.put(flag, false));
         spec.put("netns", Map.of("nsmode", "none"));
-        List.of("pidns", "ipcns", "utsns").forEach(namespace -> spec.put(namespace, Map.of("nsmode", "private")));
+        List.of("pidns", "ipcns", "utsns", "cgroupns")
+                .forEach(namespace -> spec.put(namespace, Map.of("nsmode", "private")));
         // "U" gives the mount to the container's user; Podman refuses uid=.
         spec.put(
                 "mounts",
                 List.of(
                         tmpfs(Hardening.WORKSPACE, Hardening.workspaceOptions(resources, "U")),
-                        tmpfs(Hardening.TMP, Hardening.tmpOptions())));
+                        tmpfs(Hardening.TMP, Hardening.tmpOptions(Resources.TMP_BYTES)),
+                        // Newer releases make their own /dev/shm read-only along with the root.
+                        tmpfs("/dev/shm", Hardening.tmpOptions(Resources.SHARED_MEMORY_BYTES))));
         spec.put("shm_size", Resources.SHARED_MEMORY_BYTES);
         spec.put(
                 "resource_limits",

@@ -78,6 +78,7 @@ class HardeningTest {
                     /HostConfig/AutoRemove     | false                                       | removal
                     /HostConfig/CpuPeriod      | 1000                                        | CPU limit
                     /HostConfig/SecurityOpt    | ["no-new-privileges:false"]                 | security options
+                    /HostConfig/CgroupnsMode   | "host"                                      | namespaces
                     /HostConfig/PidMode        | "host"                                      | namespaces
                     /HostConfig/IpcMode        | "host"                                      | namespaces
                     /HostConfig/UTSMode        | "host"                                      | namespaces
