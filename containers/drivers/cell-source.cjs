@@ -19,7 +19,9 @@ const nameOf = (node) => node.name ?? node.value;
 function importAsCall(node) {
   /** @type {Node[]} */
   const specifiers = node.specifiers;
-  const attributes = Object.fromEntries((node.attributes ?? []).map((/** @type {Node} */ a) => [nameOf(a.key), a.value.value]));
+  /** @type {Node[]} */
+  const pairs = node.attributes ?? [];
+  const attributes = Object.fromEntries(pairs.map((pair) => [nameOf(pair.key), pair.value.value]));
   const names = specifiers.map((one) => {
     if (one.type === "ImportNamespaceSpecifier") return null;
     return one.imported ? nameOf(one.imported) : "default";

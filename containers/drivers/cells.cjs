@@ -52,7 +52,9 @@ function report(error) {
   failed = true;
   const ours = /^\s+at .*(?:\/\.sandbox\/|node:inspector|node:internal\/deps\/acorn|\/workspace\/cell\.cjs).*?( \{)?$/;
   const lines = util.inspect(error).split("\n");
-  process.stderr.write(`Uncaught ${lines.map((line, i) => (i && ours.test(line) ? line.replace(ours, "$1") : `\n${line}`)).join("").slice(1)}\n`);
+  // The last frame's line may also open the error's fields.
+  const kept = lines.map((line) => (ours.test(line) ? line.replace(ours, "$1") : `\n${line}`));
+  process.stderr.write(`Uncaught ${kept.join("").slice(1)}\n`);
 }
 
 /**
@@ -83,12 +85,15 @@ async function evaluate(source, name) {
   try {
     cell = prepare(source);
   } catch (error) {
-    throw Object.assign(new SyntaxError(), { stack: `SyntaxError: ${/** @type {Error} */ (error).message} in ${name}` });
+    const { message } = /** @type {Error} */ (error);
+    throw Object.assign(new SyntaxError(), { stack: `SyntaxError: ${message} in ${name}` });
   }
   const options = { expression: `${cell.code}\n//# sourceURL=${name}`, replMode: true, objectGroup: "cell" };
   /** @type {inspector.Runtime.EvaluateReturnType} */
   const outcome = await new Promise((resolve, reject) => {
-    session.post("Runtime.evaluate", options, (error, result) => (error ? reject(error) : resolve(result)));
+    session.post("Runtime.evaluate", options, (error, /** @type {any} */ result) =>
+      error ? reject(error) : resolve(result),
+    );
   });
   const { value } = fetchValue(outcome.exceptionDetails?.exception ?? outcome.result);
   session.post("Runtime.releaseObjectGroup", { objectGroup: "cell" });

@@ -55,7 +55,8 @@ static _Noreturn void become(char **argv, char **environment, const int *fds, in
 /* Returns the child's end, and stores ours. */
 static int connect_child(int *ours, bool both_ways) {
     int ends[2];
-    if (both_ways ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) : pipe2(ends, O_CLOEXEC)) die("making pipes");
+    int failed = both_ways ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) : pipe2(ends, O_CLOEXEC);
+    if (failed) die("making pipes");
     *ours = ends[0];
     if (fcntl(*ours, F_SETFL, O_NONBLOCK)) die("making pipes");
     return above_child_fds(ends[1]);
@@ -68,11 +69,14 @@ struct child child_start(char **argv, char **environment, enum mode mode) {
     int count = mode == MODE_FILE ? FD_PICTURES : mode == MODE_SNIPPET ? FD_CODE : FD_COUNT;
     int fds[FD_COUNT] = {[STDIN_FILENO] = input_fd(INPUT_STDIN), [FD_CODE] = input_fd(INPUT_CODE)};
     for (int fd = STDOUT_FILENO; fd < count; fd++) {
-        if (fd != FD_CODE) fds[fd] = connect_child(fd == FD_TURNS ? &child.turns : &child.output[fd - 1], fd == FD_TURNS);
+        if (fd == FD_TURNS) fds[fd] = connect_child(&child.turns, true);
+        else if (fd != FD_CODE) fds[fd] = connect_child(&child.output[fd - 1], false);
     }
     /* Node queues what a full pipe refuses, and loses it in a busy loop or at process.exit(). The drivers see to that
      * themselves, which spares the allowance of pipe memory that all sandboxes share. */
-    for (int stream = 0; mode == MODE_FILE && stream < 2; stream++) fcntl(child.output[stream], F_SETPIPE_SZ, LARGEST_PIPE);
+    for (int stream = 0; mode == MODE_FILE && stream < 2; stream++) {
+        fcntl(child.output[stream], F_SETPIPE_SZ, LARGEST_PIPE);
+    }
     child.pid = fork();
     if (child.pid == 0) become(argv, environment, fds, count);
     for (int fd = STDOUT_FILENO; fd < count; fd++) {

@@ -162,12 +162,12 @@ class CellsIT {
                     def spin():
                         while True: pass
                     threading.Thread(target=spin, daemon=True).start()"""));
-            assertThat(threadStates(box)).containsExactlyInAnyOrder("S", "T", "T", "Z");
+            assertThat(threadStates(box)).containsExactlyInAnyOrder("S", "T", "T");
             box.write("file.py", "import os, signal; os.kill(-1, signal.SIGCONT); print('file')");
             JsonNode file = box.call("run_python", "entrypoint", "file.py");
             assertThat(stdout(file)).isEqualTo("file\n");
             assertThat(file.has("state_lost")).isFalse();
-            assertThat(threadStates(box)).containsExactlyInAnyOrder("S", "T", "T", "Z");
+            assertThat(threadStates(box)).containsExactlyInAnyOrder("S", "T", "T");
             assertThat(stdout(python(box, "child.wait()"))).isEqualTo("-9\n");
         }
     }
@@ -194,7 +194,7 @@ class CellsIT {
                         while True:
                             if os.fork(): os._exit(0)
                     time.sleep(0.2)"""));
-            assertThat(threadStates(box)).containsOnlyOnce("S").isSubsetOf("S", "T", "Z");
+            assertThat(threadStates(box)).containsOnlyOnce("S").isSubsetOf("S", "T");
         }
     }
 

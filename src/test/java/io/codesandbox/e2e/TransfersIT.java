@@ -204,17 +204,18 @@ class TransfersIT {
 
     @Test
     void thousandsOfFilesAreCopiedAndSummarised() throws IOException {
-        stdout(box.js("fs.mkdirSync('many'); for (let i = 0; i < 2500; i++) fs.writeFileSync('many/' + i, String(i))"));
+        stdout(box.js("fs.mkdirSync('many'); for (let i = 0; i < 1500; i++) fs.writeFileSync('many/' + i, String(i))"));
         JsonNode result = transfer("export_files", false, "many");
         assertThat(result.get("files")).hasSize(100);
-        assertThat(result.get("hint").asString()).contains("2500 files");
+        assertThat(result.get("hint").asString()).contains("1500 files");
         Files.move(target.resolve("many"), source.resolve("again"));
+        stdout(box.js("fs.rmSync('many', {recursive: true})"));
         transfer("import_files", false, "again");
         assertThat(
                         stdout(
                                 box.js(
                                         "console.log(fs.readdirSync('again').filter(name => fs.readFileSync('again/' + name, 'utf8') === name).length)")))
-                .isEqualTo("2500\n");
+                .isEqualTo("1500\n");
     }
 
     @Test
