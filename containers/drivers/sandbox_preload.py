@@ -1,8 +1,11 @@
 """The part of a spare interpreter's life that comes before its code. See MODE_PREPARE in supervisor/protocol.h."""
 
+from __future__ import annotations
+
 import gc
 import importlib
 import os
+import sys
 
 CODE_FD = 4
 TURNS_FD = 5
@@ -13,10 +16,32 @@ def preload() -> bool:
     names = os.environ.pop("SANDBOX_PRELOAD", None)
     if names is None:
         return False
-    for name in names.split():
-        importlib.import_module(name)
+    if names:
+        import_for_good(names.split())
     # The collector then passes over these objects, in the user's code and at exit.
     gc.collect()
     gc.freeze()
     os.write(TURNS_FD, b"\0")
     return True
+
+
+def import_for_good(names: list[str]) -> None:
+    """Imports modules that are not taken apart at exit, which would take longer than most snippets do.
+
+    Python does that to whatever sys.modules holds after the exit handlers. The user's own objects still are.
+    """
+    import atexit
+    import ctypes
+
+    before = set(sys.modules)
+    kept: dict[str, object] = {}
+
+    def hide() -> None:
+        for name in kept:
+            sys.modules.pop(name, None)
+
+    atexit.register(hide)  # first, so it runs last
+    for name in names:
+        importlib.import_module(name)
+    kept.update((name, module) for name, module in sys.modules.items() if name not in before)
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(kept))

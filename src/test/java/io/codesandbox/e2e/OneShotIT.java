@@ -109,6 +109,17 @@ class OneShotIT {
     }
 
     @Test
+    void theUsersObjectsAreFinalisedAtExit() {
+        assertThat(stdout(python("""
+                import pandas
+                class Noisy:
+                    def __del__(self): print('finalised')
+                kept = Noisy()
+                unflushed = open(1, 'w', closefd=False); unflushed.write('flushed\\n')
+                """)).lines()).containsExactlyInAnyOrder("finalised", "flushed");
+    }
+
+    @Test
     void theDataLibrariesWorkFromTheirCaches() {
         JsonNode run = python("""
                 import logging, os, socket, sqlite3, ssl, sys, zoneinfo
