@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 
 /**
- * Installs the server under a prefix. The jar is unpacked and given a class-data archive, which more than halves the
- * start-up time. Each build gets a folder of its own, so a running server keeps its files.
+ * Installs the server under a prefix. The jar is unpacked and given a cache of its classes, which shortens the
+ * start. Each build gets a folder of its own, so a running server keeps its files.
  */
 final class Installation {
     private static final String JAR = "code-sandbox-mcp.jar";

@@ -11,6 +11,7 @@ import io.codesandbox.supervisor.SupervisorException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,6 +35,7 @@ class Containers {
     private final Clock clock;
     private final Map<String, Optional<Supervisor>> owned = new ConcurrentHashMap<>();
     private final Set<String> pendingRemovals = ConcurrentHashMap.newKeySet();
+    private final Set<String> starting = new HashSet<>();
     private volatile boolean closed;
 
     Containers(ContainerEngine engine, Supervisor.Connector connector, Clock clock) {
@@ -52,9 +54,8 @@ class Containers {
         String name = "code-sandbox-" + UUID.randomUUID().toString().replace("-", "");
         // Fixed before the start, so that the server's clock runs out before the supervisor's.
         Instant expiresAt = clock.instant().plus(lifetime);
-        owned.put(name, Optional.empty());
+        beginStart(name);
         try {
-            requireOpen();
             var streams =
                     engine.start(new ContainerEngine.Launch(name, image, profile.resources(), lifetime, expiresAt));
             Supervisor supervisor = connector.connect(streams.from(), streams.to(), streams.connection());
@@ -69,7 +70,20 @@ class Containers {
                             "The container's supervisor did not answer. Ask the user to run: code-sandbox-mcp setup",
                             e)
                     : e;
+        } finally {
+            endStart(name);
         }
+    }
+
+    private synchronized void beginStart(String name) {
+        requireOpen();
+        starting.add(name);
+        owned.put(name, Optional.empty());
+    }
+
+    private synchronized void endStart(String name) {
+        starting.remove(name);
+        notifyAll();
     }
 
     boolean isClosed() {
@@ -114,13 +128,18 @@ class Containers {
         return pendingRemovals.size();
     }
 
-    /** Removes all at once, since clients allow two seconds. A container that is missed ends with its stream. */
-    void closeAll() {
+    /**
+     * Removes all at once, since clients allow two seconds. One that is starting is left to its own thread, because a
+     * removal could overtake its creation. A running one that is missed ends with its stream.
+     */
+    synchronized void closeAll() {
         closed = true;
         long end = System.nanoTime() + SHUTDOWN_LIMIT.toNanos();
         List<Thread> removals = owned.keySet().stream()
+                .filter(name -> !starting.contains(name))
                 .map(name -> Threads.start("remove", () -> remove(name)))
                 .toList();
+        Threads.await(this, starting::isEmpty, SHUTDOWN_LIMIT);
         removals.forEach(removal -> Threads.join(removal, Duration.ofNanos(end - System.nanoTime())));
     }
 }

@@ -72,7 +72,7 @@ class OneShots {
         try {
             new Workspace(sandbox, settings).write(List.of(script), false);
             call.throwIfCancelled();
-            run = new Run(sandbox, Run.Command.snippet(sandbox, passed.values()), options, settings, call);
+            run = new Run(sandbox, Invocation.snippet(sandbox, passed.values()), options, settings, call);
             run.execute(options.timeout(), Run.Variables.NONE);
             if (!call.settle()) {
                 throw Call.cancellation();

@@ -178,8 +178,7 @@ class Pool {
         Sandbox sandbox = containers.start(
                 kind.profile(), settings.idleTimeout().plus(MARGIN).plus(longestUse));
         try {
-            Run.Command command =
-                    oneShot ? Run.Command.snippet(sandbox, passed.values()) : Run.Command.cell(sandbox, "");
+            Invocation command = oneShot ? Invocation.snippet(sandbox, passed.values()) : Invocation.cell(sandbox, "");
             // If the interpreter does not start, the sandbox is as good as a new one, and its run shows why.
             new Run(
                             sandbox,

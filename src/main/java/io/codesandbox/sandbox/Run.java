@@ -5,12 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.model.Call;
-import io.codesandbox.model.Language;
 import io.codesandbox.model.Profile;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.Sizes;
 import io.codesandbox.model.TerminationReason;
-import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.Supervisor.Exit;
 import io.codesandbox.supervisor.Supervisor.Interpreter;
@@ -20,18 +18,13 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a program or a cell. It keeps the output as it comes, so that there is a result even if the sandbox is lost. */
 final class Run implements Supervisor.Output {
     private static final int TIMEOUT_EXIT_CODE = 124;
     private static final int KILLED_EXIT_CODE = 137;
-    /** In a smaller sandbox, libraries that the code may not want would take too much of the memory. */
-    private static final long PRELOAD_MEMORY = 512L * Sizes.MIB;
 
     private static final int LAST_WORDS_BYTES = 32 * Sizes.KIB;
 
@@ -42,58 +35,8 @@ final class Run implements Supervisor.Output {
         LOST_UNTOLD
     }
 
-    /** What to run. The code is a cell's, and otherwise empty. */
-    record Command(Mode mode, List<String> argv, Map<String, String> environment, String code) {
-        static Command file(Sandbox sandbox, WorkspacePath entrypoint, List<String> arguments) {
-            return new Command(
-                    Mode.FILE,
-                    argv(sandbox.profile().language().command(), entrypoint, arguments),
-                    sandbox.environment(),
-                    "");
-        }
-
-        static Command snippet(Sandbox sandbox, Map<String, String> passed) {
-            Language language = sandbox.profile().language();
-            Map<String, String> environment = new LinkedHashMap<>(sandbox.environment());
-            environment.putAll(passed);
-            language.snippetSearchPaths()
-                    .forEach(
-                            (name, folder) -> environment.merge(name, folder, (others, first) -> first + ":" + others));
-            return new Command(
-                    Mode.SNIPPET,
-                    argv(language.snippetCommand(), WorkspacePath.of(language.snippetFile(), "code"), List.of()),
-                    environment,
-                    "");
-        }
-
-        static Command cell(Sandbox sandbox, String code) {
-            return new Command(Mode.CELL, sandbox.profile().language().cellCommand(), sandbox.environment(), code);
-        }
-
-        /** Starts this command's interpreter ahead of time, and leaves it waiting. */
-        Command preparation(Profile profile) {
-            boolean roomy = profile.customImage() == null && profile.resources().memoryBytes() >= PRELOAD_MEMORY;
-            Map<String, String> variables = new LinkedHashMap<>(environment);
-            variables.put(
-                    "SANDBOX_PRELOAD",
-                    roomy ? String.join(" ", profile.language().preloads()) : "");
-            return new Command(Mode.PREPARE, argv, variables, "");
-        }
-
-        private static List<String> argv(List<String> command, WorkspacePath file, List<String> arguments) {
-            return Stream.of(command, List.of("/workspace/" + file.value()), arguments)
-                    .flatMap(List::stream)
-                    .toList();
-        }
-
-        @Override
-        public String toString() {
-            return "Command";
-        }
-    }
-
     private final Sandbox sandbox;
-    private final Command command;
+    private final Invocation command;
     private final RunOptions options;
     private final int cap;
     private final Call call;
@@ -104,7 +47,7 @@ final class Run implements Supervisor.Output {
     private @Nullable Exit exit;
     private boolean stateLost;
 
-    Run(Sandbox sandbox, Command command, RunOptions options, SandboxProperties settings, Call call) {
+    Run(Sandbox sandbox, Invocation command, RunOptions options, SandboxProperties settings, Call call) {
         this.sandbox = sandbox;
         this.command = command;
         this.options = options;

@@ -90,7 +90,7 @@ public class SandboxService implements DisposableBean {
         return use(id, call, session -> {
             requireLanguage(session, language);
             session.workspace().requireFile(entrypoint);
-            return run(session, Run.Command.file(session.sandbox(), entrypoint, arguments), options, call);
+            return run(session, Invocation.file(session.sandbox(), entrypoint, arguments), options, call);
         });
     }
 
@@ -99,7 +99,7 @@ public class SandboxService implements DisposableBean {
         requireSize(code);
         return use(id, call, session -> {
             requireLanguage(session, language);
-            return run(session, Run.Command.cell(session.sandbox(), code), options, call);
+            return run(session, Invocation.cell(session.sandbox(), code), options, call);
         });
     }
 
@@ -161,7 +161,7 @@ public class SandboxService implements DisposableBean {
         }
     }
 
-    private RunResult run(Session session, Run.Command command, RunOptions options, Call call) {
+    private RunResult run(Session session, Invocation command, RunOptions options, Call call) {
         Duration timeout = options.timeout();
         Duration remaining = session.remainingLifetime();
         boolean cutShort = remaining.compareTo(timeout) < 0;

@@ -36,7 +36,13 @@ class LauncherTest {
                         .lines()
                         .toList())
                 .containsSequence(Launcher.JVM_FLAGS)
-                .endsWith("-XX:SharedArchiveFile=" + archive, "-jar", jar.toString(), "a b", "", "*");
+                .endsWith(
+                        (Runtime.version().feature() >= 25 ? "-XX:AOTCache=" : "-XX:SharedArchiveFile=") + archive,
+                        "-jar",
+                        jar.toString(),
+                        "a b",
+                        "",
+                        "*");
         assertThat(process.waitFor()).isEqualTo(7);
     }
 

@@ -11,6 +11,8 @@ import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.supervisor.Supervisor;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -104,6 +106,19 @@ class SessionRemovalTest {
         assertThat(assertRefused(ErrorCode.INVALID_SESSION, () -> rig.list(id))).hasMessageContaining("shutting down");
         assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, rig::open);
         assertThat(rig.engine.launches).hasSize(2);
+    }
+
+    @Test
+    void shutdownDoesNotLetARemovalOvertakeACreation() {
+        SandboxRig rig = new SandboxRig(folder);
+        List<String> order = new CopyOnWriteArrayList<>();
+        rig.engine.removable = name -> order.add("removed");
+        rig.engine.onStart = () -> {
+            rig.service.destroy();
+            order.add("created");
+        };
+        assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, rig::open);
+        assertThat(order).containsExactly("created", "removed");
     }
 
     @Test
