@@ -25,15 +25,34 @@
   <properties>
     <java.version>17</java.version>
     <spring-ai.version>2.0.2</spring-ai.version>
+    <!-- Ahead of Spring AI's own choice, for protocol revision 2026-07-28. -->
+    <mcp-sdk.version>2.2.0</mcp-sdk.version>
     <docker-java.version>3.7.1</docker-java.version>
     <!-- The last Error Prone that runs on JDK 17. -->
     <error-prone.version>2.42.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
+    <skipTests>false</skipTests>
+    <skipUnitTests>${skipTests}</skipUnitTests>
     <error-prone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</error-prone.flags>
   </properties>
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>io.modelcontextprotocol.sdk</groupId>
+        <artifactId>mcp</artifactId>
+        <version>${mcp-sdk.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.modelcontextprotocol.sdk</groupId>
+        <artifactId>mcp-core</artifactId>
+        <version>${mcp-sdk.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.modelcontextprotocol.sdk</groupId>
+        <artifactId>mcp-json-jackson3</artifactId>
+        <version>${mcp-sdk.version}</version>
+      </dependency>
       <dependency>
         <groupId>org.springframework.ai</groupId>
         <artifactId>spring-ai-bom</artifactId>
@@ -205,9 +224,23 @@
           </execution>
         </executions>
       </plugin>
+      <!-- The parent puts the bill of materials in the jar, as META-INF/sbom/application.cdx.json. -->
+      <plugin>
+        <groupId>org.cyclonedx</groupId>
+        <artifactId>cyclonedx-maven-plugin</artifactId>
+        <configuration>
+          <includeProvidedScope>false</includeProvidedScope>
+        </configuration>
+      </plugin>
       <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <skipTests>${skipUnitTests}</skipTests>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
@@ -227,22 +260,38 @@
   </build>
 
   <profiles>
+    <!-- ./mvnw -Pfuzz: the fuzzers of the test suite, run for longer. -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <test>*FuzzTest</test>
+        <it.test>*FuzzIT</it.test>
+        <argLine>-Dfuzz.long=true</argLine>
+      </properties>
+      <build>
+        <defaultGoal>verify</defaultGoal>
+      </build>
+    </profile>
+    <!-- ./mvnw -Psoak: thousands of mixed calls from several servers on one engine. -->
+    <profile>
+      <id>soak</id>
+      <properties>
+        <it.test>Soak</it.test>
+        <skipUnitTests>true</skipUnitTests>
+      </properties>
+      <build>
+        <defaultGoal>verify</defaultGoal>
+      </build>
+    </profile>
     <!-- ./mvnw -Pbenchmark: prints the figures of docs/performance.md. -->
     <profile>
       <id>benchmark</id>
       <properties>
         <it.test>Benchmark</it.test>
+        <skipUnitTests>true</skipUnitTests>
       </properties>
       <build>
         <defaultGoal>verify</defaultGoal>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <skipTests>true</skipTests>
-            </configuration>
-          </plugin>
-        </plugins>
       </build>
     </profile>
     <!-- ./mvnw -Psetup: builds the jar and runs its setup command. -->
