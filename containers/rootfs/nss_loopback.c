@@ -2,11 +2,13 @@
  * A glibc name service module that maps "localhost" and the sandbox's host name to 127.0.0.1.
  *
  * With networking disabled, Docker leaves /etc/hosts empty whatever the image holds, so a program could not reach its
- * own test server by name. The module calls no library, which lets it load into an image with any glibc.
+ * own test server by name. It also names the user of a Kubernetes Pod, whose ID differs from Pod to Pod. The module
+ * calls no library, which lets it load into an image with any glibc.
  */
 #include <errno.h>
 #include <netdb.h>
 #include <nss.h>
+#include <pwd.h>
 #include <stdint.h>
 #include <sys/socket.h>
 
@@ -53,4 +55,21 @@ enum nss_status _nss_loopback_gethostbyname2_r(const char *name, int family, str
 enum nss_status _nss_loopback_gethostbyname_r(const char *name, struct hostent *host, char *buffer, size_t size,
                                               int *error, int *host_error) {
     return _nss_loopback_gethostbyname2_r(name, AF_INET, host, buffer, size, error, host_error);
+}
+
+enum nss_status _nss_loopback_getpwuid_r(uid_t uid, struct passwd *user, char *buffer, size_t size, int *error) {
+    enum { FIRST_POD_USER = 1900000000, GROUP = 65532 };
+    (void)buffer, (void)size;
+    if (uid < FIRST_POD_USER) {
+        *error = ENOENT;
+        return NSS_STATUS_NOTFOUND;
+    }
+    *user = (struct passwd){.pw_name = "sandbox",
+                            .pw_passwd = "x",
+                            .pw_uid = uid,
+                            .pw_gid = GROUP,
+                            .pw_gecos = "",
+                            .pw_dir = "/tmp",
+                            .pw_shell = "/nonexistent"};
+    return NSS_STATUS_SUCCESS;
 }

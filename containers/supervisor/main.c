@@ -15,7 +15,7 @@
 
 #include <sys/prctl.h>
 
-enum { MAX_LIFETIME_SECONDS = 86400 };
+enum { MAX_LIFETIME_SECONDS = 86400, MAX_PROCESSES = 4096 };
 
 static void serve_hello(struct frame *request) {
     take_number(request, 4); /* the server compares the versions, and can say what to do about a difference */
@@ -47,20 +47,28 @@ static void serve(struct frame *request) {
     }
 }
 
+/* 0 unless the text is a number from 1 to the maximum. */
+static long positive(const char *text, long maximum) {
+    char *end;
+    long value = strtol(text, &end, 10);
+    return *end || value < 1 || value > maximum ? 0 : value;
+}
+
 int main(int argc, char **argv) {
     /* Anywhere else, kill(-1) would end every process of this user on the machine. */
     if (getpid() != 1) {
         fputs("supervisor: refusing to run, because it is not PID 1 of a PID namespace\n", stderr);
         return 2;
     }
-    char *end = NULL;
-    long seconds = argc == 2 ? strtol(argv[1], &end, 10) : 0;
-    if (seconds < 1 || seconds > MAX_LIFETIME_SECONDS || *end) {
-        fputs("usage: supervisor LIFETIME_SECONDS\n", stderr);
+    long pod_processes = argc == 4 && !strcmp(argv[2], "pod") ? positive(argv[3], MAX_PROCESSES) : 0;
+    long seconds = argc == 2 || pod_processes ? positive(argv[1], MAX_LIFETIME_SECONDS) : 0;
+    if (!seconds) {
+        fputs("usage: supervisor LIFETIME_SECONDS [pod PROCESS_LIMIT]\n", stderr);
         return 2;
     }
     lifetime_limit(seconds);
     if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)) die("becoming undumpable");
+    if (pod_processes) pod_start(pod_processes);
     if (fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK) || fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK)) die("setting up stdio");
     umask(022);
     child_signals();

@@ -46,6 +46,10 @@ static _Noreturn void become(char **argv, char **environment, const int *fds, in
     /* The server's stream is closed by now. An undumpable process may not write its own /proc files. */
     prctl(PR_SET_DUMPABLE, 1, 0, 0, 0);
     volunteer_for_oom_kill();
+    if (!keep_offline()) {
+        dprintf(STDERR_FILENO, "cannot start %s: the sandbox has a network that cannot be closed off\n", argv[0]);
+        _exit(CANNOT_START);
+    }
     environ = environment;
     if (chdir(WORKSPACE) == 0) execvp(argv[0], argv);
     dprintf(STDERR_FILENO, "cannot start %s: %s\n", argv[0], strerror(errno));

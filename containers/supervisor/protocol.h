@@ -35,6 +35,9 @@ enum request {
     REQUEST_LIFETIME = 13, /* u32 seconds from now -> OK; it can only bring the end forward */
 };
 
+/* In a Pod, this one byte comes before any frame. */
+enum pod_verdict { POD_READY, POD_WRITABLE_DISK, POD_NO_PROCESS_LIMIT };
+
 enum reply { REPLY_OK = 1, REPLY_DATA = 2, REPLY_STDOUT = 3, REPLY_STDERR = 4, REPLY_PICTURES = 5 };
 
 enum input { INPUT_STDIN, INPUT_CODE, INPUT_COUNT };

@@ -106,6 +106,12 @@ void inputs_clear(void);
 bool read_small_file(int folder, const char *path, char *text, size_t capacity);
 uint64_t oom_kill_count(void);
 
+/* network.c: for a process that is about to become a program. False means that it must not. */
+bool keep_offline(void);
+
+/* pod.c: returns once the server's streams are ours and the sandbox is confined. */
+void pod_start(long processes);
+
 /* run.c */
 void serve_run(struct frame *request);
 void await_request(void);

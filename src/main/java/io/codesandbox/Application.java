@@ -3,18 +3,25 @@ package io.codesandbox;
 import io.codesandbox.cli.CommandLine;
 import io.codesandbox.cli.Setup;
 import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.SettingsConfiguration;
 import io.codesandbox.config.UserFolders;
+import io.codesandbox.doctor.Doctor;
+import io.codesandbox.doctor.Report;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.ImageBuilder;
+import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.docker.DockerConfiguration;
+import io.codesandbox.engine.kubernetes.KubernetesConfiguration;
 import io.codesandbox.mcp.StdioTransport;
 import io.codesandbox.model.Causes;
+import io.codesandbox.model.Profile;
 import io.codesandbox.model.Threads;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.logging.LogManager;
 import org.slf4j.Logger;
@@ -56,16 +63,36 @@ public class Application {
     }
 
     static int setup(CommandLine command) {
-        SpringApplication application = application(SettingsConfiguration.class, DockerConfiguration.class);
-        application.setWebApplicationType(WebApplicationType.NONE);
-        try (ConfigurableApplicationContext context = application.run(arguments(command))) {
+        try (ConfigurableApplicationContext context = engineOnly(command)) {
             return new Setup(
                             context.getBean(ContainerEngine.class),
-                            context.getBean(ImageBuilder.class),
+                            context.getBeanProvider(ImageBuilder.class).getIfAvailable(),
                             context.getBean(Profiles.class),
                             System.out)
                     .run(command);
         }
+    }
+
+    static int doctor(CommandLine command) throws InterruptedException {
+        try (ConfigurableApplicationContext context = engineOnly(command)) {
+            Report report = new Report(System.out, command.json());
+            List<Profile> profiles = context.getBean(Profiles.class).all().stream()
+                    .filter(profile -> command.languages().contains(profile.language()))
+                    .toList();
+            new Doctor(
+                            context.getBean(ContainerEngine.class),
+                            context.getBean(Inspector.class),
+                            context.getBean(SandboxProperties.class))
+                    .examine(profiles, report);
+            return report.finish();
+        }
+    }
+
+    private static ConfigurableApplicationContext engineOnly(CommandLine command) {
+        SpringApplication application =
+                application(SettingsConfiguration.class, DockerConfiguration.class, KubernetesConfiguration.class);
+        application.setWebApplicationType(WebApplicationType.NONE);
+        return application.run(arguments(command));
     }
 
     private static SpringApplication application(Class<?>... sources) {

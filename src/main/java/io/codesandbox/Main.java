@@ -22,6 +22,7 @@ public final class Main {
                 case HELP -> print(CommandLine.USAGE);
                 case VERSION -> print("code-sandbox-mcp " + Version.current());
                 case SETUP -> Application.setup(command);
+                case DOCTOR -> Application.doctor(command);
                 case SERVE -> Application.serve(command);
             };
         } catch (RuntimeException | InterruptedException e) {

@@ -32,7 +32,9 @@ class ArchitectureTest {
             Map.entry("engine", List.of()),
             Map.entry("engine.docker", List.of("engine")),
             Map.entry("cli", List.of("sandbox", "engine")),
-            Map.entry("health", List.of("sandbox", "engine")),
+            Map.entry("engine.kubernetes", List.of("engine")),
+            Map.entry("doctor", List.of("sandbox", "engine")),
+            Map.entry("health", List.of("sandbox", "engine", "doctor", "audit")),
             Map.entry("audit", List.of()),
             Map.entry("config", List.of()),
             Map.entry("model", List.of()));
@@ -84,6 +86,17 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("com.github.dockerjava..")
+                .check(MAIN);
+    }
+
+    @Test
+    void fabric8StaysInItsEngine() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(ROOT + ".engine.kubernetes")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.fabric8..")
                 .check(MAIN);
     }
 

@@ -9,17 +9,22 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Clock;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,16 +42,26 @@ public class AuditLog {
             StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.APPEND, LinkOption.NOFOLLOW_LINKS);
 
     private final @Nullable Path file;
+    private final Rotation rotation;
     private final Clock clock;
+    private final List<Consumer<AuditRecord>> observers = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean warnedOfRotation = new AtomicBoolean();
     private final AtomicBoolean warned = new AtomicBoolean();
 
     public AuditLog(SandboxProperties settings, Clock clock) {
         this.file = settings.auditEnabled() ? settings.auditFile() : null;
+        this.rotation = new Rotation(settings.auditMaxSize().toBytes(), settings.auditBackups());
         this.clock = clock;
+    }
+
+    /** The observer gets every record, even with the log turned off. */
+    public void observe(Consumer<AuditRecord> observer) {
+        observers.add(observer);
     }
 
     /** Never fails. */
     public void write(AuditRecord record) {
+        observers.forEach(observer -> observer.accept(record));
         if (file == null) {
             return;
         }
@@ -62,24 +77,47 @@ public class AuditLog {
         }
     }
 
-    private static void append(Path file, byte[] line) throws IOException {
+    private void append(Path file, byte[] line) throws IOException {
         boolean posix = file.getFileSystem().supportedFileAttributeViews().contains("posix");
-        if (!Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+        try {
+            requireOwnFile(file, posix);
+        } catch (NoSuchFileException newOrJustRotated) {
             Path folder = requireNonNull(file.getParent());
             if (!Files.isDirectory(folder)) {
                 Files.createDirectories(folder, mode(posix, "rwx------"));
             }
-        } else if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+        }
+        long size;
+        try (FileChannel channel = FileChannel.open(file, APPEND, mode(posix, "rw-------"))) {
+            if (channel.write(ByteBuffer.wrap(line)) < line.length) {
+                throw new IOException("short write");
+            }
+            size = channel.size();
+        }
+        if (rotation.isDue(size)) {
+            rotate(file, posix);
+        }
+    }
+
+    private static void requireOwnFile(Path file, boolean posix) throws IOException {
+        if (!Files.readAttributes(file, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
+                .isRegularFile()) {
             // A pipe would block the call, and /dev/stdout would corrupt the protocol.
             throw new IOException("not a regular file");
-        } else if (posix
+        }
+        if (posix
                 && !PosixFilePermissions.toString(Files.getPosixFilePermissions(file))
                         .endsWith("------")) {
             Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
         }
-        try (FileChannel channel = FileChannel.open(file, APPEND, mode(posix, "rw-------"))) {
-            if (channel.write(ByteBuffer.wrap(line)) < line.length) {
-                throw new IOException("short write");
+    }
+
+    private void rotate(Path file, boolean posix) {
+        try {
+            rotation.rotate(file, mode(posix, "rw-------"));
+        } catch (IOException e) {
+            if (!warnedOfRotation.getAndSet(true)) {
+                log.warn("The audit log cannot be rotated, and goes on growing. Check its folder.");
             }
         }
     }

@@ -22,14 +22,20 @@ public final class AuditRecord {
     }
 
     private final Map<String, Object> fields = new LinkedHashMap<>();
+    private final String tool;
+    private final String result;
+    private final Duration duration;
 
     /** {@code tool}: one of the server's own names, never the client's text. */
     public AuditRecord(String tool, @Nullable SessionId session, @Nullable ErrorCode failure, Duration duration) {
+        this.tool = tool;
+        this.result = failure == null ? "ok" : failure.name();
+        this.duration = duration;
         fields.put("tool", tool);
         if (session != null) {
             fields.put("session_hash", session.hash());
         }
-        fields.put("result", failure == null ? "ok" : failure.name());
+        fields.put("result", result);
         fields.put("duration_ms", duration.toMillis());
     }
 
@@ -50,6 +56,18 @@ public final class AuditRecord {
             fields.put("cleanup_result", result.name().toLowerCase(Locale.ROOT));
         }
         return this;
+    }
+
+    public String tool() {
+        return tool;
+    }
+
+    public String result() {
+        return result;
+    }
+
+    public Duration duration() {
+        return duration;
     }
 
     Map<String, Object> fields() {

@@ -16,14 +16,15 @@ import org.jspecify.annotations.Nullable;
  * The parsed command line.
  *
  * @param settings the {@code --name=value} arguments for Spring
- * @param languages the images that setup builds
+ * @param languages those whose images setup builds, or doctor checks
  */
 public record CommandLine(
         Action action,
         List<String> settings,
         List<Language> languages,
         @Nullable Path prefix,
-        boolean rebuild) {
+        boolean rebuild,
+        boolean json) {
     public static final String USAGE = """
             Disposable, offline, hardened containers for AI CLIs, over MCP.
 
@@ -38,12 +39,18 @@ public record CommandLine(
               --prefix FOLDER                   Install in FOLDER/bin and FOLDER/share.
               --rebuild                         Build the images afresh even if they are current.
 
+            code-sandbox-mcp doctor [javascript] [python] [options]
+                                              Try every promise on real sandboxes of each profile (all, or
+                                              those of the languages named). Exits with 1 if a check fails.
+              --json                            Print one JSON object.
+
             code-sandbox-mcp --help | --version""";
 
     /** What the user asked for. */
     public enum Action {
         SERVE,
         SETUP,
+        DOCTOR,
         HELP,
         VERSION
     }
@@ -51,11 +58,17 @@ public record CommandLine(
     public static CommandLine parse(List<String> arguments) {
         if (arguments.contains("--help") || arguments.contains("-h") || arguments.contains("--version")) {
             return new CommandLine(
-                    arguments.contains("--version") ? Action.VERSION : Action.HELP, List.of(), List.of(), null, false);
+                    arguments.contains("--version") ? Action.VERSION : Action.HELP,
+                    List.of(),
+                    List.of(),
+                    null,
+                    false,
+                    false);
         }
         Deque<String> rest = new ArrayDeque<>(arguments);
         boolean setup = "setup".equals(rest.peek());
-        if (setup) {
+        boolean doctor = "doctor".equals(rest.peek());
+        if (setup || doctor) {
             rest.pop();
         }
         List<String> settings = new ArrayList<>();
@@ -63,6 +76,7 @@ public record CommandLine(
         Set<Language> languages = new LinkedHashSet<>();
         Path prefix = null;
         boolean rebuild = false;
+        boolean json = false;
         while (!rest.isEmpty()) {
             String argument = rest.pop();
             String name = argument.split("=", 2)[0];
@@ -72,7 +86,9 @@ public record CommandLine(
                 prefix = folder(value(argument, rest));
             } else if (setup && argument.equals("--rebuild")) {
                 rebuild = true;
-            } else if (setup && Language.named(argument).isPresent()) {
+            } else if (doctor && argument.equals("--json")) {
+                json = true;
+            } else if ((setup || doctor) && Language.named(argument).isPresent()) {
                 languages.add(Language.named(argument).orElseThrow());
             } else if (name.matches("--(code-sandbox|spring|server|management|logging)\\.\\S+")) {
                 settings.add(name + "=" + value(argument, rest));
@@ -84,11 +100,12 @@ public record CommandLine(
             settings.add("--code-sandbox.pass-through-env=" + String.join(",", passed));
         }
         return new CommandLine(
-                setup ? Action.SETUP : Action.SERVE,
+                setup ? Action.SETUP : doctor ? Action.DOCTOR : Action.SERVE,
                 settings,
                 languages.isEmpty() ? Language.ALL : List.copyOf(languages),
                 prefix,
-                rebuild);
+                rebuild,
+                json);
     }
 
     /** The value after "=", or else the next argument. */

@@ -13,15 +13,17 @@ import io.codesandbox.model.SandboxException;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** From a jar and an engine to a server that is seen to work. */
 public final class Setup {
     private final ContainerEngine engine;
-    private final ImageBuilder builder;
+    private final @Nullable ImageBuilder builder;
     private final Profiles profiles;
     private final PrintStream out;
 
-    public Setup(ContainerEngine engine, ImageBuilder builder, Profiles profiles, PrintStream out) {
+    /** {@code builder}: null for a cluster, whose images the operator provides. */
+    public Setup(ContainerEngine engine, @Nullable ImageBuilder builder, Profiles profiles, PrintStream out) {
         this.engine = engine;
         this.builder = builder;
         this.profiles = profiles;
@@ -33,10 +35,15 @@ public final class Setup {
         UserFolders user = UserFolders.current();
         try {
             out.println("Engine: " + engine.describe());
-            command.languages().forEach(language -> build(language, command.rebuild()));
-            profiles.all().stream()
-                    .filter(profile -> profile.customImage() != null)
-                    .forEach(this::derive);
+            ImageBuilder images = builder;
+            if (images == null) {
+                out.println("Building no images: the cluster's nodes provide them");
+            } else {
+                command.languages().forEach(language -> build(images, language, command.rebuild()));
+                profiles.all().stream()
+                        .filter(profile -> profile.customImage() != null)
+                        .forEach(profile -> derive(images, profile));
+            }
 
             out.println("Installing the launcher");
             Path launcher =
@@ -59,16 +66,16 @@ public final class Setup {
         }
     }
 
-    private void build(Language language, boolean rebuild) {
+    private void build(ImageBuilder images, Language language, boolean rebuild) {
         out.println("Image " + language.builtInImage());
-        out.println(builder.build(language, rebuild, step -> out.println("  " + step)) ? "  built" : "  is current");
+        out.println(images.build(language, rebuild, step -> out.println("  " + step)) ? "  built" : "  is current");
     }
 
     /** A custom image that is not there yet is no reason to leave the rest undone. */
-    private void derive(Profile profile) {
+    private void derive(ImageBuilder images, Profile profile) {
         out.println("Image " + profile.customImage() + ", for profile " + profile.name());
         try {
-            builder.derive(profile);
+            images.derive(profile);
             out.println("  is ready");
         } catch (SandboxException e) {
             out.println("  is not ready: " + Causes.describe(e));

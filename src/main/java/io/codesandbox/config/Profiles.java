@@ -21,7 +21,7 @@ import org.springframework.util.unit.DataSize;
 /** The sandbox profiles: one built in for each language, and the operator's. This is the image allowlist. */
 public final class Profiles {
     private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9-]{0,62}");
-    private static final Pattern IMAGE = Pattern.compile("(?!.*\\.\\.)[A-Za-z0-9][\\w./:@-]{0,400}");
+    static final Pattern IMAGE = Pattern.compile("(?!.*\\.\\.)[A-Za-z0-9][\\w./:@-]{0,400}");
     private static final ProfileSettings NOTHING_SET = new ProfileSettings(null, null, null, null, null, null, null);
     private static final String OPERATORS_IMAGE = "the operator's own %s image";
 

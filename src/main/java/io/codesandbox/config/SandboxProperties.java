@@ -34,6 +34,8 @@ public record SandboxProperties(
         @DefaultValue("true") boolean failClosed,
         @DefaultValue("true") boolean auditEnabled,
         @DefaultValue("") String auditLog,
+        @DefaultValue("10MB") DataSize auditMaxSize,
+        @DefaultValue("5") int auditBackups,
         @DefaultValue("auto") Engine engine,
         @DefaultValue("") String runtime,
         @DefaultValue("2MB") DataSize maxFileSize,
@@ -51,15 +53,17 @@ public record SandboxProperties(
         @DefaultValue("") String importDir,
         @DefaultValue("") String exportDir,
         @DefaultValue List<String> passThroughEnv,
+        @DefaultValue KubernetesSettings kubernetes,
         @DefaultValue Map<String, ProfileSettings> profiles) {
 
     private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(30);
 
-    /** Which engines discovery may pick. */
+    /** Which engines discovery may pick. A cluster is never picked unasked. */
     public enum Engine {
         AUTO,
         DOCKER,
-        PODMAN
+        PODMAN,
+        KUBERNETES
     }
 
     /** One entry of {@code profiles}. A limit that is left out is the general one. */
@@ -90,6 +94,12 @@ public record SandboxProperties(
         if (!runtime.matches("([A-Za-z0-9][\\w.-]{0,127})?")) {
             throw SettingException.about("runtime", "must be the name of an OCI runtime, such as runsc.");
         }
+        if (engine == Engine.KUBERNETES && !runtime.isEmpty()) {
+            throw SettingException.about(
+                    "runtime", "does not apply to Kubernetes. Set code-sandbox.kubernetes.runtime-class instead.");
+        }
+        Ranges.checkSize("audit-max-size", auditMaxSize, 4 * Sizes.KIB, 1024L * Sizes.MIB);
+        Ranges.check("audit-backups", auditBackups, 1, 100);
         requireFolder("import-dir", importDir);
         requireFolder("export-dir", exportDir);
         if (!auditLog.isEmpty()) {

@@ -1,5 +1,6 @@
 package io.codesandbox.engine;
 
+import io.codesandbox.model.Labels;
 import io.codesandbox.model.Profile;
 import io.codesandbox.model.Resources;
 import java.io.Closeable;
@@ -17,17 +18,24 @@ import org.jspecify.annotations.Nullable;
  */
 public interface ContainerEngine {
     /**
-     * A local image that holds the supervisor.
+     * An image that holds the supervisor.
      *
-     * @param id its {@code sha256:} ID
+     * @param id its {@code sha256:} ID, or on a cluster the name that the operator gave
      * @param environment the variables that an operator's image sets for its programs
      */
     record Image(String id, Map<String, String> environment) {}
 
     /** {@code name}: chosen by the caller, so that even a start that broke off can be removed. */
-    record Launch(String name, Image image, Resources resources, Duration lifetime, Instant expiresAt) {}
+    record Launch(String name, Image image, Resources resources, Duration lifetime, Instant expiresAt) {
+        public Map<String, String> labels() {
+            return Map.of(Labels.MANAGED, "true", Labels.EXPIRES_AT, Long.toString(expiresAt.getEpochSecond()));
+        }
+    }
 
-    /** The supervisor's streams. Closing the connection wakes their users, and ends the container. */
+    /**
+     * The supervisor's streams. Closing the connection wakes their users, and ends the container. An engine that knows
+     * why a container ended gives that as a {@link SandboxException} among the causes of a stream's failure.
+     */
     record Attachment(InputStream from, OutputStream to, Closeable connection) {}
 
     /** How far a container has got. */

@@ -1,8 +1,11 @@
 package io.codesandbox.health;
 
+import io.codesandbox.audit.AuditLog;
 import io.codesandbox.config.Profiles;
 import io.codesandbox.config.SettingException;
+import io.codesandbox.doctor.Readiness;
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.Inspector;
 import io.codesandbox.sandbox.SandboxService;
 import java.util.List;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
@@ -18,8 +21,14 @@ import org.springframework.core.env.Environment;
 @EnableAutoConfiguration
 class DevConfiguration {
     @Bean
-    SandboxHealth sandboxHealthIndicator(ContainerEngine engine, Profiles profiles, SandboxService sandboxes) {
-        return new SandboxHealth(engine, profiles, sandboxes);
+    SandboxHealth sandboxHealthIndicator(
+            ContainerEngine engine, Inspector inspector, Profiles profiles, SandboxService sandboxes) {
+        return new SandboxHealth(new Readiness(engine, inspector), profiles, sandboxes);
+    }
+
+    @Bean
+    SandboxMetrics sandboxMetrics(SandboxService sandboxes, AuditLog audit) {
+        return new SandboxMetrics(sandboxes, audit);
     }
 
     /** Static, so that it refuses before any port is opened. */

@@ -1,25 +1,26 @@
 package io.codesandbox.health;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.codesandbox.config.Profiles;
-import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.doctor.Check;
+import io.codesandbox.doctor.Readiness;
 import io.codesandbox.model.Profile;
-import io.codesandbox.model.SandboxException;
 import io.codesandbox.sandbox.SandboxService;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
-/** Up when the engine answers, some profile has its image, and no removal is outstanding. */
+/** Up when the engine answers and may be used, some profile has its image, and no removal is outstanding. */
 final class SandboxHealth implements HealthIndicator {
-    private static final String READY = "ready";
-
-    private final ContainerEngine engine;
+    private final Readiness readiness;
     private final Profiles profiles;
     private final SandboxService sandboxes;
 
-    SandboxHealth(ContainerEngine engine, Profiles profiles, SandboxService sandboxes) {
-        this.engine = engine;
+    SandboxHealth(Readiness readiness, Profiles profiles, SandboxService sandboxes) {
+        this.readiness = readiness;
         this.profiles = profiles;
         this.sandboxes = sandboxes;
     }
@@ -31,23 +32,28 @@ final class SandboxHealth implements HealthIndicator {
                 .withDetail("sessions", status.sessions())
                 .withDetail("spares", status.spares())
                 .withDetail("pendingRemovals", status.pendingRemovals());
-        try {
-            health.withDetail("engine", engine.describe());
-        } catch (SandboxException e) {
-            return health.withDetail("engine", e.getMessage()).build();
+        Check engine = readiness.engine();
+        Check access = engine.failed()
+                ? engine
+                : readiness.permissions().filter(Check::failed).orElse(engine);
+        health.withDetail("engine", requireNonNullElse(access.remedy(), access.detail()));
+        if (access.failed()) {
+            return health.build();
         }
         Map<String, String> images = new LinkedHashMap<>();
-        profiles.all().forEach(profile -> images.put(profile.name(), imageState(profile)));
-        health.withDetail("images", images);
-        return (images.containsValue(READY) && status.pendingRemovals() == 0 ? health.up() : health).build();
-    }
-
-    private String imageState(Profile profile) {
-        try {
-            engine.resolve(profile);
-            return READY;
-        } catch (SandboxException e) {
-            return e.getMessage();
+        boolean usable = false;
+        for (Profile profile : profiles.all()) {
+            Check image = readiness.image(profile);
+            usable |= !image.failed();
+            images.put(
+                    profile.name(),
+                    switch (image.status()) {
+                        case PASS -> "ready";
+                        case NOT_CHECKABLE -> "not checkable";
+                        case FAIL -> requireNonNull(image.remedy());
+                    });
         }
+        health.withDetail("images", images);
+        return (usable && status.pendingRemovals() == 0 ? health.up() : health).build();
     }
 }

@@ -1,11 +1,18 @@
 package io.codesandbox.model;
 
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
 /** The labels on images and containers. The names are public. */
 public final class Labels {
     private static final String PREFIX = "io.code-sandbox-mcp.";
 
     public static final String MANAGED = PREFIX + "managed";
     public static final String EXPIRES_AT = PREFIX + "expires-at";
+
+    /** On a Pod: a random value for each server process, which watches only its own. */
+    public static final String OWNER = PREFIX + "owner";
+
     public static final String PROFILE = PREFIX + "profile";
     public static final String RUNTIME_VERSION = PREFIX + "runtime-version";
     /** A digest of what an image was built from, which tells whether it is current. */
@@ -15,4 +22,9 @@ public final class Labels {
     public static final String CURRENT_RUNTIME_VERSION = "1.1.0";
 
     private Labels() {}
+
+    /** Null unless the text is a time as {@link #EXPIRES_AT} holds it. */
+    public static @Nullable Instant time(String epochSeconds) {
+        return epochSeconds.matches("[1-9][0-9]{0,11}") ? Instant.ofEpochSecond(Long.parseLong(epochSeconds)) : null;
+    }
 }

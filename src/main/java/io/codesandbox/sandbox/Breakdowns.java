@@ -11,6 +11,11 @@ final class Breakdowns {
     private Breakdowns() {}
 
     static SandboxException explain(SupervisorException cause, boolean duringRun) {
+        for (Throwable link = cause; link != null; link = link.getCause()) {
+            if (link instanceof SandboxException enginesReason) {
+                return new SandboxException(enginesReason.code(), enginesReason.getMessage() + REMOVED, cause);
+            }
+        }
         return switch (cause.fault()) {
             case GONE ->
                 new SandboxException(

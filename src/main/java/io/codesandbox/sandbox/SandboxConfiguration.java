@@ -19,7 +19,7 @@ import org.springframework.scheduling.concurrent.ConcurrentTaskScheduler;
 @EnableScheduling
 class SandboxConfiguration {
     /** Longer than the 5 s that a supervisor allows processes to die in. */
-    private static final Duration SUPERVISOR_PATIENCE = Duration.ofSeconds(10);
+    static final Duration SUPERVISOR_PATIENCE = Duration.ofSeconds(10);
 
     @Bean
     Supervisor.Connector supervisorConnector() {

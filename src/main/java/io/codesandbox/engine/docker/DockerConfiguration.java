@@ -1,14 +1,18 @@
 package io.codesandbox.engine.docker;
 
+import io.codesandbox.config.EngineChoice;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.Inspector;
 import java.nio.file.Path;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 
 /** Docker or Podman as the engine. Nothing here touches the engine: the first call does. */
 @Configuration(proxyBeanMethods = false)
+@Conditional(EngineChoice.Local.class)
 public class DockerConfiguration {
     @Bean
     PodmanService podmanService(SandboxProperties settings) {
@@ -29,5 +33,10 @@ public class DockerConfiguration {
     @Bean
     ContainerEngine containerEngine(EngineFinder finder, Images images) {
         return new DockerEngine(finder, images);
+    }
+
+    @Bean
+    Inspector inspector(EngineFinder finder) {
+        return new DockerInspector(finder);
     }
 }

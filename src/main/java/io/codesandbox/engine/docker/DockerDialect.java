@@ -6,6 +6,7 @@ import com.github.dockerjava.api.model.HostConfig;
 import com.github.dockerjava.api.model.LogConfig;
 import com.github.dockerjava.api.model.Ulimit;
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.SandboxLayout;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.Sizes;
 import java.util.List;
@@ -44,12 +45,12 @@ final class DockerDialect implements Dialect {
         api.commands()
                 .createContainerCmd(launch.image().id())
                 .withName(launch.name())
-                .withLabels(Hardening.labels(launch))
-                .withEntrypoint(Hardening.SUPERVISOR)
+                .withLabels(launch.labels())
+                .withEntrypoint(SandboxLayout.SUPERVISOR)
                 .withCmd(Hardening.arguments(launch))
                 .withUser(Hardening.USER)
-                .withHostName(Hardening.HOSTNAME)
-                .withWorkingDir(Hardening.WORKSPACE)
+                .withHostName(SandboxLayout.HOSTNAME)
+                .withWorkingDir(SandboxLayout.WORKSPACE)
                 .withHealthcheck(new HealthCheck().withTest(List.of("NONE")))
                 // Beyond network "none": the host's DNS settings are not copied in, and the start takes half as long.
                 .withNetworkDisabled(true)
@@ -65,7 +66,8 @@ final class DockerDialect implements Dialect {
     }
 
     private HostConfig hostConfig(Resources resources) {
-        List<String> workspace = Hardening.workspaceOptions(resources, "uid=" + Hardening.UID, "gid=" + Hardening.UID);
+        List<String> workspace =
+                Hardening.workspaceOptions(resources, "uid=" + SandboxLayout.ID, "gid=" + SandboxLayout.ID);
         // Empty files take no space but about 1 KiB of memory each, and could leave none for the supervisor.
         String inodes = kernelTmpfs ? ",nr_inodes=" + resources.memoryBytes() / (8 * Sizes.KIB) : "";
         return HostConfig.newHostConfig()
@@ -83,9 +85,9 @@ final class DockerDialect implements Dialect {
                 .withIpcMode("private")
                 .withCgroupnsMode("private")
                 .withTmpFs(Map.of(
-                        Hardening.WORKSPACE,
+                        SandboxLayout.WORKSPACE,
                         String.join(",", workspace) + inodes,
-                        Hardening.TMP,
+                        SandboxLayout.TMP,
                         String.join(",", Hardening.tmpOptions(Resources.TMP_BYTES)) + inodes))
                 .withShmSize(Resources.SHARED_MEMORY_BYTES)
                 .withMemory(resources.memoryBytes())

@@ -8,7 +8,6 @@ import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
 import io.codesandbox.model.Profile;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -91,21 +90,17 @@ final class DockerEngine implements ContainerEngine {
                         .map(container -> new Managed(
                                 container.getId(),
                                 state(container.getState()),
-                                time(String.valueOf(container.getCreated())),
-                                time(container.getLabels().getOrDefault(Labels.EXPIRES_AT, ""))))
+                                Labels.time(String.valueOf(container.getCreated())),
+                                Labels.time(container.getLabels().getOrDefault(Labels.EXPIRES_AT, ""))))
                         .toList());
     }
 
-    private static State state(@Nullable String name) {
+    static State state(@Nullable String name) {
         return switch (String.valueOf(name)) {
             case "created", "configured", "initialized" -> State.CREATED;
             case "exited", "stopped", "dead" -> State.STOPPED;
             default -> State.LIVE;
         };
-    }
-
-    private static @Nullable Instant time(String epochSeconds) {
-        return epochSeconds.matches("[1-9][0-9]{0,11}") ? Instant.ofEpochSecond(Long.parseLong(epochSeconds)) : null;
     }
 
     @Override

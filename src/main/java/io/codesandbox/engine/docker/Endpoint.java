@@ -17,21 +17,30 @@ import org.jspecify.annotations.Nullable;
  * A place where an engine may answer.
  *
  * @param origin how it was found, in words that hold no host path
+ * @param place its path or address, for doctor
  * @param address may start something first, and is empty where there is nothing to try
  * @param certificates the folder with ca.pem, cert.pem and key.pem, for TLS
  */
 record Endpoint(
         String origin,
+        String place,
         Supplier<Optional<URI>> address,
         @Nullable Path certificates) {
+    /** One with no fixed place. */
+    Endpoint(String origin, Supplier<Optional<URI>> address, @Nullable Path certificates) {
+        this(origin, "", address, certificates);
+    }
+
     static Endpoint socket(String origin, Path path) {
-        return new Endpoint(origin, () -> Files.exists(path) ? Optional.of(unix(path)) : Optional.empty(), null);
+        return new Endpoint(
+                origin, path.toString(), () -> Files.exists(path) ? Optional.of(unix(path)) : Optional.empty(), null);
     }
 
     /** docker-java retries a missing pipe for 10 s. Listing the pipes, unlike opening one, uses up no connection. */
     static Endpoint pipe(String origin, String name) {
         return new Endpoint(
                 origin,
+                "pipe " + name,
                 () -> Stream.ofNullable(new File("\\\\.\\pipe\\").list())
                                 .flatMap(Arrays::stream)
                                 .anyMatch(name::equals)
@@ -51,7 +60,7 @@ record Endpoint(
             }
             URI uri = URI.create(host);
             if ("tcp".equals(uri.getScheme()) && uri.getHost() != null && uri.getPort() > 0) {
-                return new Endpoint(origin, () -> Optional.of(uri), certificates);
+                return new Endpoint(origin, uri.getHost() + ":" + uri.getPort(), () -> Optional.of(uri), certificates);
             }
         } catch (IllegalArgumentException ignored) {
             // Refused below, like any other form.

@@ -3,6 +3,8 @@ package io.codesandbox.engine.docker;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.SandboxProperties.Engine;
+import io.codesandbox.engine.Deadline;
+import io.codesandbox.engine.Inspector;
 import io.codesandbox.model.Causes;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
@@ -10,13 +12,14 @@ import io.codesandbox.model.Threads;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,6 +41,7 @@ final class EngineFinder {
 
     private @Nullable CompletableFuture<Connection> search;
     private volatile @Nullable Endpoint pinned;
+    private volatile List<Inspector.Place> places = List.of();
 
     EngineFinder(Supplier<List<Endpoint>> endpoints, Engine wanted, String runtime) {
         this.endpoints = endpoints;
@@ -63,6 +67,11 @@ final class EngineFinder {
     /** From its first container on, the server keeps to one engine: another would report that container as absent. */
     void pin(Connection engine) {
         pinned = engine.endpoint();
+    }
+
+    /** The places of the latest search. */
+    List<Inspector.Place> places() {
+        return List.copyOf(places);
     }
 
     /** Makes the next call look again, since the engine may have been restarted, reconfigured or joined by another. */
@@ -92,26 +101,30 @@ final class EngineFinder {
         Endpoint only = pinned;
         List<Endpoint> candidates = only != null ? List.of(only) : endpoints.get();
         SandboxException refusal = null;
-        List<String> attempts = new ArrayList<>();
+        List<Inspector.Place> attempts = new CopyOnWriteArrayList<>();
+        places = attempts;
         for (Endpoint endpoint : candidates) {
+            Consumer<String> note =
+                    outcome -> attempts.add(new Inspector.Place(endpoint.origin(), endpoint.place(), outcome));
             try {
                 Optional<URI> address = endpoint.address().get();
                 if (address.isEmpty()) {
-                    attempts.add(endpoint.origin() + ": absent");
+                    note.accept("absent");
                     continue;
                 }
                 Connection engine = Deadline.within(PROBE_LIMIT, () -> probe(endpoint, address.get()));
                 if (wanted == Engine.AUTO || (wanted == Engine.PODMAN) == (engine.dialect() instanceof PodmanDialect)) {
+                    note.accept(engine.description());
                     return engine;
                 }
                 engine.api().close();
-                attempts.add(
-                        endpoint.origin() + ": " + engine.description() + " is not what CODE_SANDBOX_ENGINE asks for");
+                note.accept(engine.description() + " is not what CODE_SANDBOX_ENGINE asks for");
             } catch (SandboxException unfit) {
                 log.warn("{}: {}", endpoint.origin(), unfit.getMessage());
+                note.accept(unfit.getMessage());
                 refusal = requireNonNullElse(refusal, unfit);
             } catch (Exception e) {
-                attempts.add(endpoint.origin() + ": " + Causes.describe(e));
+                note.accept(Causes.describe(e));
             }
         }
         throw refusal != null ? refusal : nothingAnswers(candidates, attempts);
@@ -136,9 +149,9 @@ final class EngineFinder {
         }
     }
 
-    private SandboxException nothingAnswers(List<Endpoint> candidates, List<String> attempts) {
+    private SandboxException nothingAnswers(List<Endpoint> candidates, List<Inspector.Place> attempts) {
         String engine = switch (wanted) {
-            case AUTO -> "Docker or Podman";
+            case AUTO, KUBERNETES -> "Docker or Podman";
             case DOCKER -> "Docker";
             case PODMAN -> "Podman";
         };
@@ -149,6 +162,9 @@ final class EngineFinder {
                 ErrorCode.CONTAINER_UNAVAILABLE,
                 "No " + engine + " engine answers" + where
                         + ". The user must start one and have access to its socket; then try again.",
-                new IOException(String.join("; ", new LinkedHashSet<>(attempts))));
+                new IOException(attempts.stream()
+                        .map(place -> place.name() + ": " + place.outcome())
+                        .distinct()
+                        .collect(Collectors.joining("; "))));
     }
 }

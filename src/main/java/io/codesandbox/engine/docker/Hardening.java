@@ -1,24 +1,19 @@
 package io.codesandbox.engine.docker;
 
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.Requirement;
+import io.codesandbox.engine.SandboxLayout;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.Labels;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** The settings that every sandbox gets. {@link DockerDialect} and {@link PodmanDialect} spell them for their engine. */
 final class Hardening {
-    static final int UID = 65_532;
-    static final String USER = UID + ":" + UID;
-    static final String HOSTNAME = "sandbox";
-    static final String SUPERVISOR = "/.sandbox/supervisor";
-    static final String WORKSPACE = "/workspace";
-    static final String TMP = "/tmp";
+    static final String USER = SandboxLayout.ID + ":" + SandboxLayout.ID;
     static final long CPU_PERIOD = 100_000;
     static final long OPEN_FILES = 4096;
 
@@ -44,44 +39,55 @@ final class Hardening {
         return List.of(Long.toString(launch.lifetime().toSeconds()));
     }
 
-    static Map<String, String> labels(ContainerEngine.Launch launch) {
-        return Map.of(
-                Labels.MANAGED,
-                "true",
-                Labels.EXPIRES_AT,
-                Long.toString(launch.expiresAt().getEpochSecond()));
-    }
-
     /**
      * Checks a created container before it starts. An engine drops a limit that it cannot apply with no more than a
      * warning, and its own configuration can add mounts and devices.
      */
     static void verify(JsonNode container, Resources resources) {
+        requirements(container, resources).forEach(requirement -> require(requirement.met(), requirement.what()));
+    }
+
+    static List<Requirement> requirements(JsonNode container, Resources resources) {
         JsonNode host = container.path("HostConfig");
-        require(USER.equals(container.at("/Config/User").asString("")), "the unprivileged user");
-        require(host.path("Memory").asLong(0) == resources.memoryBytes(), "the memory limit");
-        require(host.path("MemorySwap").asLong(0) == resources.memoryBytes(), "the swap limit");
-        require(
-                host.path("CpuQuota").asLong(0) == cpuQuota(resources)
-                        && host.path("CpuPeriod").asLong(0) == CPU_PERIOD,
-                "the CPU limit");
-        require(host.path("PidsLimit").asLong(0) == resources.pids(), "the process limit");
-        require(host.path("ReadonlyRootfs").asBoolean(false), "a read-only root");
-        require("none".equals(host.path("NetworkMode").asString("")), "the absence of a network");
-        require("none".equals(host.at("/LogConfig/Type").asString("")), "the absence of logs");
-        require(!host.path("Privileged").asBoolean(true) && host.path("CapAdd").isEmpty(), "the absence of privileges");
         // Podman lists each capability that it would otherwise grant.
         String dropped = host.path("CapDrop").toString();
-        require(dropped.contains("\"ALL\"") || dropped.contains("SETUID"), "the absence of privileges");
-        require(host.path("AutoRemove").asBoolean(false), "automatic removal");
         String options = host.path("SecurityOpt").toString();
-        require(options.contains("\"no-new-privileges\"") && !options.contains("unconfined"), "the security options");
-        require(
-                container.path("Mounts").isEmpty() && host.path("Devices").isEmpty(),
-                "the absence of volumes and devices");
-        for (String namespace : List.of("PidMode", "IpcMode", "UTSMode", "CgroupnsMode")) {
-            require(!"host".equals(host.path(namespace).asString("")), "private namespaces");
-        }
+        return List.of(
+                new Requirement(
+                        "the unprivileged user",
+                        USER.equals(container.at("/Config/User").asString(""))),
+                new Requirement("the memory limit", host.path("Memory").asLong(0) == resources.memoryBytes()),
+                new Requirement("the swap limit", host.path("MemorySwap").asLong(0) == resources.memoryBytes()),
+                new Requirement(
+                        "the CPU limit",
+                        host.path("CpuQuota").asLong(0) == cpuQuota(resources)
+                                && host.path("CpuPeriod").asLong(0) == CPU_PERIOD),
+                new Requirement("the process limit", host.path("PidsLimit").asLong(0) == resources.pids()),
+                new Requirement("a read-only root", host.path("ReadonlyRootfs").asBoolean(false)),
+                new Requirement(
+                        "the absence of a network",
+                        "none".equals(host.path("NetworkMode").asString(""))),
+                new Requirement(
+                        "the absence of logs",
+                        "none".equals(host.at("/LogConfig/Type").asString(""))),
+                new Requirement(
+                        "the absence of privileges",
+                        !host.path("Privileged").asBoolean(true)
+                                && host.path("CapAdd").isEmpty()
+                                && (dropped.contains("\"ALL\"") || dropped.contains("SETUID"))),
+                new Requirement("automatic removal", host.path("AutoRemove").asBoolean(false)),
+                new Requirement(
+                        "the security options",
+                        options.contains("\"no-new-privileges\"") && !options.contains("unconfined")),
+                new Requirement(
+                        "the absence of volumes and devices",
+                        container.path("Mounts").isEmpty()
+                                && host.path("Devices").isEmpty()),
+                new Requirement(
+                        "private namespaces",
+                        Stream.of("PidMode", "IpcMode", "UTSMode", "CgroupnsMode")
+                                .noneMatch(namespace ->
+                                        "host".equals(host.path(namespace).asString("")))));
     }
 
     static void require(boolean applied, String what) {

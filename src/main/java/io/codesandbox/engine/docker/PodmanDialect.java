@@ -1,6 +1,7 @@
 package io.codesandbox.engine.docker;
 
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.SandboxLayout;
 import io.codesandbox.model.Resources;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -76,12 +77,12 @@ final class PodmanDialect implements Dialect {
         Map<String, Object> spec = new LinkedHashMap<>();
         spec.put("name", launch.name());
         spec.put("image", launch.image().id());
-        spec.put("labels", Hardening.labels(launch));
-        spec.put("entrypoint", List.of(Hardening.SUPERVISOR));
+        spec.put("labels", launch.labels());
+        spec.put("entrypoint", List.of(SandboxLayout.SUPERVISOR));
         spec.put("command", Hardening.arguments(launch));
         spec.put("user", Hardening.USER);
-        spec.put("hostname", Hardening.HOSTNAME);
-        spec.put("work_dir", Hardening.WORKSPACE);
+        spec.put("hostname", SandboxLayout.HOSTNAME);
+        spec.put("work_dir", SandboxLayout.WORKSPACE);
         spec.put("oci_runtime", runtime);
         spec.put("cap_drop", List.of("ALL"));
         spec.put("systemd", "false");
@@ -104,10 +105,10 @@ final class PodmanDialect implements Dialect {
         spec.put(
                 "mounts",
                 List.of(
-                        tmpfs(Hardening.WORKSPACE, Hardening.workspaceOptions(resources, "U")),
-                        tmpfs(Hardening.TMP, Hardening.tmpOptions(Resources.TMP_BYTES)),
+                        tmpfs(SandboxLayout.WORKSPACE, Hardening.workspaceOptions(resources, "U")),
+                        tmpfs(SandboxLayout.TMP, Hardening.tmpOptions(Resources.TMP_BYTES)),
                         // Newer releases make their own /dev/shm read-only along with the root.
-                        tmpfs("/dev/shm", Hardening.tmpOptions(Resources.SHARED_MEMORY_BYTES))));
+                        tmpfs(SandboxLayout.SHARED_MEMORY, Hardening.tmpOptions(Resources.SHARED_MEMORY_BYTES))));
         spec.put("shm_size", Resources.SHARED_MEMORY_BYTES);
         spec.put(
                 "resource_limits",

@@ -1,4 +1,4 @@
-package io.codesandbox.engine.docker;
+package io.codesandbox.engine;
 
 import io.codesandbox.model.Threads;
 import java.time.Duration;
@@ -10,14 +10,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Bounds engine calls. docker-java's own timeouts never fire on a unix socket, but an interrupt closes it. */
-final class Deadline {
+/** Bounds engine calls. The clients' own timeouts do not always fire, but an interrupt ends their waits. */
+public final class Deadline {
     private static final ExecutorService WORKERS = Executors.newCachedThreadPool(Threads.named("engine-call"));
 
     private Deadline() {}
 
     /** Throws what the work throws, or a {@link TimeoutException}. */
-    static <T> T within(Duration limit, Callable<T> work) throws Exception {
+    public static <T> T within(Duration limit, Callable<T> work) throws Exception {
         Future<T> result = WORKERS.submit(work);
         try {
             return result.get(limit.toMillis(), TimeUnit.MILLISECONDS);

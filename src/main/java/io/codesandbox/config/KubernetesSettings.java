@@ -1,0 +1,77 @@
+package io.codesandbox.config;
+
+import io.codesandbox.model.Language;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * Everything under {@code code-sandbox.kubernetes.*}; docs/kubernetes.md describes each. Empty means unset.
+ *
+ * @param nodeSelector entries of the form key=value
+ */
+public record KubernetesSettings(
+        @DefaultValue("") String kubeconfig,
+        @DefaultValue("") String context,
+        @DefaultValue("") String namespace,
+        @DefaultValue("") String javascriptImage,
+        @DefaultValue("") String pythonImage,
+        @DefaultValue("") String runtimeClass,
+        @DefaultValue List<String> nodeSelector,
+        @DefaultValue("") String pullSecret,
+        @DefaultValue("0.1") double cpuRequest) {
+
+    private static final String LABEL = "[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?";
+    private static final String NAME = "[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?";
+    private static final String WORD = "[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?";
+
+    public KubernetesSettings {
+        check("namespace", namespace, LABEL, "a namespace's name");
+        check("runtime-class", runtimeClass, NAME, "a RuntimeClass's name");
+        check("pull-secret", pullSecret, NAME, "a Secret's name");
+        check("javascript-image", javascriptImage, Profiles.IMAGE.pattern(), "an image's name");
+        check("python-image", pythonImage, Profiles.IMAGE.pattern(), "an image's name");
+        for (String entry : nodeSelector) {
+            check("node-selector", entry, "(" + NAME + "/)?" + WORD + "=(" + WORD + ")?", "labels, each as key=value");
+        }
+        if (Double.isNaN(cpuRequest) || cpuRequest < 0.001 || cpuRequest > 64) {
+            throw SettingException.about("kubernetes.cpu-request", "must be from 0.001 to 64.");
+        }
+        file(kubeconfig);
+    }
+
+    public Optional<Path> kubeconfigFile() {
+        return file(kubeconfig);
+    }
+
+    /** The name under which the nodes find a language's built-in image. */
+    public String image(Language language) {
+        String named = Map.of(Language.JAVASCRIPT, javascriptImage, Language.PYTHON, pythonImage)
+                .getOrDefault(language, "");
+        return named.isEmpty() ? language.builtInImage() : named;
+    }
+
+    public Map<String, String> nodeLabels() {
+        Map<String, String> labels = new TreeMap<>();
+        nodeSelector.stream()
+                .filter(entry -> !entry.isEmpty())
+                .map(entry -> entry.split("=", 2))
+                .forEach(parts -> labels.put(parts[0], parts[1]));
+        return labels;
+    }
+
+    private static Optional<Path> file(String text) {
+        return text.isEmpty()
+                ? Optional.empty()
+                : Optional.of(UserFolders.current().absolute("kubernetes.kubeconfig", text));
+    }
+
+    private static void check(String key, String value, String pattern, String expected) {
+        if (!value.isEmpty() && !value.matches(pattern)) {
+            throw SettingException.about("kubernetes." + key, "must be " + expected + ".");
+        }
+    }
+}

@@ -1,0 +1,203 @@
+package io.codesandbox.doctor;
+
+import io.codesandbox.engine.Difference;
+import io.codesandbox.engine.SandboxLayout;
+import io.codesandbox.model.Resources;
+import io.codesandbox.model.Sizes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Judges what a program sees of its sandbox. */
+final class InsideView {
+    static final String ENGINE_CHANGES =
+            "The engine or its runtime changes what the server asks for. Check its configuration and plug-ins, and run no unread code until this passes.";
+    static final String USE_RUNC = "Run doctor without gVisor to check this on the host's kernel.";
+
+    /** What engines mount besides the writable folders. None of it can be written to or holds host data. */
+    private static final Pattern USUAL_MOUNT = Pattern.compile(
+            "/|/proc(/.*)?|/sys(/.*)?|/dev(/pts|/mqueue)?|/etc/(hosts|hostname|resolv\\.conf)|/run/\\.containerenv");
+
+    /** As in supervisor/network.c. The routes show whether one is in use. */
+    private static final Pattern HARMLESS_INTERFACE =
+            Pattern.compile("lo|tunl0|gre0|gretap0|erspan0|ip_vti0|ip6_vti0|sit0|ip6tnl0|ip6gre0");
+
+    private final Facts facts;
+    private final Resources resources;
+    private final Set<Difference> differences;
+
+    InsideView(Facts facts, Resources resources, Set<Difference> differences) {
+        this.facts = facts;
+        this.resources = resources;
+        this.differences = differences;
+    }
+
+    /** {@code variables}: the names that programs are meant to get. */
+    List<Check> checks(Set<String> variables) {
+        return List.of(
+                user(),
+                capabilities(),
+                seccomp(),
+                network(),
+                root(),
+                mounts(),
+                environment(variables),
+                cpu(),
+                coreDumps());
+    }
+
+    private Check user() {
+        String id = Integer.toString(SandboxLayout.ID);
+        String uid = facts.first("uid");
+        List<String> groups =
+                facts.all("group").stream().filter(group -> !group.equals(id)).toList();
+        boolean expected = differences.contains(Difference.USER) ? uid.matches("\\d{10}") : uid.equals(id);
+        return Check.of(
+                "user",
+                expected && facts.first("gid").equals(id) && groups.isEmpty(),
+                uid + ":" + facts.first("gid") + (groups.isEmpty() ? ", no other group" : ", also in " + groups),
+                ENGINE_CHANGES);
+    }
+
+    private Check capabilities() {
+        List<String> faults = new ArrayList<>();
+        for (String set : List.of("CapInh", "CapPrm", "CapEff", "CapBnd")) {
+            if (!facts.status(set).matches("0+")) {
+                faults.add(set + " is " + facts.status(set));
+            }
+        }
+        if (!facts.first("no-new-privileges").equals("1")) {
+            faults.add("no-new-privileges is off");
+        }
+        return Check.of("capabilities", faults, "none, and none can be gained", ENGINE_CHANGES);
+    }
+
+    /** The supervisor's own filter would show too, so a call that the engine's profile refuses is tried as well. */
+    private Check seccomp() {
+        if (facts.isGvisor()) {
+            return Check.notCheckable(
+                    "seccomp", "gVisor serves the system calls itself, and shows no filter", USE_RUNC);
+        }
+        List<String> faults = new ArrayList<>();
+        if (!facts.status("Seccomp").equals("2")) {
+            faults.add("no filter is on");
+        }
+        if (!facts.first("user-namespace").equals("0")) {
+            faults.add("a program can make a user namespace");
+        }
+        return Check.of(
+                "seccomp",
+                faults,
+                "a filter is on, and refuses a user namespace",
+                "Turn on the engine's default seccomp profile.");
+    }
+
+    private Check network() {
+        List<String> interfaces = facts.all("interface").stream()
+                .filter(line -> line.contains(":"))
+                .map(line -> line.substring(0, line.indexOf(':')))
+                .toList();
+        List<String> faults = new ArrayList<>();
+        if (!interfaces.contains("lo")) {
+            faults.add("the interfaces cannot be listed");
+        }
+        interfaces.stream()
+                .filter(name -> !HARMLESS_INTERFACE.matcher(name).matches())
+                .forEach(name -> faults.add("interface " + name));
+        if (facts.all("route").stream().anyMatch(line -> !line.matches("(Iface|lo)\\s.*"))
+                || facts.all("route6").stream().anyMatch(line -> !line.endsWith(" lo"))) {
+            faults.add("a route that leaves loopback");
+        }
+        if (!faults.isEmpty()
+                && differences.contains(Difference.NETWORK)
+                && facts.all("socket").isEmpty()) {
+            return Check.pass("network", "has " + String.join(", ", interfaces) + ", but network sockets are denied");
+        }
+        facts.all("resolver").stream()
+                .filter(line -> line.startsWith("nameserver") && !line.endsWith(" 127.0.0.1"))
+                .findAny()
+                .ifPresent(line -> faults.add("a name server is configured"));
+        return Check.of("network", faults, "loopback only, with no route and no name server beyond it", ENGINE_CHANGES);
+    }
+
+    private Check root() {
+        Facts.Mount root = facts.mounts().get("/");
+        boolean readOnly = root != null && root.options().contains("ro") && !root.writable();
+        return Check.of(
+                "read-only root", readOnly, readOnly ? "mounted read-only" : "mounted read-write", ENGINE_CHANGES);
+    }
+
+    private Check mounts() {
+        Map<String, Facts.Mount> others = facts.mounts();
+        List<String> faults = new ArrayList<>();
+        SandboxLayout.writableFolders(resources)
+                .forEach((place, bytes) ->
+                        fault(others.remove(place), bytes).ifPresent(fault -> faults.add(place + fault)));
+        for (Facts.Mount mount : others.values()) {
+            if (!USUAL_MOUNT.matcher(mount.place()).matches()) {
+                faults.add(mount.place() + " is mounted");
+            } else if (mount.writable() && !mount.type().equals("mqueue") && !facts.isGvisor()) {
+                faults.add(mount.place() + " is writable");
+            }
+        }
+        if (faults.isEmpty() && facts.isGvisor()) {
+            return Check.notCheckable("mounts", "no extra mount, but gVisor shows no sizes or options", USE_RUNC);
+        }
+        return Check.of(
+                "mounts",
+                faults,
+                "only /workspace, /tmp and /dev/shm take files, each in memory and of its set size",
+                ENGINE_CHANGES + " Podman adds what its mounts.conf lists.");
+    }
+
+    private Optional<String> fault(Facts.@Nullable Mount mount, long bytes) {
+        if (mount == null || !mount.writable()) {
+            return Optional.of(" is not a writable mount");
+        }
+        if (facts.isGvisor()) {
+            return Optional.empty();
+        }
+        // The kernel rounds a size up to whole pages.
+        if (!mount.type().equals("tmpfs") || mount.bytes() < bytes || mount.bytes() >= bytes + 64 * Sizes.KIB) {
+            return Optional.of(" is " + mount.type() + " of " + Sizes.words(mount.bytes()));
+        }
+        List<String> wanted = mount.place().equals(SandboxLayout.WORKSPACE)
+                ? List.of("nosuid", "nodev")
+                : List.of("nosuid", "nodev", "noexec");
+        return differences.contains(Difference.MOUNTS) || mount.options().containsAll(wanted)
+                ? Optional.empty()
+                : Optional.of(" is not " + String.join(",", wanted));
+    }
+
+    private Check environment(Set<String> variables) {
+        Set<String> seen = new TreeSet<>(facts.all("variable"));
+        return Check.of(
+                "environment",
+                seen.equals(variables),
+                String.join(", ", seen),
+                "Run: code-sandbox-mcp setup --rebuild");
+    }
+
+    private Check cpu() {
+        String limit = String.join(" ", facts.all("cpu"));
+        if (limit.isEmpty()) {
+            return Check.notCheckable("CPU limit", "this runtime shows no cgroup", "The inspection covers it.");
+        }
+        String[] quotaAndPeriod = limit.split(" ", -1);
+        if (!limit.matches("\\d{1,12} [1-9]\\d{0,11}")) {
+            return Check.fail("CPU limit", "none", ENGINE_CHANGES);
+        }
+        double cpus = Double.parseDouble(quotaAndPeriod[0]) / Double.parseDouble(quotaAndPeriod[1]);
+        return Check.of("CPU limit", Math.abs(cpus - resources.cpus()) < 0.002, cpus + " CPU", ENGINE_CHANGES);
+    }
+
+    private Check coreDumps() {
+        boolean off = facts.first("core").equals("0");
+        return Check.of("core dumps", off, off ? "off" : "a program can turn them on", ENGINE_CHANGES);
+    }
+}

@@ -1,0 +1,64 @@
+package io.codesandbox.doctor;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.Difference;
+import io.codesandbox.engine.Inspector;
+import io.codesandbox.engine.Requirement;
+import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The checks that start nothing, which the health endpoint shares. */
+public final class Readiness {
+    private final ContainerEngine engine;
+    private final Inspector inspector;
+
+    public Readiness(ContainerEngine engine, Inspector inspector) {
+        this.engine = engine;
+        this.inspector = inspector;
+    }
+
+    public Check engine() {
+        try {
+            return Check.pass("engine", engine.describe());
+        } catch (SandboxException e) {
+            return Check.refused("engine", e);
+        }
+    }
+
+    /** Empty where access to the engine is all or nothing. */
+    public Optional<Check> permissions() {
+        try {
+            List<Requirement> rights = inspector.permissions();
+            return rights.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(Check.of(
+                            "permissions",
+                            Requirement.unmet(rights).stream()
+                                    .map(right -> "may not " + right)
+                                    .toList(),
+                            "may " + rights.stream().map(Requirement::what).collect(Collectors.joining(", ")),
+                            "Bind the Role of config/kubernetes/role.yaml to the server's account."));
+        } catch (SandboxException e) {
+            return Optional.of(Check.refused("permissions", e));
+        }
+    }
+
+    public Check image(Profile profile) {
+        try {
+            String id = engine.resolve(profile).id();
+            return inspector.differences().contains(Difference.IMAGES)
+                    ? Check.notCheckable("image", id + ", which only a node can find", "Starting a sandbox shows it.")
+                    : Check.pass(
+                            "image",
+                            requireNonNullElse(
+                                    profile.customImage(), profile.language().builtInImage()));
+        } catch (SandboxException e) {
+            return Check.refused("image", e);
+        }
+    }
+}

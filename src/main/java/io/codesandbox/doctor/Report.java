@@ -1,0 +1,99 @@
+package io.codesandbox.doctor;
+
+import io.codesandbox.engine.Difference;
+import io.codesandbox.engine.Inspector;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Prints the findings: as lines while they come, or as one JSON object at the end. */
+public final class Report {
+    private final PrintStream out;
+    private final boolean json;
+    private final ObjectNode findings = JsonMapper.shared().createObjectNode();
+    private final List<Check> checks = new ArrayList<>();
+    private String heading = "";
+
+    public Report(PrintStream out, boolean json) {
+        this.out = out;
+        this.json = json;
+        findings.put("ok", false);
+        List.of("places", "checks", "differences").forEach(findings::putArray);
+    }
+
+    void places(List<Inspector.Place> places) {
+        for (Inspector.Place place : places) {
+            findings.withArray("places")
+                    .addObject()
+                    .put("name", place.name())
+                    .put("address", place.address())
+                    .put("outcome", place.outcome());
+            print(
+                    "Looking for an engine",
+                    place.name() + (place.address().isEmpty() ? "" : ", " + place.address()) + ": " + place.outcome());
+        }
+    }
+
+    /** {@code profile}: null for a check of the engine as a whole. */
+    void add(@Nullable String profile, Check check) {
+        checks.add(check);
+        String status = check.status().name().toLowerCase(Locale.ROOT);
+        findings.withArray("checks")
+                .addObject()
+                .put("profile", profile)
+                .put("name", check.name())
+                .put("status", status)
+                .put("detail", check.detail())
+                .put("remedy", check.remedy());
+        String section = profile == null ? "Engine" : "Profile " + profile;
+        String word = check.failed() ? "FAIL" : status.replace('_', ' ');
+        print(section, "%-14s %s: %s".formatted(word, check.name(), check.detail()));
+        if (check.remedy() != null) {
+            print(section, " ".repeat(15) + check.remedy());
+        }
+    }
+
+    void differences(Set<Difference> differences) {
+        for (Difference difference : differences) {
+            String name = difference.name().toLowerCase(Locale.ROOT);
+            findings.withArray("differences").addObject().put("name", name).put("detail", difference.words());
+            print("How this engine differs", name + ": " + difference.words());
+        }
+    }
+
+    /** Returns the exit code. */
+    public int finish() {
+        boolean ok = count(Check.Status.FAIL) == 0;
+        findings.put("ok", ok);
+        out.println(
+                json
+                        ? findings.toPrettyString()
+                        : "%n%d passed, %d failed, %d not checkable on this runtime."
+                                .formatted(
+                                        count(Check.Status.PASS),
+                                        count(Check.Status.FAIL),
+                                        count(Check.Status.NOT_CHECKABLE)));
+        return ok ? 0 : 1;
+    }
+
+    private long count(Check.Status status) {
+        return checks.stream().filter(check -> check.status() == status).count();
+    }
+
+    /** Some of the words come from an image, and must not steer the terminal. */
+    private void print(String section, String line) {
+        if (json) {
+            return;
+        }
+        if (!section.equals(heading)) {
+            out.println(heading.isEmpty() ? section : System.lineSeparator() + section);
+            heading = section;
+        }
+        out.println("  " + line.replaceAll("\\p{Cc}", " "));
+    }
+}

@@ -1,0 +1,27 @@
+package io.codesandbox.engine;
+
+import io.codesandbox.model.Resources;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What is the same inside every sandbox, whichever engine starts it. */
+public final class SandboxLayout {
+    /** The user, where a sandbox has none of its own, and always the group. */
+    public static final int ID = 65_532;
+
+    public static final String HOSTNAME = "sandbox";
+    public static final String SUPERVISOR = "/.sandbox/supervisor";
+    public static final String WORKSPACE = "/workspace";
+    public static final String TMP = "/tmp";
+    public static final String SHARED_MEMORY = "/dev/shm";
+
+    private SandboxLayout() {}
+
+    /** The folders that a program can write to, with their sizes. */
+    public static Map<String, Long> writableFolders(Resources resources) {
+        return new TreeMap<>(Map.of(
+                WORKSPACE, resources.workspaceBytes(),
+                TMP, Resources.TMP_BYTES,
+                SHARED_MEMORY, Resources.SHARED_MEMORY_BYTES));
+    }
+}

@@ -1,0 +1,62 @@
+package io.codesandbox.engine.docker;
+
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.Difference;
+import io.codesandbox.engine.Inspector;
+import io.codesandbox.engine.Requirement;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Resources;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Docker's or Podman's answers to {@code doctor}. */
+final class DockerInspector implements Inspector {
+    private final EngineFinder finder;
+
+    DockerInspector(EngineFinder finder) {
+        this.finder = finder;
+    }
+
+    @Override
+    public List<Place> places() {
+        return finder.places();
+    }
+
+    @Override
+    public List<Requirement> permissions() {
+        return List.of();
+    }
+
+    @Override
+    public List<Requirement> inspect(String name, Resources resources) {
+        return finder.call(
+                DockerEngine.QUERY_LIMIT,
+                ErrorCode.CONTAINER_UNAVAILABLE,
+                DockerEngine.NO_ANSWER,
+                engine -> Hardening.requirements(engine.api().get("/containers/" + name + "/json"), resources));
+    }
+
+    @Override
+    public Optional<ContainerEngine.State> state(String name) {
+        return finder.call(
+                DockerEngine.QUERY_LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, DockerEngine.NO_ANSWER, engine -> {
+                    try {
+                        return Optional.of(DockerEngine.state(engine.api()
+                                .get("/containers/" + name + "/json")
+                                .at("/State/Status")
+                                .asString("")));
+                    } catch (RuntimeException e) {
+                        if (Api.status(e) == 404) {
+                            return Optional.empty();
+                        }
+                        throw e;
+                    }
+                });
+    }
+
+    @Override
+    public Set<Difference> differences() {
+        return Set.of();
+    }
+}

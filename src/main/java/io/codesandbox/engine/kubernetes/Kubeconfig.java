@@ -1,0 +1,90 @@
+package io.codesandbox.engine.kubernetes;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.codesandbox.config.KubernetesSettings;
+import io.codesandbox.config.UserFolders;
+import io.codesandbox.model.Causes;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
+import io.fabric8.kubernetes.client.Config;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the cluster: in the file that the settings name, else as kubectl does, else by the Pod's own account. */
+final class Kubeconfig {
+    private static final int REQUEST_LIMIT_MS = 10_000;
+
+    private final KubernetesSettings settings;
+    private final UserFolders user;
+
+    Kubeconfig(KubernetesSettings settings, UserFolders user) {
+        this.settings = settings;
+        this.user = user;
+    }
+
+    /** The files that are read, whether or not they exist. */
+    List<Path> files() {
+        if (settings.kubeconfigFile().isPresent()) {
+            return List.of(settings.kubeconfigFile().orElseThrow());
+        }
+        return Config.getKubeconfigFilenames().stream().map(Path::of).toList();
+    }
+
+    Config load() {
+        Config config = read();
+        if (!settings.namespace().isEmpty()) {
+            config.setNamespace(settings.namespace());
+        } else if (requireNonNullElse(config.getNamespace(), "").isEmpty()) {
+            config.setNamespace("default");
+        }
+        config.setConnectionTimeout(REQUEST_LIMIT_MS);
+        config.setRequestTimeout(REQUEST_LIMIT_MS);
+        config.setRequestRetryBackoffLimit(2);
+        return config;
+    }
+
+    private Config read() {
+        String context = settings.context().isEmpty() ? null : settings.context();
+        // A relative entry of KUBECONFIG is in the working directory, and a kubeconfig can name a program to run.
+        if (!files().stream().allMatch(Path::isAbsolute)) {
+            throw unusable("KUBECONFIG must hold absolute paths.", null);
+        }
+        boolean found = files().stream().anyMatch(Files::isRegularFile);
+        boolean inCluster = settings.kubeconfigFile().isEmpty()
+                && context == null
+                && user.variables().containsKey("KUBERNETES_SERVICE_HOST");
+        if (!found && !inCluster) {
+            throw unusable(
+                    "No kubeconfig was found. The user must name one in CODE_SANDBOX_KUBERNETES_KUBECONFIG.", null);
+        }
+        Config config;
+        try {
+            config = settings.kubeconfigFile()
+                    .map(file -> Config.fromKubeconfig(context, file.toFile()))
+                    .orElseGet(() -> Config.autoConfigure(context));
+        } catch (RuntimeException e) {
+            // The parser's message would quote the file, which holds credentials.
+            throw unusable(
+                    "The kubeconfig cannot be read. The user must correct it.", new IOException(Causes.locate(e)));
+        }
+        // The client would fall back on another context, or on an address of its own choosing.
+        if (found
+                && (config.getCurrentContext() == null
+                        || (context != null
+                                && !context.equals(config.getCurrentContext().getName()))
+                        || config.getFileWithCluster() == null)) {
+            throw unusable(
+                    "The kubeconfig has no such context, or no cluster for it. The user must check CODE_SANDBOX_KUBERNETES_CONTEXT.",
+                    null);
+        }
+        return config;
+    }
+
+    private static SandboxException unusable(String message, @Nullable Throwable cause) {
+        return new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, message, cause);
+    }
+}

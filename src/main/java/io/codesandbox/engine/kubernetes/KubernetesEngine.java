@@ -1,0 +1,122 @@
+package io.codesandbox.engine.kubernetes;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.codesandbox.config.KubernetesSettings;
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Labels;
+import io.codesandbox.model.Profile;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.dsl.PodResource;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.event.ContextClosedEvent;
+
+/** A Pod for each sandbox. */
+final class KubernetesEngine implements ContainerEngine, ApplicationListener<ContextClosedEvent> {
+    /** Less than the minute after which clients give up, and than the time after which peers sweep a Pod that waits. */
+    static final Duration START_LIMIT = Duration.ofSeconds(40);
+
+    private static final Duration ABSENCE_POLL = Duration.ofMillis(200);
+
+    private final Cluster cluster;
+    private final KubernetesSettings settings;
+    private final PodManifest manifests;
+    private final PodWatch watch;
+    private final Map<String, PodStart> own = new ConcurrentHashMap<>();
+    private volatile boolean shuttingDown;
+
+    KubernetesEngine(Cluster cluster, KubernetesSettings settings) {
+        String owner = UUID.randomUUID().toString();
+        this.cluster = cluster;
+        this.settings = settings;
+        this.manifests = new PodManifest(settings, owner);
+        this.watch = new PodWatch(cluster, owner);
+    }
+
+    @Override
+    public String describe() {
+        return cluster.call(
+                "read the version",
+                ErrorCode.CONTAINER_UNAVAILABLE,
+                client -> "Kubernetes "
+                        + client.getKubernetesVersion().getGitVersion().replaceAll("^v|[^\\w.+-]", ""));
+    }
+
+    /** Only a node can tell whether it has an image, so a missing one shows when its Pod starts. */
+    @Override
+    public Image resolve(Profile profile) {
+        return new Image(requireNonNullElse(profile.customImage(), settings.image(profile.language())), Map.of());
+    }
+
+    @Override
+    public Attachment start(Launch launch) {
+        PodStart start = new PodStart(cluster, watch, launch.name());
+        own.put(launch.name(), start);
+        // The Pod may be starting by now, but it runs nothing until it is attached to.
+        PodHardening.verify(start.create(manifests.of(launch)), launch.resources(), settings);
+        return start.attach();
+    }
+
+    @Override
+    public List<Managed> list() {
+        return cluster.call(
+                "list Pods",
+                ErrorCode.CONTAINER_UNAVAILABLE,
+                client -> client.pods().withLabel(Labels.MANAGED, "true").list().getItems().stream()
+                        .map(KubernetesEngine::managed)
+                        .toList());
+    }
+
+    static State state(Pod pod) {
+        return switch (String.valueOf(PodFaults.status(pod).getPhase())) {
+            case "Pending" -> State.CREATED;
+            case "Succeeded", "Failed" -> State.STOPPED;
+            default -> State.LIVE;
+        };
+    }
+
+    private static Managed managed(Pod pod) {
+        return new Managed(
+                pod.getMetadata().getName(),
+                state(pod),
+                Instant.parse(pod.getMetadata().getCreationTimestamp()),
+                Labels.time(pod.getMetadata().getLabels().getOrDefault(Labels.EXPIRES_AT, "")));
+    }
+
+    /**
+     * A forced deletion is immediate, but says nothing of the processes. So it is used when the supervisor was heard to
+     * end, and at shutdown, when there is no time to wait and nobody to tell. Otherwise the node has to confirm.
+     */
+    @Override
+    public void remove(String name) {
+        PodStart start = own.get(name);
+        if (start == null || start.mayExist()) {
+            boolean force = start != null && (shuttingDown || start.stop());
+            var unused = cluster.call("delete Pods", ErrorCode.CONTAINER_REMOVAL_FAILED, client -> {
+                PodResource pod = client.pods().withName(name);
+                if (force) {
+                    return pod.withGracePeriod(0).delete();
+                }
+                var deleted = pod.delete();
+                while (pod.get() != null) {
+                    Thread.sleep(ABSENCE_POLL.toMillis());
+                }
+                return deleted;
+            });
+        }
+        own.remove(name);
+        watch.forget(name);
+    }
+
+    @Override
+    public void onApplicationEvent(ContextClosedEvent event) {
+        shuttingDown = true;
+    }
+}

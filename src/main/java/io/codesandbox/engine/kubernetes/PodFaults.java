@@ -1,0 +1,131 @@
+package io.codesandbox.engine.kubernetes;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodCondition;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads from a Pod's status why it cannot start, or why it ended. The cluster's own words go only in the cause. */
+final class PodFaults {
+    private PodFaults() {}
+
+    static boolean isRunning(Pod pod) {
+        return containers(pod).stream()
+                        .filter(container -> container.getState().getRunning() != null)
+                        .count()
+                == pod.getSpec().getContainers().size();
+    }
+
+    static Optional<SandboxException> unschedulable(Pod pod) {
+        return condition(pod, "PodScheduled", "False")
+                .map(condition -> fault(
+                        ErrorCode.CONTAINER_START_FAILED,
+                        "The sandbox's Pod is unschedulable: no node has room for it, or matches the node selector. Destroy a sandbox, or try again later.",
+                        condition.getMessage()));
+    }
+
+    /** A reason that waiting will not cure. */
+    static Optional<SandboxException> cannotStart(Pod pod) {
+        return disruption(pod)
+                .or(() -> containers(pod).stream()
+                        .flatMap(container -> cannotStart(container).stream())
+                        .findFirst()
+                        .or(() -> Optional.of(pod)
+                                .filter(failed -> "Failed".equals(status(failed).getPhase()))
+                                .map(failed -> fault(
+                                        ErrorCode.CONTAINER_START_FAILED,
+                                        "The node refused the sandbox's Pod. Try again; the server's log has its reason.",
+                                        status(failed).getMessage()))));
+    }
+
+    private static Optional<SandboxException> cannotStart(ContainerStatus container) {
+        var waiting = container.getState().getWaiting();
+        if (waiting != null && String.valueOf(waiting.getReason()).contains("Image")) {
+            return Optional.of(fault(
+                    ErrorCode.CONTAINER_UNAVAILABLE,
+                    "The profile's image is missing on the node, and could not be pulled: only one named by its digest is. See docs/kubernetes.md.",
+                    waiting.getMessage()));
+        }
+        if (waiting != null && String.valueOf(waiting.getReason()).endsWith("Error")) {
+            return Optional.of(fault(
+                    ErrorCode.CONTAINER_START_FAILED,
+                    "The node could not create the container. The server's log has its reason.",
+                    waiting.getMessage()));
+        }
+        return Optional.ofNullable(container.getState().getTerminated())
+                .map(ended -> fault(
+                        ErrorCode.CONTAINER_START_FAILED,
+                        "The container ended as it started. Its image must hold this release's supervisor; see docs/kubernetes.md.",
+                        ended.getReason() + ", exit code " + ended.getExitCode() + ": " + ended.getMessage()));
+    }
+
+    /** Why a running sandbox ended, where the cluster knows better than "it stopped". */
+    static Optional<SandboxException> ended(Pod pod) {
+        return disruption(pod)
+                .or(() -> sandbox(pod)
+                        .map(container -> container.getState().getTerminated())
+                        .filter(ended -> "OOMKilled".equals(ended.getReason()))
+                        .map(ended -> fault(
+                                ErrorCode.OUT_OF_MEMORY,
+                                "The node ended the sandbox, which ran out of memory.",
+                                "OOMKilled")));
+    }
+
+    /** Whether the node has reported the end, so that the status has no more to tell. */
+    static boolean isSettled(Pod pod) {
+        return disruption(pod).isPresent()
+                || sandbox(pod)
+                        .map(container -> container.getState().getTerminated())
+                        .isPresent();
+    }
+
+    private static Optional<SandboxException> disruption(Pod pod) {
+        Optional<String> eviction = "Evicted".equals(status(pod).getReason())
+                ? Optional.of(String.valueOf(status(pod).getMessage()))
+                : condition(pod, "DisruptionTarget", "True").map(condition -> String.valueOf(condition.getMessage()));
+        return eviction.map(words -> fault(
+                        ErrorCode.CONTAINER_UNAVAILABLE,
+                        "The cluster evicted the sandbox's Pod, to drain its node or to make room.",
+                        words))
+                .or(() -> Optional.ofNullable(pod.getMetadata().getDeletionTimestamp())
+                        .map(time -> deleted()));
+    }
+
+    static SandboxException deleted() {
+        return fault(ErrorCode.CONTAINER_UNAVAILABLE, "The sandbox's Pod was deleted from outside.", "deleted");
+    }
+
+    private static Optional<ContainerStatus> sandbox(Pod pod) {
+        return containers(pod).stream()
+                .filter(container -> PodManifest.SANDBOX.equals(container.getName()))
+                .findFirst();
+    }
+
+    private static List<ContainerStatus> containers(Pod pod) {
+        return status(pod).getContainerStatuses().stream()
+                .filter(container -> container.getState() != null)
+                .toList();
+    }
+
+    private static Optional<PodCondition> condition(Pod pod, String type, String value) {
+        return status(pod).getConditions().stream()
+                .filter(condition -> type.equals(condition.getType()) && value.equals(condition.getStatus()))
+                .findFirst();
+    }
+
+    static PodStatus status(Pod pod) {
+        return requireNonNullElse(pod.getStatus(), new PodStatus());
+    }
+
+    private static SandboxException fault(ErrorCode code, String message, @Nullable String clustersWords) {
+        return new SandboxException(code, message, new IOException(clustersWords));
+    }
+}

@@ -1,0 +1,159 @@
+package io.codesandbox.engine.kubernetes;
+
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.http.WebSocket;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+
+/** The way from a manifest to a supervisor's streams, for one Pod. */
+final class PodStart {
+    /** Room may be about to come free; a new node would take longer than a client waits. */
+    private static final Duration SCHEDULING_LIMIT = Duration.ofSeconds(10);
+
+    /** How long a node may take to report why a Pod ended. */
+    private static final Duration REPORT_LIMIT = Duration.ofSeconds(4);
+
+    /** By the supervisor's first byte; see pod_verdict in protocol.h. */
+    private static final Map<Integer, String> REFUSALS = Map.of(
+            1, "The Pod could write to its node's disk, so it is not used. Its image must declare no VOLUME.",
+            2, "The Pod's runtime does not enforce a process limit, so it is not used.");
+
+    private final Cluster cluster;
+    private final PodWatch watch;
+    private final String name;
+    private final ExecStream stream = new ExecStream(this::whyItEnded);
+    private final long end = System.nanoTime() + KubernetesEngine.START_LIMIT.toNanos();
+    private volatile boolean mayExist;
+    private volatile boolean attached;
+
+    PodStart(Cluster cluster, PodWatch watch, String name) {
+        this.cluster = cluster;
+        this.watch = watch;
+        this.name = name;
+    }
+
+    /** Returns the Pod as the cluster stored it. */
+    Pod create(Pod manifest) {
+        watch.follow(name);
+        return cluster.call("create Pods", ErrorCode.CONTAINER_START_FAILED, client -> {
+            while (true) {
+                mayExist = true;
+                try {
+                    return client.pods().resource(manifest).create();
+                } catch (KubernetesClientException e) {
+                    // Creations that race for a quota conflict, and may be sent again.
+                    boolean raced =
+                            e.getCode() == 409 && String.valueOf(e.getMessage()).contains("resourcequotas");
+                    mayExist = e.getCode() / 100 != 4 || (e.getCode() == 409 && !raced);
+                    if (!raced) {
+                        throw e;
+                    }
+                    Thread.sleep(50);
+                }
+            }
+        });
+    }
+
+    ContainerEngine.Attachment attach() {
+        awaitRunning();
+        try {
+            var unused = cluster.call("exec into Pods", ErrorCode.CONTAINER_START_FAILED, this::exec);
+            attached = true;
+            InputStream from = stream.from();
+            int verdict = stream.awaitOutput(left()) ? from.read() : -1;
+            if (verdict == 0) {
+                return new ContainerEngine.Attachment(from, stream.to(), stream);
+            }
+            throw REFUSALS.containsKey(verdict)
+                    ? new SandboxException(
+                            ErrorCode.CONTAINER_UNAVAILABLE, REFUSALS.get(verdict) + " See docs/kubernetes.md.")
+                    : tooSlow();
+        } catch (IOException | SandboxException e) {
+            stream.close();
+            throw e instanceof SandboxException known
+                    ? known
+                    : failure(seen(pod -> true, Duration.ZERO))
+                            .orElseGet(() -> new SandboxException(
+                                    ErrorCode.CONTAINER_START_FAILED,
+                                    "The Pod's supervisor did not answer. Ask the user to run: code-sandbox-mcp doctor",
+                                    e));
+        }
+    }
+
+    /** False where the cluster refused the Pod, so that there is nothing to remove. */
+    boolean mayExist() {
+        return mayExist;
+    }
+
+    /** Ends the supervisor, and returns whether it was heard to end. */
+    boolean stop() {
+        stream.close();
+        return attached && stream.awaitExit();
+    }
+
+    private void awaitRunning() {
+        Predicate<Pod> decided =
+                pod -> PodFaults.isRunning(pod) || PodFaults.cannotStart(pod).isPresent();
+        PodWatch.Seen seen = seen(decided, SCHEDULING_LIMIT);
+        if (!seen.is(pod -> PodFaults.unschedulable(pod).isPresent())) {
+            seen = seen(decided, left());
+        }
+        Optional<SandboxException> failure = failure(seen);
+        if (failure.isPresent() || !seen.is(PodFaults::isRunning)) {
+            throw failure.orElseGet(PodStart::tooSlow);
+        }
+    }
+
+    private static Optional<SandboxException> failure(PodWatch.Seen seen) {
+        return Optional.ofNullable(seen.pod())
+                .flatMap(pod -> PodFaults.cannotStart(pod).or(() -> PodFaults.unschedulable(pod)))
+                .or(() -> seen.deleted() ? Optional.of(PodFaults.deleted()) : Optional.empty());
+    }
+
+    private WebSocket exec(KubernetesClient client) throws ExecutionException, InterruptedException {
+        String path = "api/v1/namespaces/%s/pods/%s/exec?container=%s&command=%s&command=hand-over"
+                .formatted(client.getNamespace(), name, PodManifest.RELAY, PodManifest.RELAY_PROGRAM);
+        return client.getHttpClient()
+                .newWebSocketBuilder()
+                .subprotocol(ExecStream.PROTOCOL)
+                .uri(URI.create(client.getMasterUrl() + path + "&stdin=true&stdout=true&stderr=true"))
+                .connectTimeout(Cluster.QUERY_LIMIT.toSeconds(), TimeUnit.SECONDS)
+                .buildAsync(stream)
+                .get();
+    }
+
+    private IOException whyItEnded() {
+        PodWatch.Seen seen = seen(PodFaults::isSettled, REPORT_LIMIT);
+        SandboxException cause = Optional.ofNullable(seen.pod())
+                .flatMap(PodFaults::ended)
+                .orElseGet(() -> seen.deleted() ? PodFaults.deleted() : null);
+        return new IOException("the Pod's stream ended", cause);
+    }
+
+    private PodWatch.Seen seen(Predicate<Pod> test, Duration limit) {
+        return watch.await(name, test, limit);
+    }
+
+    private Duration left() {
+        return Duration.ofNanos(end - System.nanoTime());
+    }
+
+    private static SandboxException tooSlow() {
+        return new SandboxException(
+                ErrorCode.CONTAINER_START_FAILED,
+                "The sandbox's Pod did not start within " + KubernetesEngine.START_LIMIT.toSeconds()
+                        + " s. Its node may be busy, or still pulling the image; try again.");
+    }
+}

@@ -1,0 +1,98 @@
+package io.codesandbox.engine.kubernetes;
+
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Labels;
+import io.codesandbox.model.Threads;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
+import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Follows this server's Pods over one watch. A Pod's last state is kept after its deletion, since it tells why. */
+final class PodWatch implements ResourceEventHandler<Pod> {
+    /** {@code pod}: null until the first news of it. */
+    record Seen(@Nullable Pod pod, boolean deleted) {
+        boolean is(Predicate<Pod> test) {
+            return pod != null && test.test(pod);
+        }
+    }
+
+    private final Cluster cluster;
+    private final String owner;
+    private final Map<String, Seen> followed = new HashMap<>();
+    private final Object starting = new Object();
+    private @Nullable SharedIndexInformer<Pod> informer;
+
+    PodWatch(Cluster cluster, String owner) {
+        this.cluster = cluster;
+        this.owner = owner;
+    }
+
+    /** Call it before the Pod is created. */
+    void follow(String name) {
+        var unused = cluster.call("list and watch Pods", ErrorCode.CONTAINER_START_FAILED, this::running);
+        synchronized (this) {
+            followed.put(name, new Seen(null, false));
+        }
+    }
+
+    synchronized void forget(String name) {
+        followed.remove(name);
+        notifyAll();
+    }
+
+    /** The Pod's state once it passes the test, is deleted or forgotten, or the time is up. */
+    synchronized Seen await(String name, Predicate<Pod> test, Duration limit) {
+        Threads.await(this, () -> seen(name).deleted() || seen(name).is(test), limit);
+        return seen(name);
+    }
+
+    private Seen seen(String name) {
+        return followed.getOrDefault(name, new Seen(null, true));
+    }
+
+    /** One that has lost its connection waits ever longer to try again, so a new Pod gets a new one. */
+    private boolean running(KubernetesClient client) throws Exception {
+        synchronized (starting) {
+            if (informer == null || !informer.isWatching()) {
+                if (informer != null) {
+                    informer.stop();
+                }
+                informer = client.pods().withLabel(Labels.OWNER, owner).runnableInformer(0);
+                informer.addEventHandler(this);
+                try {
+                    informer.start().toCompletableFuture().get();
+                } catch (ExecutionException e) {
+                    throw e.getCause() instanceof Exception cause ? cause : e;
+                }
+            }
+            return true;
+        }
+    }
+
+    @Override
+    public void onAdd(Pod pod) {
+        note(pod, false);
+    }
+
+    @Override
+    public void onUpdate(Pod before, Pod pod) {
+        note(pod, false);
+    }
+
+    @Override
+    public void onDelete(Pod pod, boolean finalStateUnknown) {
+        note(pod, true);
+    }
+
+    private synchronized void note(Pod pod, boolean deleted) {
+        followed.replace(pod.getMetadata().getName(), new Seen(pod, deleted));
+        notifyAll();
+    }
+}

@@ -1,0 +1,71 @@
+package io.codesandbox.sandbox;
+
+import io.codesandbox.config.SandboxProperties;
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.Call;
+import io.codesandbox.model.Profile;
+import io.codesandbox.model.RunResult;
+import io.codesandbox.model.Sizes;
+import io.codesandbox.supervisor.Supervisor;
+import io.codesandbox.supervisor.SupervisorClient;
+import io.codesandbox.supervisor.SupervisorException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/** A sandbox for {@code doctor}: started and run as a session's is, but outside every session rule. */
+public final class Trial implements AutoCloseable {
+    private static final Duration LIFETIME = Duration.ofMinutes(3);
+    private static final RunOptions OPTIONS = new RunOptions(Duration.ofSeconds(45), "", 256 * Sizes.KIB);
+
+    private final SandboxProperties settings;
+    private final Containers containers;
+    private final Sandbox sandbox;
+
+    public Trial(ContainerEngine engine, SandboxProperties settings, Profile profile) {
+        this.settings = settings;
+        this.containers = new Containers(
+                engine, SupervisorClient.connector(SandboxConfiguration.SUPERVISOR_PATIENCE), Clock.systemUTC());
+        this.sandbox = containers.start(profile, LIFETIME);
+    }
+
+    public String name() {
+        return sandbox.name();
+    }
+
+    /** The names of the variables that programs are meant to get. */
+    public Set<String> variables() {
+        return sandbox.environment().keySet();
+    }
+
+    public RunResult run(List<String> argv) {
+        Invocation command = new Invocation(Supervisor.Mode.FILE, argv, sandbox.environment(), "");
+        Run run = new Run(sandbox, command, OPTIONS, settings, new Call());
+        try {
+            run.execute(OPTIONS.timeout(), Run.Variables.NONE);
+            return run.result(false);
+        } catch (SupervisorException e) {
+            throw Breakdowns.explain(e, true);
+        }
+    }
+
+    /** Brings the end of its lifetime forward to now, and stays attached. */
+    public void expire() {
+        try {
+            sandbox.supervisor().shortenLifetime(Duration.ofSeconds(1));
+        } catch (SupervisorException e) {
+            throw Breakdowns.explain(e, false);
+        }
+    }
+
+    /** Drops the connection, as a killed server would. */
+    public void abandon() {
+        sandbox.supervisor().close();
+    }
+
+    @Override
+    public void close() {
+        containers.remove(sandbox.name());
+    }
+}
