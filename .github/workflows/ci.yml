@@ -1,0 +1,46 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+  # Vulnerabilities are published whether or not the code changes.
+  schedule:
+    - cron: "23 5 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  verify:
+    name: Test, then scan the images
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+
+      - uses: actions/setup-java@dd06d9cba3e5552c54d9f8ea23572deb30010f7c # v6.0.0
+        with:
+          distribution: temurin
+          java-version: "17"
+
+      - name: Add Podman and gVisor
+        run: sudo .ci/prepare-runner
+
+      # As root, because rootless Podman can apply limits only in a login session with delegated cgroups.
+      # The runner's XDG variables would send root to the runner's own folders.
+      - name: Test
+        run: sudo env -i HOME=/root LANG=C.UTF-8 PATH="$PATH" JAVA_HOME="$JAVA_HOME" .ci/run
+
+      - name: Install Trivy
+        run: sudo .ci/install-trivy /usr/local/bin
+
+      - name: Scan the images that the tests built
+        run: sudo containers/scan-images
