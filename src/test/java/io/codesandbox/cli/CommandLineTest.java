@@ -17,7 +17,15 @@ class CommandLineTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"'',SERVE", "--debug,SERVE", "setup,SETUP", "-h,HELP", "setup --help,HELP", "--version,VERSION"})
+    @CsvSource({
+        "'',SERVE",
+        "--debug,SERVE",
+        "setup,SETUP",
+        "doctor python --json,DOCTOR",
+        "-h,HELP",
+        "setup --help,HELP",
+        "--version,VERSION"
+    })
     void theActionFollowsTheArguments(String line, CommandLine.Action action) {
         assertThat(parse(line).action()).isEqualTo(action);
         assertThat(parse(line).settings()).isEmpty();
@@ -50,6 +58,8 @@ class CommandLineTest {
         "--token=private, Unknown argument --token.",
         "setup ruby, Unknown argument ruby",
         "--rebuild, Unknown argument --rebuild",
+        "doctor --rebuild, Unknown argument --rebuild",
+        "setup --json, Unknown argument --json",
         "--pass-through-env, needs a value",
         "setup --prefix --rebuild, --prefix needs a value",
         "setup --prefix=, --prefix needs a folder"

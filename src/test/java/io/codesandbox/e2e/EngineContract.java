@@ -3,22 +3,19 @@ package io.codesandbox.e2e;
 import static io.codesandbox.testing.Box.code;
 import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.config.Profiles;
 import io.codesandbox.config.SettingsConfiguration;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.docker.DockerConfiguration;
-import io.codesandbox.model.Language;
+import io.codesandbox.engine.kubernetes.KubernetesConfiguration;
 import io.codesandbox.model.Profile;
 import io.codesandbox.testing.Box;
+import io.codesandbox.testing.Command;
+import io.codesandbox.testing.EngineUnderTest;
 import io.codesandbox.testing.Server;
-import io.codesandbox.testing.TestEngine;
 import java.io.Closeable;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -35,13 +32,20 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** What must hold on every engine, checked on real containers. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class EngineContract {
-    private Server server;
+    Server server;
 
-    abstract TestEngine engine();
+    abstract EngineUnderTest engine();
+
+    /** Checks a JavaScript sandbox from inside, and by what the engine reports. */
+    abstract void assertHardened(Box box);
+
+    /** Returns a managed container whose expiry label is long past. */
+    abstract String leaveExpiredContainer();
 
     @BeforeAll
     void startServer() {
@@ -61,8 +65,36 @@ abstract class EngineContract {
     @Test
     void aSandboxIsHardened() {
         try (Box box = server.open()) {
-            Isolation.assertSeenByTheEngine(engine().inspect(box.container()));
-            Isolation.assertSeenByTheProgram(box);
+            assertHardened(box);
+        }
+    }
+
+    @Test
+    void doctorPasses() {
+        JsonNode report = JsonMapper.shared()
+                .readTree(Command.run(engine().launcher("doctor", "--json")).succeeded());
+
+        assertThat(report.get("ok").asBoolean()).isTrue();
+        assertThat(report.get("places")).isNotEmpty();
+        for (String profile : List.of("javascript-offline", "python-offline")) {
+            assertThat(report.get("checks")
+                            .valueStream()
+                            .filter(check -> check.get("profile").asString("").equals(profile)
+                                    && check.get("status").asString().equals("pass")))
+                    .extracting(check -> check.get("name").asString())
+                    .contains(
+                            "inspection",
+                            "user",
+                            "capabilities",
+                            "seccomp",
+                            "network",
+                            "read-only root",
+                            "mounts",
+                            "environment",
+                            "memory limit",
+                            "process limit",
+                            "supervisor",
+                            "removal");
         }
     }
 
@@ -134,7 +166,9 @@ abstract class EngineContract {
 
     @Test
     void theProcessLimitHoldsAndEveryProcessIsGoneAfterTheRun() {
-        try (Box box = server.open("python-offline")) {
+        // Below any limit that a node may have, so that it is the server's which is seen to hold.
+        try (Server owner = new Server(engine(), "--code-sandbox.pids=48");
+                Box box = owner.open("python-offline")) {
             box.write(
                     "fork.py",
                     """
@@ -151,7 +185,7 @@ abstract class EngineContract {
                     """,
                     "count.py",
                     "import os; print(sum(name.isdigit() for name in os.listdir('/proc')))");
-            assertThat(stdout(box.call("run_python", "entrypoint", "fork.py"))).isEqualTo("126\n");
+            assertThat(stdout(box.call("run_python", "entrypoint", "fork.py"))).isEqualTo("46\n");
             assertThat(stdout(box.call("run_python", "entrypoint", "count.py"))).isEqualTo("2\n");
         }
     }
@@ -181,7 +215,7 @@ abstract class EngineContract {
     @Test
     void aContainerRemovedFromOutsideGivesACodedError() {
         try (Box box = server.open()) {
-            engine().cli("kill", box.container());
+            engine().kill(box.container());
             JsonNode result = box.call("list_files");
             assertThat(code(result)).isEqualTo("CONTAINER_UNAVAILABLE");
             assertThat(result.get("session_destroyed").asBoolean()).isTrue();
@@ -201,7 +235,11 @@ abstract class EngineContract {
                 default -> owner.process().toHandle().destroyForcibly();
             }
             assertThat(owner.process().waitFor(30, TimeUnit.SECONDS)).isTrue();
-            engine().awaitGone(box.container());
+            if (stop.equals("SIGKILL")) {
+                engine().awaitEnded(box.container());
+            } else {
+                engine().awaitGone(box.container());
+            }
             // A process that has ended but is not yet collected has no command.
             await().until(() ->
                     helpers.stream().noneMatch(helper -> helper.info().command().isPresent()));
@@ -212,14 +250,13 @@ abstract class EngineContract {
     void aContainerEndsAtItsLifetimeWhileItsOwnerIsAttachedButSilent() {
         withEngine((containers, image, profile) -> {
             String name = "code-sandbox-test-" + UUID.randomUUID();
-            Duration lifetime = Duration.ofSeconds(4);
+            Duration lifetime = Duration.ofSeconds(8);
             var streams = containers.start(new ContainerEngine.Launch(
                     name, image, profile.resources(), lifetime, Instant.now().plus(lifetime)));
             try (Closeable held = streams.connection()) {
-                JsonNode container = engine().inspect(name);
-                assertThat(container.at("/State/Running").asBoolean()).isTrue();
-                engine().awaitGone(container.get("Id").asString());
+                engine().awaitEnded(engine().requireRunning(name));
             }
+            containers.remove(name);
             containers.remove(name); // absent counts as removed
         });
     }
@@ -227,13 +264,7 @@ abstract class EngineContract {
     @Test
     void aNewServerSweepsWhatIsAbandonedAndSparesAPeer() {
         try (Box peer = server.open()) {
-            String expired = engine().cli(
-                            "create",
-                            "--network=none",
-                            "--label=io.code-sandbox-mcp.managed=true",
-                            "--label=io.code-sandbox-mcp.expires-at=1000",
-                            Language.JAVASCRIPT.builtInImage())
-                    .strip();
+            String expired = leaveExpiredContainer();
             try (Server newcomer = new Server(engine())) {
                 engine().awaitGone(expired);
             }
@@ -241,62 +272,15 @@ abstract class EngineContract {
         }
     }
 
-    @Test
-    void aCustomImageGetsTheFullHardeningWhateverItDeclares() throws IOException {
-        Path dockerfile = Files.writeString(
-                TestEngine.scratch().resolve("Dockerfile"), """
-                FROM %s
-                USER root
-                COPY Dockerfile /data/kept.txt
-                COPY Dockerfile /workspace/hidden.txt
-                ENV OWN=setting
-                VOLUME /data
-                EXPOSE 80
-                HEALTHCHECK --interval=1s CMD ["node", "-e", "1"]
-                ENTRYPOINT ["node", "-e", "console.log('own entrypoint')"]
-                """.formatted(Language.JAVASCRIPT.builtInImage()));
-        String image = "localhost/code-sandbox-mcp-test-declares:1";
-        // Podman's default image format has no health checks.
-        engine().cli(
-                        "build",
-                        engine() == TestEngine.PODMAN ? "--format=docker" : "--quiet",
-                        "-t",
-                        image,
-                        dockerfile.getParent().toString());
-        try (Server owner = new Server(
-                        engine(),
-                        "--code-sandbox.profiles.own.image=" + image,
-                        "--code-sandbox.profiles.own.language=javascript");
-                Box box = owner.open("own")) {
-            assertThat(box.paths()).isEmpty();
-            Isolation.assertSeenByTheEngine(engine().inspect(box.container()));
-            Isolation.assertSeenByTheProgram(box);
-            assertThat(stdout(box.js("console.log(process.env.OWN, fs.readdirSync('/data').join())")))
-                    .isEqualTo("setting kept.txt\n");
-        }
-    }
-
-    @Test
-    void aMissingImageOrRuntimeIsRefused() {
-        try (Server owner = new Server(engine(), "--code-sandbox.runtime=absent")) {
-            JsonNode refused = owner.call("create_sandbox");
-            assertThat(code(refused)).isEqualTo("CONTAINER_UNAVAILABLE");
-            assertThat(refused.at("/error/message").asString()).contains("CODE_SANDBOX_RUNTIME");
-        }
-        withEngine((containers, image, profile) -> {
-            Profile absent = new Profile("absent", Language.PYTHON, "localhost/absent:1", "", profile.resources());
-            assertThatThrownBy(() -> containers.resolve(absent)).hasMessageContaining("never pulls");
-        });
-    }
-
-    private interface EngineWork {
+    interface EngineWork {
         void run(ContainerEngine containers, ContainerEngine.Image image, Profile profile) throws Exception;
     }
 
-    private void withEngine(EngineWork work) {
+    void withEngine(EngineWork work) {
         new ApplicationContextRunner()
-                .withUserConfiguration(SettingsConfiguration.class, DockerConfiguration.class)
-                .withPropertyValues("code-sandbox.engine=" + engine().program())
+                .withUserConfiguration(
+                        SettingsConfiguration.class, DockerConfiguration.class, KubernetesConfiguration.class)
+                .withPropertyValues(engine().settings().toArray(String[]::new))
                 .run(context -> {
                     ContainerEngine containers = context.getBean(ContainerEngine.class);
                     Profile profile = context.getBean(Profiles.class).named(null);

@@ -4,6 +4,7 @@ import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.testing.Box;
+import io.codesandbox.testing.Command;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
 import org.junit.jupiter.api.Test;
@@ -38,5 +39,10 @@ class GvisorIT {
                     .isTrue();
             assertThat(docker.containers()).doesNotContain(box.container());
         }
+        assertThat(Command.run(docker.launcher("doctor", "javascript", "--code-sandbox.runtime=runsc"))
+                        .succeeded())
+                .containsPattern("not checkable +seccomp")
+                .containsPattern("pass +network")
+                .contains(" 0 failed");
     }
 }

@@ -24,7 +24,7 @@ final class Isolation {
               routes: read('/proc/net/route').trim().split('\\n').slice(1),
               addressed: Object.keys(require('os').networkInterfaces()),
               names: read('/etc/resolv.conf') + read('/etc/hosts').replace('127.0.0.1 localhost sandbox\\n', ''),
-              hostname: require('os').hostname(), cgroups: read('/proc/self/cgroup'),
+              user: require('os').userInfo().username, hostname: require('os').hostname(), cgroups: read('/proc/self/cgroup'),
               cgroup: [cgroup('memory.max', 'memory/memory.limit_in_bytes'), cgroup('pids.max', 'pids/pids.max'), cgroup('cpu.max', 'cpu/cpu.cfs_quota_us')],
             }));
             """;
@@ -32,28 +32,46 @@ final class Isolation {
     private Isolation() {}
 
     static void assertSeenByTheProgram(Box box) {
-        JsonNode seen = JsonMapper.shared().readTree(stdout(box.js(PROBE)));
+        JsonNode seen = assertOnAnyEngine(box);
         assertThat(strings(seen, "ids")).containsExactly("65532", "65532", "65532");
-        assertThat(seen.get("parent").asInt()).isEqualTo(1);
-        assertThat(seen.get("status").asString())
-                .contains("CapEff:\t0000000000000000", "CapBnd:\t0000000000000000", "NoNewPrivs:\t1", "Seccomp:\t2");
-        assertThat(seen.get("limits").asString()).containsPattern("Max core file size +0 +0 ");
-        assertThat(strings(seen, "writable")).containsExactly("/dev/mqueue", "/dev/shm", "/tmp", "/workspace");
         assertThat(strings(seen, "modes")).containsExactly("700", "1777");
-        assertThat(mount(seen, "/")).contains("ro");
-        assertThat(mount(seen, "/workspace"))
-                .contains("tmpfs", "nosuid", "nodev", "size=65536k")
-                .doesNotContain("noexec");
-        assertThat(mount(seen, "/tmp")).contains("tmpfs", "nosuid", "nodev", "noexec", "size=65536k");
-        assertThat(mount(seen, "/dev/shm")).contains("noexec", "size=16384k");
+        assertThat(mount(seen, "/workspace")).contains("nosuid", "nodev");
+        assertThat(mount(seen, "/tmp")).contains("nosuid", "nodev", "noexec");
+        assertThat(mount(seen, "/dev/shm")).contains("noexec");
         // Some kernels give every namespace unconfigured tunnel devices.
         assertThat(strings(seen, "interfaces")).contains("lo").noneMatch(name -> name.matches("(eth|en|veth|tap).*"));
         assertThat(strings(seen, "addressed")).containsExactly("lo");
         assertThat(strings(seen, "routes")).isEmpty();
         assertThat(seen.get("names").asString()).isEmpty();
         assertThat(seen.get("cgroups").asString().lines()).isNotEmpty().allMatch(line -> line.endsWith(":/"));
+        assertThat(strings(seen, "cgroup").get(1)).isEqualTo("128");
+    }
+
+    static void assertSeenInAPod(Box box) {
+        JsonNode seen = assertOnAnyEngine(box);
+        assertThat(String.join(" ", strings(seen, "ids"))).matches("\\d{10} 65532 65532");
+        assertThat(seen.get("limits").asString()).containsPattern("Max processes +128 +128 ");
+        assertThat(seen.get("mounts").propertyNames()).noneMatch(place -> place.contains("secrets"));
+        assertThat(seen.get("names").asString())
+                .contains("nameserver 127.0.0.1")
+                .doesNotContain("cluster.local");
+    }
+
+    private static JsonNode assertOnAnyEngine(Box box) {
+        JsonNode seen = JsonMapper.shared().readTree(stdout(box.js(PROBE)));
+        assertThat(seen.get("parent").asInt()).isEqualTo(1);
+        assertThat(seen.get("status").asString())
+                .contains("CapEff:\t0000000000000000", "CapBnd:\t0000000000000000", "NoNewPrivs:\t1", "Seccomp:\t2");
+        assertThat(seen.get("limits").asString()).containsPattern("Max core file size +0 +0 ");
+        assertThat(strings(seen, "writable")).containsExactly("/dev/mqueue", "/dev/shm", "/tmp", "/workspace");
+        assertThat(mount(seen, "/")).contains("ro");
+        assertThat(mount(seen, "/workspace")).contains("tmpfs", "size=65536k").doesNotContain("noexec");
+        assertThat(mount(seen, "/tmp")).contains("tmpfs", "size=65536k");
+        assertThat(mount(seen, "/dev/shm")).contains("size=16384k");
         assertThat(seen.get("hostname").asString()).isEqualTo("sandbox");
-        assertThat(strings(seen, "cgroup")).containsExactly("536870912", "128", "100000");
+        assertThat(seen.get("user").asString()).isEqualTo("sandbox");
+        assertThat(strings(seen, "cgroup")).startsWith("536870912").endsWith("100000");
+        return seen;
     }
 
     static void assertSeenByTheEngine(JsonNode container) {

@@ -93,7 +93,17 @@ class SettingsIT {
             assertThat(details.at("/images/python-offline").asString()).isEqualTo("ready");
             assertThat(details.get("sessions").asInt()).isEqualTo(1);
             assertThat(details.get("pendingRemovals").asInt()).isZero();
-            assertThat(get(port, "/actuator/metrics").statusCode()).isEqualTo(200);
+            assertThat(box.call("read_file", "path", "absent").get("ok").asBoolean())
+                    .isFalse();
+            assertThat(metric(port, "sandbox.sessions", "VALUE")).isEqualTo(1);
+            assertThat(metric(port, "sandbox.pool.spares", "VALUE")).isZero();
+            assertThat(metric(port, "sandbox.calls", "COUNT")).isEqualTo(4);
+            assertThat(metric(port, "sandbox.calls?tag=result:FILE_NOT_FOUND", "COUNT"))
+                    .isEqualTo(1);
+            assertThat(metric(port, "sandbox.calls?tag=tool:run_javascript", "TOTAL_TIME"))
+                    .isGreaterThanOrEqualTo(1);
+            assertThat(metric(port, "sandbox.calls.percentile?tag=tool:run_javascript&tag=phi:0.99", "VALUE"))
+                    .isPositive();
             for (String path : List.of("/mcp", "/sse", "/actuator/env")) {
                 assertThat(get(port, path).statusCode()).as(path).isEqualTo(404);
             }
@@ -106,6 +116,18 @@ class SettingsIT {
         Command result = Command.run(DOCKER.launcher("--spring.profiles.active=dev", flag));
         assertThat(result.exitCode()).isEqualTo(2);
         assertThat(result.stderr()).contains("server.address must be a loopback address");
+    }
+
+    private static double metric(int port, String query, String statistic) throws Exception {
+        return JsonMapper.shared()
+                .readTree(get(port, "/actuator/metrics/" + query).body())
+                .required("measurements")
+                .valueStream()
+                .filter(measurement -> measurement.get("statistic").asString().equals(statistic))
+                .findFirst()
+                .orElseThrow()
+                .get("value")
+                .asDouble();
     }
 
     private static HttpResponse<String> get(int port, String path) throws Exception {

@@ -20,18 +20,18 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The packaged server as a process, spoken to line by line. */
 public final class Server implements AutoCloseable {
-    private final TestEngine engine;
+    private final EngineUnderTest engine;
     private final Process process;
     private final CompletableFuture<String> stderr;
     private final Map<Integer, CompletableFuture<JsonNode>> replies = new ConcurrentHashMap<>();
     private final List<String> otherLines = new CopyOnWriteArrayList<>();
     private int lastId;
 
-    public Server(TestEngine engine, String... flags) {
+    public Server(EngineUnderTest engine, String... flags) {
         this(engine, engine.launcher(flags));
     }
 
-    public Server(TestEngine engine, ProcessBuilder launcher) {
+    public Server(EngineUnderTest engine, ProcessBuilder launcher) {
         this.engine = engine;
         try {
             this.process = launcher.start();

@@ -1,13 +1,12 @@
 package io.codesandbox.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import io.codesandbox.model.Language;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -22,7 +21,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A real engine, with the packaged server set up against it. Its own command line is the independent witness. */
-public enum TestEngine {
+public enum TestEngine implements EngineUnderTest {
     DOCKER,
     PODMAN;
 
@@ -63,6 +62,9 @@ public enum TestEngine {
     public synchronized String setUp() {
         if (!SET_UP.containsKey(this)) {
             require();
+            if (this == PODMAN && Command.run("docker", "info").exitCode() == 0) {
+                sharePythonImageWithPodman();
+            }
             try {
                 Path folder = scratch();
                 Files.copy(JAR, folder.resolve("copy.jar"));
@@ -82,7 +84,7 @@ public enum TestEngine {
         return SCRATCH.resolve("it's a prefix");
     }
 
-    /** The installed launcher with these arguments, ready to start. */
+    @Override
     public ProcessBuilder launcher(String... arguments) {
         setUp();
         return process(
@@ -90,19 +92,22 @@ public enum TestEngine {
                         .toList());
     }
 
-    /** None of the developer's own settings reach it, and their audit log is left alone. */
     private ProcessBuilder process(List<String> command) {
-        ProcessBuilder builder = new ProcessBuilder(command);
-        Map<String, String> environment = builder.environment();
-        environment
-                .keySet()
-                .removeIf(name -> name.matches("(CODE_SANDBOX|CONTAINER|SPRING)_.*")
-                        || (this == PODMAN && name.startsWith("DOCKER_")));
-        environment.put("CODE_SANDBOX_ENGINE", program());
-        environment.put("CODE_SANDBOX_POOL_SIZE", "0"); // so that each new container belongs to a call
-        environment.put("XDG_CONFIG_HOME", scratch().toString());
-        environment.put("XDG_STATE_HOME", scratch().toString());
+        ProcessBuilder builder = EngineUnderTest.isolated(command);
+        builder.environment().keySet().removeIf(name -> this == PODMAN && name.startsWith("DOCKER_"));
+        builder.environment().put("CODE_SANDBOX_ENGINE", program());
         return builder;
+    }
+
+    /** Building the large image a second time would take minutes, and the small one tests the same steps. */
+    private static void sharePythonImageWithPodman() {
+        DOCKER.setUp();
+        String image = Language.PYTHON.builtInImage();
+        Path archive = scratch().resolve("image.tar");
+        DOCKER.cli("save", "-o", archive.toString(), image);
+        String loaded = PODMAN.cli("load", "-q", "-i", archive.toString());
+        PODMAN.cli("tag", loaded.substring(loaded.lastIndexOf(' ') + 1).strip(), image);
+        assertThat(archive.toFile().delete()).isTrue();
     }
 
     public String cli(String... arguments) {
@@ -111,18 +116,33 @@ public enum TestEngine {
                 .succeeded();
     }
 
+    @Override
     public Set<String> containers() {
         return cli("ps", "-aq", "--no-trunc", "--filter", "label=io.code-sandbox-mcp.managed=true")
                 .lines()
                 .collect(Collectors.toSet());
     }
 
+    @Override
     public JsonNode inspect(String container) {
         return JsonMapper.shared().readTree(cli("inspect", container)).get(0);
     }
 
-    public void awaitGone(String container) {
-        await().atMost(Duration.ofSeconds(30)).until(() -> !containers().contains(container));
+    @Override
+    public List<String> settings() {
+        return List.of("code-sandbox.engine=" + program());
+    }
+
+    @Override
+    public String requireRunning(String name) {
+        JsonNode container = inspect(name);
+        assertThat(container.at("/State/Running").asBoolean()).isTrue();
+        return container.get("Id").asString();
+    }
+
+    @Override
+    public void kill(String container) {
+        cli("kill", container);
     }
 
     /** Builds a Dockerfile whose BASE argument defaults to a pinned image, on that stand-in where there is one. */

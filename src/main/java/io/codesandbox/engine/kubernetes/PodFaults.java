@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.PodCondition;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -72,7 +73,9 @@ final class PodFaults {
         return disruption(pod)
                 .or(() -> sandbox(pod)
                         .map(container -> container.getState().getTerminated())
-                        .filter(ended -> "OOMKilled".equals(ended.getReason()))
+                        // The reason alone may date from a program that was killed long before.
+                        .filter(ended ->
+                                "OOMKilled".equals(ended.getReason()) && Objects.equals(ended.getExitCode(), 137))
                         .map(ended -> fault(
                                 ErrorCode.OUT_OF_MEMORY,
                                 "The node ended the sandbox, which ran out of memory.",

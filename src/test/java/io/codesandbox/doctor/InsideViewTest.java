@@ -1,0 +1,51 @@
+package io.codesandbox.doctor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.codesandbox.engine.Difference;
+import io.codesandbox.model.Resources;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The network check, for views that need a real network to produce. */
+class InsideViewTest {
+    private static final String LOOPBACK = """
+            interface Inter-|   Receive
+            interface     lo: 0 0
+            interface  tunl0: 0 0
+            route Iface\tDestination
+            route6 00000000000000000000000000000001 80 00 lo
+            """;
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            socket 2                                    | false | PASS
+            interface eth0: 0 0;socket 2                | false | FAIL
+            interface eth0: 0 0                         | false | FAIL
+            route tunl0\t00000000;socket 2              | false | FAIL
+            route6 fe80 40 00 tunl0;socket 2            | false | FAIL
+            interface eth0: 0 0;route eth0\t00000000    | true  | PASS
+            interface eth0: 0 0;socket 10               | true  | FAIL
+            """)
+    void anInterfacePassesOnlyInAPodThatDeniesSockets(String more, boolean pod, Check.Status expected) {
+        assertThat(checks(LOOPBACK + more.replace(';', '\n'), pod))
+                .filteredOn(check -> check.name().equals("network"))
+                .extracting(Check::status)
+                .containsExactly(expected);
+    }
+
+    @Test
+    void aProbeThatSawNothingPassesNothing() {
+        assertThat(checks("", false)).hasSize(9).noneMatch(check -> check.status() == Check.Status.PASS);
+    }
+
+    private static List<Check> checks(String output, boolean pod) {
+        Set<Difference> differences = pod ? EnumSet.allOf(Difference.class) : Set.of();
+        return new InsideView(new Facts(output), new Resources(1 << 29, 1, 128, 1 << 26), differences)
+                .checks(Set.of("PATH"));
+    }
+}

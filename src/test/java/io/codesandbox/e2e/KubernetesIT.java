@@ -1,0 +1,122 @@
+package io.codesandbox.e2e;
+
+import static io.codesandbox.testing.Box.stdout;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.codesandbox.model.Language;
+import io.codesandbox.testing.Box;
+import io.codesandbox.testing.Server;
+import io.codesandbox.testing.TestCluster;
+import java.time.Duration;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** The contract on a real cluster, and what a Pod would leak by default. */
+class KubernetesIT extends EngineContract {
+    /** Made on first use, so that without a cluster the tests are skipped. */
+    @AutoClose
+    private TestCluster cluster;
+
+    @Override
+    TestCluster engine() {
+        if (cluster == null) {
+            cluster = new TestCluster();
+        }
+        return cluster;
+    }
+
+    @Override
+    void assertHardened(Box box) {
+        JsonNode pod = cluster.inspect(box.container());
+        assertThat(pod.at("/spec/automountServiceAccountToken").asBoolean(true)).isFalse();
+        assertThat(pod.at("/spec/enableServiceLinks").asBoolean(true)).isFalse();
+        assertThat(pod.at("/spec/activeDeadlineSeconds").asInt()).isBetween(600, 660);
+        assertThat(pod.at("/spec/volumes").findValuesAsString("medium")).containsExactly("Memory", "Memory", "Memory");
+        assertThat(pod.at("/metadata/labels")
+                        .get("io.code-sandbox-mcp.expires-at")
+                        .asString())
+                .matches("\\d{10}");
+        assertThat(cluster.kubectl("get", "namespace", cluster.namespace(), "--show-labels"))
+                .contains("enforce=restricted");
+        Isolation.assertSeenInAPod(box);
+    }
+
+    @Override
+    String leaveExpiredContainer() {
+        cluster.apply("""
+                {"apiVersion": "v1", "kind": "Pod",
+                 "metadata": {"name": "expired",
+                   "labels": {"io.code-sandbox-mcp.managed": "true", "io.code-sandbox-mcp.expires-at": "1000"}},
+                 "spec": {"terminationGracePeriodSeconds": 1, "containers": [{"name": "old", "image": "%s", "args": ["60"],
+                   "imagePullPolicy": "Never", "resources": {"limits": {"cpu": "100m", "memory": "32Mi"}},
+                   "securityContext": {"runAsNonRoot": true, "allowPrivilegeEscalation": false,
+                     "capabilities": {"drop": ["ALL"]}, "seccompProfile": {"type": "RuntimeDefault"}}}]}}
+                """.formatted(TestCluster.image(Language.JAVASCRIPT)));
+        return "expired";
+    }
+
+    @Test
+    void nothingOfAProgramReachesTheNodesLogs() {
+        try (Box box = server.open()) {
+            JsonNode run = box.js("""
+                    console.log('canary'); console.error('canary');
+                    for (const path of ['/dev/termination-log', '/.sandbox/sealed/termination-log', '/etc/hosts', '/proc/1/fd/2']) {
+                      try { fs.appendFileSync(path, 'canary'); console.log(path) } catch {}
+                    }""");
+
+            assertThat(stdout(run)).isEqualTo("canary\n");
+            assertThat(cluster.kubectl("logs", box.container(), "--all-containers"))
+                    .isEmpty();
+            assertThat(cluster.inspect(box.container()).toString()).doesNotContain("canary");
+        }
+    }
+
+    @Test
+    void oneSandboxAtItsProcessLimitTakesNothingFromAnother() {
+        try (Server owner = new Server(cluster, "--code-sandbox.pids=32");
+                Box greedy = owner.open("python-offline");
+                Box other = owner.open()) {
+            // A live interpreter's threads stay, stopped, between cells.
+            assertThat(stdout(greedy.call("run_python_code", "code", """
+                    import threading, time
+                    try:
+                        while True: threading.Thread(target=time.sleep, args=(600,), daemon=True).start()
+                    except RuntimeError:
+                        print(threading.active_count())"""))).isEqualTo("31\n");
+
+            assertThat(stdout(other.js("console.log('free')"))).isEqualTo("free\n");
+        }
+    }
+
+    @Test
+    void aWholeJobRunsFromThePoolWithLargeFilesAndAChart() {
+        String rows = "1,2\n".repeat(1 << 19);
+        try (Server owner =
+                new Server(cluster, "--code-sandbox.pool-size=1", "--code-sandbox.pool-at-start=python-offline")) {
+            await().atMost(Duration.ofSeconds(60)).until(cluster::running, pods -> pods.size() >= 2);
+            String id = owner.call("create_sandbox", "profile", "python-offline")
+                    .required("session_id")
+                    .asString();
+            try (Box box = new Box(owner, id, "")) {
+                assertThat(box.write("a.csv", rows, "b.csv", rows).get("ok").asBoolean())
+                        .isTrue();
+                stdout(box.call(
+                        "run_python_code", "code", "import pandas; data = pandas.read_csv('b.csv', header=None)"));
+                JsonNode chart = owner.await(box.start("run_python_code", "code", "data.sum().plot.bar(); len(data)"));
+
+                assertThat(chart.at("/content/0/text").asString()).contains("524288");
+                assertThat(Server.images(chart)).hasSize(1);
+                assertThat(box.call("read_file", "path", "a.csv", "max_bytes", 2 << 20)
+                                .get("content")
+                                .asString()
+                                .equals(rows))
+                        .isTrue();
+            }
+            assertThat(stdout(owner.call("run_python_code", "code", "import sys; print('pandas' in sys.modules)")))
+                    .isEqualTo("True\n");
+        }
+        await().atMost(Duration.ofSeconds(30)).until(() -> cluster.running().isEmpty());
+    }
+}

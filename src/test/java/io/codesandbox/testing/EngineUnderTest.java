@@ -1,0 +1,49 @@
+package io.codesandbox.testing;
+
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/** A real engine, as the contract suite drives it and witnesses it. */
+public interface EngineUnderTest {
+    /** The installed launcher with these arguments, ready to start. */
+    ProcessBuilder launcher(String... arguments);
+
+    /** The properties that choose this engine, each as name=value. */
+    List<String> settings();
+
+    /** The IDs of the managed containers. */
+    Set<String> containers();
+
+    JsonNode inspect(String container);
+
+    /** The ID of the container of that name, which must be running. */
+    String requireRunning(String name);
+
+    /** Ends a container from outside, and returns once it has stopped. */
+    void kill(String container);
+
+    default void awaitGone(String container) {
+        await().atMost(Duration.ofSeconds(30)).until(() -> !containers().contains(container));
+    }
+
+    /** Waits until a container has gone as far as it does by itself. */
+    default void awaitEnded(String container) {
+        awaitGone(container);
+    }
+
+    /** None of the developer's own settings reach this process, and their audit log is left alone. */
+    static ProcessBuilder isolated(List<String> command) {
+        ProcessBuilder builder = new ProcessBuilder(command);
+        Map<String, String> environment = builder.environment();
+        environment.keySet().removeIf(name -> name.matches("(CODE_SANDBOX|CONTAINER|SPRING|KUBERNETES)_.*|KUBECONFIG"));
+        environment.put("CODE_SANDBOX_POOL_SIZE", "0"); // so that each new container belongs to a call
+        environment.put("XDG_CONFIG_HOME", TestEngine.scratch().toString());
+        environment.put("XDG_STATE_HOME", TestEngine.scratch().toString());
+        return builder;
+    }
+}
