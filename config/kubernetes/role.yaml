@@ -13,7 +13,7 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [pods]
-    verbs: [create, get, list, watch, delete]
+    verbs: [create, get, list, watch, delete, deletecollection]
   # An exec over a WebSocket is a GET, which some releases also authorise as a create.
   - apiGroups: [""]
     resources: [pods/exec]

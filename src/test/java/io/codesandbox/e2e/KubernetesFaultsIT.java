@@ -77,7 +77,7 @@ class KubernetesFaultsIT {
             grant("list,watch");
             await().untilAsserted(() ->
                     assertRefused(server.call("create_sandbox"), "CONTAINER_UNAVAILABLE", "permission to create Pods"));
-            grant("create,get,delete");
+            grant("create,get,delete,deletecollection");
             await().atMost(Duration.ofSeconds(60))
                     .untilAsserted(() -> assertRefused(
                             server.call("create_sandbox"), "CONTAINER_UNAVAILABLE", "permission to exec into Pods"));

@@ -7,14 +7,17 @@ import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
 import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxException;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.PodResource;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.ContextClosedEvent;
 
@@ -30,10 +33,10 @@ final class KubernetesEngine implements ContainerEngine, ApplicationListener<Con
     private final PodManifest manifests;
     private final PodWatch watch;
     private final Map<String, PodStart> own = new ConcurrentHashMap<>();
-    private volatile boolean shuttingDown;
+    private final String owner = UUID.randomUUID().toString();
+    private volatile Set<String> deletedAtShutdown = Set.of();
 
     KubernetesEngine(Cluster cluster, KubernetesSettings settings) {
-        String owner = UUID.randomUUID().toString();
         this.cluster = cluster;
         this.settings = settings;
         this.manifests = new PodManifest(settings, owner);
@@ -92,13 +95,13 @@ final class KubernetesEngine implements ContainerEngine, ApplicationListener<Con
 
     /**
      * A forced deletion is immediate, but says nothing of the processes. So it is used when the supervisor was heard to
-     * end, and at shutdown, when there is no time to wait and nobody to tell. Otherwise the node has to confirm.
+     * end. Otherwise the node has to confirm.
      */
     @Override
     public void remove(String name) {
         PodStart start = own.get(name);
-        if (start == null || start.mayExist()) {
-            boolean force = start != null && (shuttingDown || start.stop());
+        if (start == null || (start.mayExist() && !deletedAtShutdown.contains(name))) {
+            boolean force = start != null && start.stop();
             var unused = cluster.call("delete Pods", ErrorCode.CONTAINER_REMOVAL_FAILED, client -> {
                 PodResource pod = client.pods().withName(name);
                 if (force) {
@@ -115,8 +118,25 @@ final class KubernetesEngine implements ContainerEngine, ApplicationListener<Con
         watch.forget(name);
     }
 
+    /** Clients allow two seconds, and nobody is left to tell, so all go by force in one request. */
     @Override
     public void onApplicationEvent(ContextClosedEvent event) {
-        shuttingDown = true;
+        if (own.isEmpty()) {
+            return;
+        }
+        // One that is still being created could be missed.
+        Set<String> created = own.keySet().stream().filter(watch::hasSeen).collect(Collectors.toSet());
+        try {
+            var unused = cluster.call(
+                    "delete Pods",
+                    ErrorCode.CONTAINER_REMOVAL_FAILED,
+                    client -> client.pods()
+                            .withLabel(Labels.OWNER, owner)
+                            .withGracePeriod(0)
+                            .delete());
+            deletedAtShutdown = created;
+        } catch (SandboxException ignored) {
+            // Each is tried again by itself.
+        }
     }
 }

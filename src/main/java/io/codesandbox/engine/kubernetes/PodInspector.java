@@ -21,7 +21,14 @@ import java.util.Set;
 final class PodInspector implements Inspector {
     /** The rules of config/kubernetes/role.yaml, each as a verb, a resource and perhaps a subresource. */
     static final List<String> RULES = List.of(
-            "create pods", "get pods", "list pods", "watch pods", "delete pods", "create pods/exec", "get pods/exec");
+            "create pods",
+            "get pods",
+            "list pods",
+            "watch pods",
+            "delete pods",
+            "deletecollection pods",
+            "create pods/exec",
+            "get pods/exec");
 
     private final Cluster cluster;
     private final KubernetesSettings settings;
