@@ -39,10 +39,13 @@ code-sandbox:
   #pool-size: 1
   #pool-at-start: []
 
-  # auto, docker or podman.
+  # auto, docker, podman or kubernetes.
   #engine: auto
 
+  # The audit log, the size at which it is rotated, and how many full ones are kept.
   #audit-enabled: true
+  #audit-max-size: 10MB
+  #audit-backups: 5
 
   # The values from here on are examples.
 
@@ -54,6 +57,12 @@ code-sandbox:
 
   # Runs sandboxes under gVisor, which the engine must know by this name.
   #runtime: runsc
+
+  # For "engine: kubernetes"; see docs/kubernetes.md.
+  #kubernetes:
+  #  context: team-cluster
+  #  namespace: code-sandbox
+  #  node-selector: [pool=sandboxes]
 
   # One-shot code, and so the model, can read the values of these variables.
   #pass-through-env: [REPORT_LOCALE, REPORT_YEAR]

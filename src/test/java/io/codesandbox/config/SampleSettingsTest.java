@@ -60,7 +60,7 @@ class SampleSettingsTest {
 
         assertThat(settings)
                 .usingRecursiveComparison()
-                .ignoringFields("defaultTimeout", "auditLog", "runtime", "passThroughEnv", "profiles")
+                .ignoringFields("defaultTimeout", "auditLog", "runtime", "passThroughEnv", "profiles", "kubernetes")
                 .isEqualTo(defaults);
         assertThat(settings.defaultTimeout()).isEqualTo(defaults.timeout(null));
         assertThat(settings.maxLifetime()).isEqualTo(Duration.ofMinutes(10));
@@ -72,6 +72,7 @@ class SampleSettingsTest {
 
         assertThat(settings.auditFile()).isAbsolute().endsWithRaw(Path.of("logs", "code-sandbox.jsonl"));
         assertThat(settings.runtime()).isEqualTo("runsc");
+        assertThat(settings.kubernetes().nodeLabels()).containsEntry("pool", "sandboxes");
         assertThat(settings.passThroughEnv()).containsExactly("REPORT_LOCALE", "REPORT_YEAR");
         Profile extra = new Profiles(settings, "", "").named("python-extra");
         assertThat(extra.customImage()).isEqualTo("python-extra:1");

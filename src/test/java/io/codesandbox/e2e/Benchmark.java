@@ -31,32 +31,6 @@ class Benchmark {
     private final List<String> rows = new ArrayList<>();
     private Samples dockerRun;
 
-    /** Milliseconds, sorted. */
-    private record Samples(List<Double> values) {
-        static Samples of(int count, Runnable before, Runnable action) {
-            List<Double> values = new ArrayList<>();
-            for (int i = 0; i < count; i++) {
-                before.run();
-                long started = System.nanoTime();
-                action.run();
-                values.add((System.nanoTime() - started) / 1e6);
-            }
-            return new Samples(values.stream().sorted().toList());
-        }
-
-        static Samples of(int count, Runnable action) {
-            return of(count, () -> {}, action);
-        }
-
-        double median() {
-            return values.get(values.size() / 2);
-        }
-
-        double p99() {
-            return values.get((int) Math.ceil(values.size() * 0.99) - 1);
-        }
-    }
-
     @Test
     void measure() {
         DOCKER.setUp();
@@ -110,7 +84,7 @@ class Benchmark {
                     "bare `node`",
                     new Samples(bare.stream().sorted().toList()),
                     1.25);
-            row("`create_sandbox`, cold", creations(server, () -> pause(200)), 0.5);
+            row("`create_sandbox`, cold", creations(server, () -> Samples.pause(200)), 0.5);
         }
     }
 
@@ -120,18 +94,18 @@ class Benchmark {
                     "destroy_sandbox",
                     "session_id",
                     server.call("create_sandbox").get("session_id").asString()));
-            row("`create_sandbox`, pooled", creations(server, () -> pause(700)), 0.03);
+            row("`create_sandbox`, pooled", creations(server, () -> Samples.pause(700)), 0.03);
             Runnable js = () -> assertThat(stdout(server.call("run_js_code", "code", "console.log(1)")))
                     .isEqualTo("1\n");
             js.run();
-            row("`run_js_code`, pooled", Samples.of(31, () -> pause(800), js), 0.08);
+            row("`run_js_code`, pooled", Samples.of(31, () -> Samples.pause(800), js), 0.08);
             Runnable pandas = () -> assertThat(stdout(server.call("run_python_code", "code", PANDAS)))
                     .isEqualTo("3\n");
             pandas.run();
-            Samples pooled = Samples.of(11, () -> pause(4000), pandas);
+            Samples pooled = Samples.of(11, () -> Samples.pause(4000), pandas);
             try (Server cold = server(0);
                     Box box = cold.open("python-offline")) {
-                pause(4000);
+                Samples.pause(4000);
                 box.write("cold.py", PANDAS);
                 row(
                         "`run_python_code` with pandas, pooled",
@@ -215,7 +189,7 @@ class Benchmark {
 
     private String memory() {
         try (Server server = server(1)) {
-            pause(3000);
+            Samples.pause(3000);
             List<Long> sizes = new ArrayList<>(List.of(residentMegabytes(server)));
             try (Box box = server.open()) {
                 for (int round = 0; round < 3; round++) {
@@ -250,15 +224,6 @@ class Benchmark {
 
     private static void ok(JsonNode result) {
         assertThat(result.get("ok").asBoolean()).as("%s", result).isTrue();
-    }
-
-    /** A model's time between calls, in which the pool refills. */
-    private static void pause(long milliseconds) {
-        try {
-            Thread.sleep(milliseconds);
-        } catch (InterruptedException e) {
-            throw new AssertionError(e);
-        }
     }
 
     private void row(String name, Samples ours, double target) {

@@ -62,6 +62,21 @@ class SettingsIT {
     }
 
     @Test
+    void nothingOfTheKubernetesEngineIsLoadedUnlessItIsAskedFor() throws IOException {
+        Path loaded = TestEngine.scratch().resolve("classes.txt");
+        ProcessBuilder launcher = DOCKER.launcher();
+        launcher.environment().remove("CODE_SANDBOX_ENGINE");
+        launcher.command(TestEngine.JAVA, "-Xlog:class+load:file=" + loaded, "-jar", TestEngine.JAR.toString());
+        try (Server server = new Server(DOCKER, launcher)) {
+            Box.stdout(server.call("run_js_code", "code", ""));
+        }
+
+        assertThat(Files.readAllLines(loaded))
+                .anyMatch(line -> line.contains("DockerEngine"))
+                .noneMatch(line -> line.contains("io.fabric8") || line.contains("engine.kubernetes"));
+    }
+
+    @Test
     void variablesOverrideTheUsersFileWhichOverridesAProfile() throws IOException {
         ProcessBuilder launcher = DOCKER.launcher("--spring.profiles.active=strict");
         writeSettings(launcher, "code-sandbox: {idle-timeout: 77, max-sessions: 7}");

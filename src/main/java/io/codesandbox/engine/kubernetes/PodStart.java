@@ -107,6 +107,9 @@ final class PodStart {
         Predicate<Pod> decided =
                 pod -> PodFaults.isRunning(pod) || PodFaults.cannotStart(pod).isPresent();
         PodWatch.Seen seen = seen(decided, SCHEDULING_LIMIT);
+        if (seen.pod() == null) {
+            watch.restart();
+        }
         if (!seen.is(pod -> PodFaults.unschedulable(pod).isPresent())) {
             seen = seen(decided, left());
         }

@@ -36,10 +36,20 @@ final class PodWatch implements ResourceEventHandler<Pod> {
 
     /** Call it before the Pod is created. */
     void follow(String name) {
-        var unused = cluster.call("list and watch Pods", ErrorCode.CONTAINER_START_FAILED, this::running);
+        watch(false);
         synchronized (this) {
             followed.put(name, new Seen(null, false));
         }
+    }
+
+    /** For a watch that has gone silent, as one does when the machine has slept. */
+    void restart() {
+        watch(true);
+    }
+
+    private void watch(boolean afresh) {
+        var unused = cluster.call(
+                "list and watch Pods", ErrorCode.CONTAINER_START_FAILED, client -> running(client, afresh));
     }
 
     synchronized void forget(String name) {
@@ -62,9 +72,9 @@ final class PodWatch implements ResourceEventHandler<Pod> {
     }
 
     /** One that has lost its connection waits ever longer to try again, so a new Pod gets a new one. */
-    private boolean running(KubernetesClient client) throws Exception {
+    private boolean running(KubernetesClient client, boolean afresh) throws Exception {
         synchronized (starting) {
-            if (informer == null || !informer.isWatching()) {
+            if (afresh || informer == null || !informer.isWatching()) {
                 if (informer != null) {
                     informer.stop();
                 }
