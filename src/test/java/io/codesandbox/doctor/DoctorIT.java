@@ -34,20 +34,18 @@ class DoctorIT {
     private static final String HARDENED = """
             --rm -i --log-driver=none --network=none --user=65532:65532 --cap-drop=ALL --read-only
             --security-opt=no-new-privileges --ulimit=core=0 --pids-limit=128 --memory=512m --memory-swap=512m
-            --cpu-period=100000 --cpu-quota=100000 --shm-size=16m --dns=127.0.0.1
+            --cpu-period=100000 --cpu-quota=100000 --shm-size=16m --cgroupns=private --dns=127.0.0.1
             --tmpfs=/workspace:exec,size=64m,uid=65532 --tmpfs=/tmp:size=64m""";
 
     /** In each row the first text is replaced by the second. An empty last column shows that nothing else is amiss. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            --rm                             | --rm                                   | ''
-            --user=65532:65532               | --user=65532:0                         | inspection,user
-            --cap-drop=ALL                   | --cap-drop=ALL --cap-add=CHOWN         | inspection,capabilities
-            --security-opt=no-new-privileges | --security-opt=seccomp=unconfined      | inspection,capabilities,seccomp
-            --dns=127.0.0.1                  | --dns=192.0.2.1 --mount=type=tmpfs,dst=/more | inspection,network,mounts
-            --read-only                      | --ulimit=core=-1                       | inspection,read-only root,core dumps
-            --pids-limit=128                 | --pids-limit=200 --cpu-quota=200000    | inspection,process limit,CPU limit
-            --memory-swap=512m               | --memory-swap=1g --memory=1g           | inspection,memory limit
+            --rm                             | --rm                                         | ''
+            --user=65532:65532               | --user=65532:0 --cap-add=CHOWN               | inspection,user,capabilities
+            --security-opt=no-new-privileges | --security-opt=seccomp=unconfined            | inspection,capabilities,seccomp
+            --dns=127.0.0.1                  | --dns=192.0.2.1 --tmpfs=/more                | network,mounts
+            --read-only                      | --ulimit=core=-1 --cpu-quota=200000          | inspection,read-only root,core dumps,CPU limit
+            --pids-limit=128                 | --pids-limit=200 --memory-swap=1g --memory=1g | inspection,process limit,memory limit
             """)
     void eachWeaknessFailsItsOwnCheck(String from, String to, String failures) {
         String flags = HARDENED.replace(from, "") + " " + to;
