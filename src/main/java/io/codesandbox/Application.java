@@ -13,6 +13,7 @@ import io.codesandbox.engine.ImageBuilder;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.docker.DockerConfiguration;
 import io.codesandbox.engine.kubernetes.KubernetesConfiguration;
+import io.codesandbox.mcp.Parent;
 import io.codesandbox.mcp.StdioTransport;
 import io.codesandbox.model.Causes;
 import io.codesandbox.model.Profile;
@@ -23,6 +24,7 @@ import java.io.FileOutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.logging.LogManager;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,6 +46,7 @@ public class Application {
     private static final Duration SHUTDOWN_LIMIT = Duration.ofMillis(1400);
 
     static int serve(CommandLine command) throws InterruptedException {
+        BooleanSupplier parentGone = Parent.watch();
         var streams = new StdioTransport.Streams(
                 new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
         System.setOut(System.err);
@@ -57,7 +60,7 @@ public class Application {
         };
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(() -> Threads.join(Threads.start("shutdown", shutDown), SHUTDOWN_LIMIT)));
-        transport.serve();
+        transport.serve(parentGone);
         transport.drain(LAST_REPLIES);
         return 0;
     }

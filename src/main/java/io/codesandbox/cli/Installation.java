@@ -30,13 +30,19 @@ final class Installation {
     private static final Pattern RELEASE = Pattern.compile("[0-9a-f]{16}");
     private static final int KEPT_RELEASES = 3;
 
-    /** Loads the classes that a start and a first call need. */
+    /** Loads the classes that a start and a first call need, in either protocol. */
     private static final String TRAINING = """
             {"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},\
             "clientInfo":{"name":"setup","version":"1"}}}
             {"jsonrpc":"2.0","id":2,"method":"tools/list"}
             {"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"run_js_code","arguments":{"code":""}}}
-            """;
+            {"jsonrpc":"2.0","id":4,"method":"server/discover","params":{META}}
+            {"jsonrpc":"2.0","id":5,"method":"tools/list","params":{META}}
+            {"jsonrpc":"2.0","id":6,"method":"tools/call","params":{META,"name":"list_files"}}
+            """.replace("META", """
+            "_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28",\
+            "io.modelcontextprotocol/clientCapabilities":{"elicitation":{"form":{}}},\
+            "io.modelcontextprotocol/clientInfo":{"name":"setup","version":"1"}}""");
 
     private final Path prefix;
     private final boolean windows;

@@ -8,9 +8,9 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** The two mappers. */
 final class Json {
-    /** For JSON-RPC messages. Field names are not interned, since a client chooses them. */
+    /** For JSON-RPC messages. Field names are not kept for reuse, since a client could fill the heap with them. */
     static final JsonMapper WIRE = JsonMapper.builder(JsonFactory.builder()
-                    .disable(JsonFactory.Feature.INTERN_PROPERTY_NAMES)
+                    .disable(JsonFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxNestingDepth(64)
                             .maxTokenCount(100_000)

@@ -11,39 +11,44 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs tool calls. Those of one session run in the order they arrived, and hold no thread while they wait; all others
- * run at once. The calls held, and their bytes, are bounded.
+ * run at once. The calls held, and the heap that they take, are bounded.
  */
 final class Lanes {
     static final int MAX_CALLS = 1024;
     private static final long MAX_BYTES = 64L * Sizes.MIB;
     /** One session cannot use up the room of the others. */
     private static final int MAX_CALLS_PER_LANE = 256;
+    /** The threads of a burst do not linger. */
+    private static final int IDLE_SECONDS = 2;
 
-    private final ExecutorService workers = Executors.newCachedThreadPool(Threads.named("tool-call"));
+    private final ExecutorService workers = new ThreadPoolExecutor(
+            0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), Threads.named("tool-call"));
     private final Map<SessionId, Deque<Runnable>> lanes = new HashMap<>();
     private int calls;
     private long bytes;
 
-    /** Returns false, having run nothing, if there is no room. A small call is never refused for its size. */
-    synchronized boolean submit(@Nullable SessionId lane, int size, Runnable work) {
+    /** Returns false, having run nothing, if there is no room. A small call is never refused for its weight. */
+    synchronized boolean submit(@Nullable SessionId lane, long weight, Runnable work) {
         Deque<Runnable> waiting = lane == null ? null : lanes.get(lane);
         if (calls >= MAX_CALLS
-                || (size > 16 * Sizes.KIB && bytes + size > MAX_BYTES)
+                || (weight > 16 * Sizes.KIB && bytes + weight > MAX_BYTES)
                 || (waiting != null && waiting.size() >= MAX_CALLS_PER_LANE)) {
             return false;
         }
         calls++;
-        bytes += size;
+        bytes += weight;
         Runnable task = () -> {
             try {
                 work.run();
             } finally {
-                finish(lane, size);
+                finish(lane, weight);
             }
         };
         if (waiting != null) {
@@ -57,9 +62,9 @@ final class Lanes {
         return true;
     }
 
-    private synchronized void finish(@Nullable SessionId lane, int size) {
+    private synchronized void finish(@Nullable SessionId lane, long weight) {
         calls--;
-        bytes -= size;
+        bytes -= weight;
         if (lane != null) {
             Runnable next = requireNonNull(lanes.get(lane)).poll();
             if (next == null) {

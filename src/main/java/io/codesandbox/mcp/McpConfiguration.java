@@ -19,7 +19,8 @@ import org.springframework.context.annotation.Profile;
 @Profile("stdio")
 @ImportAutoConfiguration(McpServerAutoConfiguration.class)
 class McpConfiguration {
-    private static final String INSTRUCTIONS = """
+    static final String NAME = "code-sandbox-mcp";
+    static final String INSTRUCTIONS = """
             Runs untrusted code in disposable containers that have no network and cannot see the user's files.
             For a snippet, call run_python_code or run_js_code: each call gets a fresh container.
             For several files or steps: create_sandbox, write_files, run_javascript or run_python, read_file, then destroy_sandbox.
@@ -43,7 +44,7 @@ class McpConfiguration {
     @Bean
     @Primary
     McpSyncServerCustomizer serverCustomizer() {
-        return server -> server.serverInfo("code-sandbox-mcp", Version.current())
+        return server -> server.serverInfo(NAME, Version.current())
                 .instructions(INSTRUCTIONS)
                 .jsonMapper(new JacksonMcpJsonMapper(Json.WIRE))
                 .immediateExecution(true)

@@ -8,67 +8,119 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
 
-/** Writes messages whole and in order, on a thread of its own, so that a slow client holds up nothing else. */
+/**
+ * Writes messages whole and in order, on a thread of its own. Sending never waits, since a waiting reply would take as
+ * much memory as a queued one. The backlog is bounded at its sources instead: when it is full no call starts, and when
+ * it is crowded no request is read and no large reply is made.
+ */
 final class Outbox {
-    private static final Logger log = LoggerFactory.getLogger(Outbox.class);
-    private static final long MAX_QUEUED_BYTES = 32L * Sizes.MIB;
-    private static final Duration STALL_LIMIT = Duration.ofSeconds(30);
+    private static final long FULL_BYTES = 32L * Sizes.MIB;
+    private static final long CROWDED_BYTES = 96L * Sizes.MIB;
+    /** What an array and its place in the queue add to a message. */
+    private static final int OVERHEAD_BYTES = 32;
+
+    private static final int CHUNK_BYTES = 64 * Sizes.KIB;
+    private static final int STALL_SECONDS_WHEN_FULL = 30;
+    /** A client that holds up little may just be suspended for a while. */
+    private static final int STALL_SECONDS = 600;
 
     private final OutputStream out;
-    private final Runnable onBroken;
     private final Deque<byte[]> queue = new ArrayDeque<>();
-    private long queuedBytes;
-    private boolean broken;
+    private final AtomicInteger stalledSeconds = new AtomicInteger();
+    private long backlog;
+    private boolean closed;
 
-    Outbox(OutputStream out, Runnable onBroken) {
+    Outbox(OutputStream out) {
         this.out = new BufferedOutputStream(out);
-        this.onBroken = onBroken;
+    }
+
+    static ObjectNode error(@Nullable Object id, int code, String message) {
+        ObjectNode reply = Json.WIRE.createObjectNode().put("jsonrpc", "2.0").putPOJO("id", id);
+        reply.putObject("error").put("code", code).put("message", message);
+        return reply;
+    }
+
+    void fail(@Nullable Object id, int code, String message) {
+        send(error(id, code, message));
     }
 
     void send(Object message) {
         byte[] bytes = Json.WIRE.writeValueAsBytes(message);
         synchronized (this) {
-            if (!Threads.await(this, () -> broken || queuedBytes < MAX_QUEUED_BYTES, STALL_LIMIT)) {
-                giveUp("the client has stopped reading");
-            }
-            if (!broken) {
+            if (!closed) {
                 queue.add(bytes);
-                queuedBytes += bytes.length;
+                backlog += bytes.length + OVERHEAD_BYTES;
                 notifyAll();
             }
         }
     }
 
-    /** Never waits: a message that the client can do without is dropped when it is behind. */
+    /** For a message that the client can do without when it is behind. */
     synchronized void offer(Object message) {
-        if (queuedBytes < MAX_QUEUED_BYTES) {
+        if (backlog < FULL_BYTES) {
             send(message);
         }
     }
 
-    /** Runs until the stream breaks. */
+    synchronized boolean isCrowded() {
+        return backlog >= CROWDED_BYTES;
+    }
+
+    void awaitRoom() {
+        await(() -> backlog < FULL_BYTES);
+    }
+
+    void awaitUncrowded() {
+        await(() -> backlog < CROWDED_BYTES);
+    }
+
+    synchronized void awaitWritten(Duration limit) {
+        Threads.await(this, () -> backlog == 0, limit);
+    }
+
+    /**
+     * Counts a second, and returns whether the client has taken nothing for too many. A clock would also count the time
+     * for which this process was itself suspended.
+     */
+    synchronized boolean stalledAfterAnotherSecond() {
+        if (backlog == 0) {
+            return false;
+        }
+        return stalledSeconds.incrementAndGet() >= (backlog < FULL_BYTES ? STALL_SECONDS : STALL_SECONDS_WHEN_FULL);
+    }
+
+    /** Returns when the stream breaks. */
     void pump() {
         try {
             while (true) {
                 byte[] message = next();
-                out.write(message);
+                for (int done = 0; done < message.length; done += CHUNK_BYTES) {
+                    out.write(message, done, Math.min(CHUNK_BYTES, message.length - done));
+                    stalledSeconds.set(0);
+                }
                 out.write('\n');
                 out.flush();
-                synchronized (this) {
-                    queuedBytes -= message.length;
-                    notifyAll();
-                }
+                written(message);
             }
         } catch (IOException | InterruptedException e) {
-            giveUp("stdout is closed");
+            close();
         }
     }
 
-    synchronized void awaitWritten(Duration limit) {
-        Threads.await(this, () -> broken || queuedBytes == 0, limit);
+    /** These waits are bounded by the stall limits, which end the process. */
+    private synchronized void await(BooleanSupplier condition) {
+        try {
+            while (!condition.getAsBoolean()) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     private synchronized byte[] next() throws InterruptedException {
@@ -78,12 +130,16 @@ final class Outbox {
         return queue.remove();
     }
 
-    private synchronized void giveUp(String reason) {
-        if (!broken) {
-            broken = true;
-            log.warn("Stopping, because {}.", reason);
-            notifyAll();
-            onBroken.run();
-        }
+    private synchronized void written(byte[] message) {
+        backlog -= message.length + OVERHEAD_BYTES;
+        stalledSeconds.set(0);
+        notifyAll();
+    }
+
+    private synchronized void close() {
+        closed = true;
+        queue.clear();
+        backlog = 0;
+        notifyAll();
     }
 }

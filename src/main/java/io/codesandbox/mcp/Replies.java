@@ -2,6 +2,7 @@ package io.codesandbox.mcp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.codesandbox.model.Call;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Picture;
 import io.codesandbox.model.SandboxException;
@@ -9,6 +10,7 @@ import io.codesandbox.model.Shrinkable;
 import io.codesandbox.model.Sizes;
 import io.modelcontextprotocol.spec.McpSchema;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -17,14 +19,30 @@ final class Replies {
     static final int MAX_BYTES = 8 * Sizes.MIB;
     /** Room for the JSON-RPC envelope and the request's ID. */
     private static final int ENVELOPE = 4 * Sizes.KIB;
+    /** For a client that is far behind. A run result of the default size fits. */
+    private static final int CROWDED_BYTES = 96 * Sizes.KIB;
+    /** Escaping and cutting a reply can take several times its size, so only a few are made at once. */
+    private static final Semaphore MAKERS = new Semaphore(3);
 
     record Failure(String code, String message) {}
+
+    /** {@code failure}: the code that the client is given. */
+    record Reply(McpSchema.CallToolResult result, @Nullable ErrorCode failure) {}
 
     private Replies() {}
 
     /** {@code result}: may stand beside a failure. */
-    static McpSchema.CallToolResult of(
-            @Nullable Object result, @Nullable SandboxException failure, boolean sessionDestroyed) {
+    static Reply of(@Nullable Object result, @Nullable SandboxException failure, ToolCall call) {
+        MAKERS.acquireUninterruptibly();
+        try {
+            return make(result, failure, call.call().cleanup() == Call.Cleanup.REMOVED, call.isCrowded());
+        } finally {
+            MAKERS.release();
+        }
+    }
+
+    private static Reply make(
+            @Nullable Object result, @Nullable SandboxException failure, boolean sessionDestroyed, boolean crowded) {
         Object body = result;
         List<McpSchema.ImageContent> images = result instanceof Picture.Carrier carrier
                 ? carrier.pictures().stream()
@@ -32,7 +50,7 @@ final class Replies {
                                 .build())
                         .toList()
                 : List.of();
-        long room = MAX_BYTES
+        long room = (crowded ? CROWDED_BYTES : MAX_BYTES)
                 - ENVELOPE
                 - images.stream().mapToLong(image -> image.data().length()).sum();
         for (int attempt = 0; ; attempt++) {
@@ -56,14 +74,18 @@ final class Replies {
                         .isError(failure != null);
                 images.forEach(reply::addContent);
                 // Codex and Claude Code drop images that come beside structured content.
-                return (images.isEmpty() ? reply.structuredContent(payload) : reply).build();
+                return new Reply(
+                        (images.isEmpty() ? reply.structuredContent(payload) : reply).build(),
+                        failure == null ? null : failure.code());
             }
-            if (!(body instanceof Shrinkable large) || attempt == 100) {
-                return of(
-                        null,
-                        new SandboxException(
-                                ErrorCode.OUTPUT_LIMIT_EXCEEDED, "The result is over 8 MiB. Ask for less at a time."),
-                        sessionDestroyed);
+            if (crowded || !(body instanceof Shrinkable large) || attempt == 100) {
+                String reason = crowded
+                        ? "The call ran, but its result was dropped because too many replies are unread. Send fewer large calls at once."
+                        : "The result is over 8 MiB. Ask for less at a time.";
+                SandboxException told = failure != null && body != null
+                        ? failure
+                        : new SandboxException(ErrorCode.OUTPUT_LIMIT_EXCEEDED, reason);
+                return make(null, told, sessionDestroyed, false);
             }
             body = large.shrink(0.95 * room / size);
         }

@@ -3,8 +3,11 @@ package io.codesandbox.mcp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.Sizes;
+import io.modelcontextprotocol.modern.McpSchema.MetaKeys;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.util.List;
+import java.util.Set;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -14,8 +17,8 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Picks the ID, method and tool name out of a message that cannot be taken whole, in constant memory. Without an
- * answer that carries its ID, the client would wait for ever.
+ * Picks the ID, method, tool name and revision out of a message that cannot be taken whole, in constant memory. Without
+ * an answer that carries its ID, the client would wait for ever.
  */
 final class Salvage {
     private static final JsonMapper SKIMMER = JsonMapper.builder(JsonFactory.builder()
@@ -26,30 +29,41 @@ final class Salvage {
                     .build())
             .build();
 
+    /** The fields that are kept, level by level. */
+    private static final List<Set<String>> WANTED = List.of(
+            Set.of("id", "method", "params"),
+            Set.of("name", "_meta"),
+            Set.of(MetaKeys.PROTOCOL_VERSION, MetaKeys.CLIENT_CAPABILITIES));
+
     private Salvage() {}
 
     static ObjectNode envelope(InputStream message) {
-        ObjectNode found = Json.WIRE.createObjectNode().put("jsonrpc", "2.0");
-        try (JsonParser parser = SKIMMER.createParser(new InputStreamReader(message, UTF_8))) {
-            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-                if (token.isScalarValue() && parser.streamReadContext().getNestingDepth() <= 2) {
-                    switch (parser.streamReadContext().pathAsPointer().toString()) {
-                        case "/id" -> {
-                            if (token == JsonToken.VALUE_NUMBER_INT) {
-                                found.put("id", parser.getLongValue());
-                            } else if (token == JsonToken.VALUE_STRING) {
-                                found.put("id", parser.getString());
-                            }
-                        }
-                        case "/method" -> found.put("method", parser.getString());
-                        case "/params/name" -> found.putObject("params").put("name", parser.getString());
-                        default -> {}
-                    }
-                }
+        ObjectNode found = Json.WIRE.createObjectNode();
+        try (JsonParser parser =
+                SKIMMER.createParser(new InputStreamReader(new Shallow(message, WANTED.size()), UTF_8))) {
+            if (parser.nextToken() == JsonToken.START_OBJECT) {
+                pick(parser, found, 0);
             }
         } catch (JacksonException ignored) {
             // What came before the fault is all there is.
         }
         return found;
+    }
+
+    private static void pick(JsonParser parser, ObjectNode found, int level) {
+        while (parser.nextToken() == JsonToken.PROPERTY_NAME) {
+            String name = parser.currentName();
+            JsonToken value = parser.nextToken();
+            boolean wanted = WANTED.get(level).contains(name);
+            if (wanted && value == JsonToken.START_OBJECT) {
+                pick(parser, found.putObject(name), level + 1);
+            } else if (wanted && value == JsonToken.VALUE_STRING) {
+                found.put(name, parser.getString());
+            } else if (wanted && value == JsonToken.VALUE_NUMBER_INT) {
+                found.put(name, parser.getLongValue());
+            } else {
+                parser.skipChildren();
+            }
+        }
     }
 }

@@ -6,28 +6,27 @@ import static java.util.Objects.requireNonNull;
 import io.codesandbox.model.Causes;
 import io.codesandbox.model.Sizes;
 import io.codesandbox.model.Threads;
-import io.modelcontextprotocol.json.TypeRef;
 import io.modelcontextprotocol.spec.McpSchema;
 import io.modelcontextprotocol.spec.McpSchema.ErrorCodes;
 import io.modelcontextprotocol.spec.McpServerSession;
-import io.modelcontextprotocol.spec.McpServerTransport;
 import io.modelcontextprotocol.spec.McpServerTransportProvider;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.SequenceInputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * MCP over stdin and stdout. The SDK's own stdio transport goes deaf after an untidy line, loses replies in a burst,
@@ -35,6 +34,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class StdioTransport implements McpServerTransportProvider {
     private static final Logger log = LoggerFactory.getLogger(StdioTransport.class);
+    private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
     /** The process's own streams, taken before anything else can print to them. */
     public record Streams(InputStream in, OutputStream out) {}
@@ -51,19 +51,35 @@ public final class StdioTransport implements McpServerTransportProvider {
         this.in = streams.in();
         this.catalog = catalog;
         this.maxRequestBytes = maxRequestBytes;
-        this.outbox = new Outbox(streams.out(), clientGone::countDown);
+        this.outbox = new Outbox(streams.out());
     }
 
     @Override
     public void setSessionFactory(McpServerSession.Factory factory) {
-        router = new Router(factory.create(new Replying()), catalog, lanes, outbox);
+        Calls calls = new Calls(catalog, lanes, outbox);
+        router = new Router(new HandshakeProtocol(factory, calls, outbox), catalog, calls, outbox);
     }
 
-    /** Returns when the client has gone. */
-    public void serve() throws InterruptedException {
-        Threads.start("stdout", outbox::pump);
+    /** Returns when the client has gone: it has closed a stream, stopped reading, or died. */
+    public void serve(BooleanSupplier parentGone) throws InterruptedException {
+        Threads.start("stdout", () -> {
+            outbox.pump();
+            stop("stdout is closed");
+        });
         Threads.start("stdin", this::readAll);
-        clientGone.await();
+        while (!clientGone.await(1, TimeUnit.SECONDS)) {
+            if (parentGone.getAsBoolean()) {
+                stop("the process that started the server has ended");
+            } else if (outbox.stalledAfterAnotherSecond()) {
+                stop("the client has stopped reading");
+            }
+        }
+    }
+
+    /** The client may have stopped reading stderr as well, so the log is not waited for long. */
+    private void stop(String reason) {
+        Threads.join(Threads.start("stop", () -> log.warn("Stopping, because {}.", reason)), Duration.ofMillis(200));
+        clientGone.countDown();
     }
 
     /** Gives the calls under way that long to be answered and audited. */
@@ -82,9 +98,10 @@ public final class StdioTransport implements McpServerTransportProvider {
                 } catch (RuntimeException e) {
                     log.error("A message could not be handled: {}", Causes.locate(e));
                 }
+                outbox.awaitUncrowded();
             }
         } catch (IOException e) {
-            log.warn("Stopping, because stdin cannot be read.");
+            stop("stdin cannot be read");
         } finally {
             clientGone.countDown();
         }
@@ -93,7 +110,7 @@ public final class StdioTransport implements McpServerTransportProvider {
     private void readOne(Lines lines, Router router) throws IOException {
         byte[] line = lines.readNBytes(maxRequestBytes + 1);
         if (line.length > maxRequestBytes) {
-            JsonNode envelope = Salvage.envelope(new SequenceInputStream(new ByteArrayInputStream(line), lines));
+            JsonNode envelope = Salvage.envelope(new SequenceInputStream(content(line), lines));
             router.refuse(
                     envelope,
                     ErrorCodes.INVALID_REQUEST,
@@ -102,12 +119,11 @@ public final class StdioTransport implements McpServerTransportProvider {
         }
         JsonNode message;
         try {
-            // Decoded first, since Jackson would guess at other encodings and let some malformed UTF-8 through.
-            String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(line)).toString();
-            message = Json.WIRE.readTree(text.startsWith("\uFEFF") ? text.substring(1) : text);
-        } catch (JacksonException | CharacterCodingException e) {
+            // Decoded here, since Jackson would guess at other encodings and let some malformed UTF-8 through.
+            message = Json.WIRE.readTree(new InputStreamReader(content(line), UTF_8.newDecoder()));
+        } catch (JacksonException e) {
             router.refuse(
-                    Salvage.envelope(new ByteArrayInputStream(line)),
+                    Salvage.envelope(content(line)),
                     ErrorCodes.PARSE_ERROR,
                     "The line is not JSON in UTF-8, or it is nested too deeply or has too many values.");
             return;
@@ -115,6 +131,12 @@ public final class StdioTransport implements McpServerTransportProvider {
         if (!message.isMissingNode()) {
             router.route(message, line.length);
         }
+    }
+
+    private static InputStream content(byte[] line) {
+        int start = Arrays.mismatch(line, BYTE_ORDER_MARK);
+        int skipped = start < 0 || start == BYTE_ORDER_MARK.length ? BYTE_ORDER_MARK.length : 0;
+        return new ByteArrayInputStream(line, skipped, line.length - skipped);
     }
 
     @Override
@@ -125,39 +147,5 @@ public final class StdioTransport implements McpServerTransportProvider {
     @Override
     public Mono<Void> closeGracefully() {
         return Mono.empty();
-    }
-
-    /** The SDK session's way out. */
-    private final class Replying implements McpServerTransport {
-        @Override
-        public Mono<Void> sendMessage(McpSchema.JSONRPCMessage message) {
-            return Mono.fromRunnable(() -> {
-                if (!(message instanceof McpSchema.JSONRPCResponse reply)
-                        || requireNonNull(router).settle(reply.id())) {
-                    outbox.send(withoutLogging(message));
-                }
-            });
-        }
-
-        /** The SDK always advertises logging, and this server sends no log messages. */
-        private Object withoutLogging(McpSchema.JSONRPCMessage message) {
-            if (!(message instanceof McpSchema.JSONRPCResponse reply
-                    && reply.result() instanceof McpSchema.InitializeResult)) {
-                return message;
-            }
-            ObjectNode tree = Json.WIRE.valueToTree(message);
-            tree.withObject("/result/capabilities").remove("logging");
-            return tree;
-        }
-
-        @Override
-        public <T> T unmarshalFrom(Object data, TypeRef<T> type) {
-            return Json.WIRE.convertValue(data, Json.WIRE.constructType(type.getType()));
-        }
-
-        @Override
-        public Mono<Void> closeGracefully() {
-            return Mono.empty();
-        }
     }
 }

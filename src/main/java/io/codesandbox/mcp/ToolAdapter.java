@@ -91,14 +91,14 @@ final class ToolAdapter {
         if (!call.call().settle()) {
             failure = Call.cancellation();
         }
-        var reply = Replies.of(result, failure, call.call().cleanup() == Call.Cleanup.REMOVED);
+        Replies.Reply reply = Replies.of(result, failure, call);
         SessionId session = call.session();
-        if (session == null && reply.structuredContent() instanceof JsonNode payload) {
+        if (session == null && reply.result().structuredContent() instanceof JsonNode payload) {
             session = ToolCall.sessionIn(payload);
         }
-        AuditRecord record = call.auditRecord(name(), session, failure == null ? null : failure.code());
+        AuditRecord record = call.auditRecord(name(), session, reply.failure());
         audit.write(result instanceof RunResult run ? record.run(run) : record);
-        return reply;
+        return reply.result();
     }
 
     private Object invoke(ToolCall call) {

@@ -9,6 +9,7 @@ import io.codesandbox.model.SessionId;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -21,9 +22,14 @@ public final class ToolCall {
     private final Map<Count, Long> counts = new EnumMap<>(Count.class);
     private final JsonNode arguments;
     private final @Nullable SandboxException refusal;
+    private final BooleanSupplier crowded;
 
-    /** {@code refusal}: the answer, if the transport has found that the tool must not be called. */
-    ToolCall(JsonNode arguments, @Nullable SandboxException refusal) {
+    /**
+     * @param refusal the answer, if the transport has found that the tool must not be called
+     * @param crowded whether the client is too far behind for another large reply
+     */
+    ToolCall(JsonNode arguments, @Nullable SandboxException refusal, BooleanSupplier crowded) {
+        this.crowded = crowded;
         this.arguments = arguments;
         this.refusal = refusal;
     }
@@ -40,6 +46,10 @@ public final class ToolCall {
     /** For the audit log. */
     public void countSubmitted(long bytes) {
         counts.put(Count.SUBMITTED_BYTES, bytes);
+    }
+
+    boolean isCrowded() {
+        return crowded.getAsBoolean();
     }
 
     JsonNode arguments() {

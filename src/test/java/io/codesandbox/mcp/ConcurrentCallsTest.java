@@ -14,9 +14,17 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.JsonNode;
 
+@ParameterizedClass
+@EnumSource(WireClient.Protocol.class)
 class ConcurrentCallsTest {
+    @Parameter
+    WireClient.Protocol protocol;
+
     @TempDir
     Path folder;
 
@@ -27,7 +35,7 @@ class ConcurrentCallsTest {
     @BeforeEach
     void connect() throws IOException {
         rig = new SandboxRig(folder);
-        client = WireClient.initialized(rig);
+        client = WireClient.speaking(protocol, rig);
         session = rig.open();
     }
 
@@ -105,6 +113,30 @@ class ConcurrentCallsTest {
             assertThat(line.path("session_hash").asString()).isEqualTo(session.hash());
             assertThat(line.path("cleanup_result").asString()).isEqualTo("removed");
         });
+    }
+
+    @Test
+    void outputComesAsProgressBeforeTheReply() {
+        HeldProgram program = rig.hold();
+        client.send(WireClient.request(
+                2, "tools/call", "{'_meta':{'progressToken':'p'},'name':'run_js_code','arguments':{'code':''}}"));
+        JsonNode note = client.receive();
+        assertThat(note.path("method").asString()).isEqualTo("notifications/progress");
+        assertThat(note.at("/params/progressToken").asString()).isEqualTo("p");
+        assertThat(note.at("/params/message").asString()).isEqualTo("partial");
+        program.end(Supervisor.Ending.EXITED);
+        assertThat(nextIds(1)).containsExactly(2);
+    }
+
+    @Test
+    void waitingCallsAreBoundedByTheirHeapNotTheirLength() {
+        HeldProgram program = startRun(0);
+        String manyValues = ",'paths':[" + "[],".repeat(45_000) + "[]]";
+        IntStream.rangeClosed(1, 12).forEach(id -> send(id, "delete_files", manyValues));
+        assertThat(client.receive().at("/result/structuredContent/error/code").asString())
+                .isEqualTo("SESSION_LIMIT_EXCEEDED");
+        program.end(Supervisor.Ending.EXITED);
+        assertThat(nextIds(12)).isSorted();
     }
 
     @Test

@@ -70,7 +70,7 @@ class FramingTest {
                     42                                                      | -32600 | null
                     {'id':7,'method':'ping'}                                | -32600 | 7
                     {'jsonrpc':'2.0','id':{},'method':'ping'}               | -32600 | null
-                    {'jsonrpc':'2.0','id':7,'method':'server/discover'}     | -32601 | 7
+                    {'jsonrpc':'2.0','id':7,'method':'resources/list'}      | -32601 | 7
                     {'jsonrpc':'2.0','id':7,'method':'initialize'}          | -32602 | 7
                     {'jsonrpc':'2.0','id':7,'method':'tools/call'}          | -32602 | 7
                     """)
@@ -91,6 +91,13 @@ class FramingTest {
     void deepNestingIsAParseError() {
         client.send(WireClient.request(7, "ping", "[".repeat(10_000) + "]".repeat(10_000)));
         assertThat(client.receive().at("/error/code").asInt()).isEqualTo(-32700);
+    }
+
+    @Test
+    void anIdAfterDeepNestingIsStillFound() {
+        client.send("{'method':'ping','params':" + "[".repeat(10_000) + "{'id':3,'a':']\\']\\\\'}" + "]".repeat(10_000)
+                + ",'jsonrpc':'2.0','id':7}");
+        assertThat(client.receive().path("id")).hasToString("7");
     }
 
     @Test
@@ -127,14 +134,10 @@ class FramingTest {
     }
 
     @Test
-    void aClientThatProbesBeforeInitializingCanStillInitialize() throws IOException {
-        try (WireClient fresh = new WireClient(rig)) {
-            fresh.send(WireClient.request(1, "server/discover", "{}"));
-            assertThat(fresh.receive().at("/error/code").asInt()).isEqualTo(-32601);
-            fresh.send(WireClient.request(2, "tools/list", "{}"));
-            assertThat(fresh.receive().at("/error/code").asInt()).isEqualTo(-32600);
-            assertThat(fresh.initialize().at("/result/instructions").asString()).contains("create_sandbox");
-            assertThat(fresh.tools()).containsKey("create_sandbox");
-        }
+    void fieldNamesAreNotKeptBetweenMessages() {
+        String message = "{\"chosen by the client\":1}";
+        assertThat(Json.WIRE.readTree(message).propertyNames().iterator().next())
+                .isNotSameAs(
+                        Json.WIRE.readTree(message).propertyNames().iterator().next());
     }
 }

@@ -27,10 +27,22 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** A client of the real transport and tools, over a pipe, with fake sandboxes behind them. */
 public final class WireClient implements AutoCloseable {
+    /** A test that takes this holds for both. */
+    public enum Protocol {
+        HANDSHAKE,
+        STATELESS
+    }
+
+    /** The fields of a stateless request's {@code _meta}. */
+    static final String REVISION = "'io.modelcontextprotocol/protocolVersion':'2026-07-28',"
+            + "'io.modelcontextprotocol/clientCapabilities':{}";
+
     private final Pipe stdin = Pipe.open();
     private final BlockingQueue<String> stdout = new LinkedBlockingQueue<>();
     private final StdioTransport transport;
     private final CompletableFuture<Boolean> serving;
+    private volatile CompletableFuture<Boolean> reading = CompletableFuture.completedFuture(true);
+    private Protocol protocol = Protocol.HANDSHAKE;
     private int lastLineBytes;
 
     public WireClient(SandboxRig rig) throws IOException {
@@ -44,7 +56,7 @@ public final class WireClient implements AutoCloseable {
         configuration.serverCustomizer().customize(server);
         server.build();
         serving = inBackground(() -> {
-            transport.serve();
+            transport.serve(() -> false);
             return true;
         });
     }
@@ -67,6 +79,12 @@ public final class WireClient implements AutoCloseable {
         return client;
     }
 
+    public static WireClient speaking(Protocol protocol, SandboxRig rig) throws IOException {
+        WireClient client = protocol == Protocol.HANDSHAKE ? initialized(rig) : new WireClient(rig);
+        client.protocol = protocol;
+        return client;
+    }
+
     JsonNode initialize() {
         send(request(
                 0,
@@ -84,8 +102,16 @@ public final class WireClient implements AutoCloseable {
         return request(id, "tools/call", "{'name':'%s','arguments':%s}".formatted(tool, arguments));
     }
 
+    /** A stateless client adds its revision to each tool request. */
     void send(String line) {
-        sendBytes((line.replace('\'', '"') + "\n").getBytes(UTF_8));
+        String sent = line;
+        if (protocol == Protocol.STATELESS && line.contains("'method':'tools/")) {
+            sent = line.contains("'_meta':{")
+                    ? line.replace("'_meta':{", "'_meta':{" + REVISION + ",")
+                    : line.replace("'params':{", "'params':{'_meta':{" + REVISION + "},")
+                            .replace("},}", "}}");
+        }
+        sendBytes((sent.replace('\'', '"') + "\n").getBytes(UTF_8));
     }
 
     void sendBytes(byte[] bytes) {
@@ -105,6 +131,14 @@ public final class WireClient implements AutoCloseable {
         } catch (InterruptedException e) {
             throw new AssertionError(e);
         }
+    }
+
+    void stopReading() {
+        reading = new CompletableFuture<>();
+    }
+
+    void resumeReading() {
+        reading.complete(true);
     }
 
     int lastLineBytes() {
@@ -156,6 +190,7 @@ public final class WireClient implements AutoCloseable {
 
         @Override
         public synchronized void flush() {
+            reading.join();
             toString(UTF_8).lines().forEach(stdout::add);
             reset();
         }

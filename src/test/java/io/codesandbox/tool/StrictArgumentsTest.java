@@ -13,11 +13,19 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.JsonNode;
 
+@ParameterizedClass
+@EnumSource(WireClient.Protocol.class)
 class StrictArgumentsTest {
+    @Parameter
+    WireClient.Protocol protocol;
+
     @TempDir
     Path folder;
 
@@ -28,7 +36,7 @@ class StrictArgumentsTest {
     @BeforeEach
     void connect() throws IOException {
         rig = new SandboxRig(folder, "max-timeout=50");
-        client = WireClient.initialized(rig);
+        client = WireClient.speaking(protocol, rig);
         session = rig.open();
     }
 

@@ -1,0 +1,97 @@
+package io.codesandbox.mcp;
+
+import io.codesandbox.model.Call;
+import io.codesandbox.model.Causes;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
+import io.modelcontextprotocol.spec.McpSchema.ErrorCodes;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+
+/** The tool calls under way, of either protocol: their scheduling, progress, cancellation and one reply. */
+final class Calls {
+    private static final Logger log = LoggerFactory.getLogger(Calls.class);
+
+    private record UnderWay(Call call, @Nullable Progress progress) {}
+
+    private final Catalog catalog;
+    private final Lanes lanes;
+    private final Outbox outbox;
+    private final Map<Object, UnderWay> underWay = new ConcurrentHashMap<>();
+
+    Calls(Catalog catalog, Lanes lanes, Outbox outbox) {
+        this.catalog = catalog;
+        this.lanes = lanes;
+        this.outbox = outbox;
+    }
+
+    boolean isUnderWay(Object id) {
+        return underWay.containsKey(id);
+    }
+
+    void cancel(Object id) {
+        Optional.ofNullable(underWay.get(id)).ifPresent(found -> found.call().cancel());
+    }
+
+    /** {@code answer}: has the tool answer the call, and passes that to {@link #reply} in the protocol's form. */
+    void start(Request request, BiConsumer<ToolAdapter, ToolCall> answer) {
+        Object id = request.id();
+        JsonNode params = request.params();
+        JsonNode arguments = params.hasNonNull("arguments") ? params.get("arguments") : Json.WIRE.createObjectNode();
+        ToolCall call = new ToolCall(arguments, request.refusal(), outbox::isCrowded);
+        ToolAdapter tool = catalog.find(params.path("name").asString("")).orElse(null);
+        if (tool == null) {
+            outbox.fail(id, ErrorCodes.INVALID_PARAMS, catalog.refuseUnknown(call));
+            return;
+        }
+        if (request.refusal() != null) {
+            answer.accept(tool, call);
+            return;
+        }
+        underWay.put(id, new UnderWay(call.call(), progress(request, call.call())));
+        Runnable work = () -> {
+            try {
+                if (tool.isQueued()) {
+                    outbox.awaitRoom();
+                }
+                answer.accept(tool, call);
+            } catch (RuntimeException | OutOfMemoryError e) {
+                log.error("{} could not be answered: {}", tool.name(), Causes.locate(e));
+                reply(id, Outbox.error(id, ErrorCodes.INTERNAL_ERROR, "The reply could not be made."));
+            }
+        };
+        if (!lanes.submit(tool.isQueued() ? call.session() : null, request.weight(), work)) {
+            SandboxException full = new SandboxException(
+                    ErrorCode.SESSION_LIMIT_EXCEEDED,
+                    "Too many calls are waiting. Send this one again when some have been answered.");
+            answer.accept(tool, new ToolCall(arguments, full, outbox::isCrowded));
+        }
+    }
+
+    /** Sends the reply to any request, unless that is a call which was cancelled. */
+    void reply(Object id, Object message) {
+        UnderWay ended = underWay.remove(id);
+        if (ended != null && ended.progress() != null) {
+            ended.progress().close();
+        }
+        if (ended == null || ended.call().settle()) {
+            outbox.send(message);
+        }
+    }
+
+    private @Nullable Progress progress(Request request, Call call) {
+        Object token = Request.id(request.meta().path("progressToken"));
+        if (token == null) {
+            return null;
+        }
+        Progress progress = new Progress(token, outbox, call);
+        call.onProgress(progress::add);
+        return progress;
+    }
+}
