@@ -9,7 +9,7 @@ static void put_entry(enum kind kind, const struct stat *status) {
 void serve_stat(struct frame *request) {
     char **paths = take_list(request);
     for (char **path = paths; *path; path++) {
-        struct place place = place_find(*path, false);
+        struct place place = place_find(*path);
         put_entry(place.kind, &place.status);
         put_number(place.existing, 4);
         folder_close(place.parent);
@@ -35,7 +35,7 @@ static bool send_entry(void *context, char *const *names, size_t count, const st
 }
 
 void serve_list(struct frame *request) {
-    struct place place = place_find(take_string(request), false);
+    struct place place = place_find(take_string(request));
     size_t depth = take_number(request, 4);
     uint64_t room = take_number(request, 4);
     if (place.kind != KIND_DIRECTORY) die("listing what is not a folder");
@@ -57,12 +57,15 @@ static int open_for_reading(const struct place *place) {
 }
 
 void serve_read(struct frame *request) {
-    struct place place = place_find(take_string(request), false);
+    struct place place = place_find(take_string(request));
     uint64_t offset = take_number(request, 8);
     uint64_t left = take_number(request, 8);
     if (place.kind != KIND_FILE) die("reading what is not a file");
     int fd = open_for_reading(&place);
     folder_close(place.parent);
+    uint64_t end = (uint64_t)place.status.st_size;
+    if (offset > end) offset = end;
+    if (left > end - offset) left = end - offset; /* pread refuses a range that overflows */
     while (left > 0) {
         uint8_t chunk[CHUNK_SIZE];
         ssize_t size = pread(fd, chunk, left < sizeof chunk ? left : sizeof chunk, (off_t)offset);
@@ -80,7 +83,7 @@ void serve_read(struct frame *request) {
 void serve_delete(struct frame *request) {
     char **paths = take_list(request);
     for (char **path = paths; *path; path++) {
-        struct place place = place_find(*path, false);
+        struct place place = place_find(*path);
         if (place.kind != KIND_FILE && place.kind != KIND_OTHER) die("deleting what is not a file");
         if (unlinkat(place.parent.fd, place.name, 0)) die("deleting a file");
         folder_close(place.parent);

@@ -46,7 +46,7 @@ static enum kind look(struct place *place) {
 }
 
 /* The empty path is the workspace itself. */
-struct place place_find(const char *path, bool make_folders) {
+struct place place_find(const char *path) {
     struct place place = {.parent = workspace_open(), .name = "."};
     if (!*path) {
         place.kind = look(&place);
@@ -55,10 +55,6 @@ struct place place_find(const char *path, bool make_folders) {
     for (;;) {
         path = split(path, place.name);
         place.kind = look(&place);
-        if (place.kind == KIND_MISSING && path && make_folders) {
-            if (mkdirat(place.parent.fd, place.name, ACCESSPERMS)) die("making a folder");
-            place.kind = look(&place);
-        }
         if (place.kind == KIND_MISSING) return place;
         place.existing++;
         if (!path) return place;

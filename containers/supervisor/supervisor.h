@@ -58,7 +58,7 @@ enum kind kind_of(const struct stat *status);
 struct folder workspace_open(void);
 struct folder folder_open(int parent, const char *name, mode_t mode);
 void folder_close(struct folder folder);
-struct place place_find(const char *path, bool make_folders); /* the caller closes .parent */
+struct place place_find(const char *path); /* the caller closes .parent */
 
 /* walk.c: visits a tree in name order. `names` holds the path's components; false from `visit` stops the walk. */
 typedef bool visitor(void *context, char *const *names, size_t count, const struct stat *status);

@@ -88,7 +88,7 @@ public final class Workspace {
             throw full(settings.maxWorkspaceEntries() + " files and folders");
         }
         if (!supervisor.write(uploads)) {
-            throw full(Sizes.words(capacity));
+            throw full(Sizes.words(capacity) + ", in as many files and folders as its memory allows");
         }
         entries += newEntries.size();
         return Written.of(results);
