@@ -17,8 +17,7 @@ class Reaper {
     private final Sessions sessions;
     private final Sweep sweep;
     private final Pool pool;
-    private boolean swept;
-    private boolean warned;
+    private boolean firstSweep = true;
 
     Reaper(Sessions sessions, Pool pool, Sweep sweep) {
         this.pool = pool;
@@ -41,20 +40,19 @@ class Reaper {
         pool.tend();
     }
 
-    /** Once, as soon as an engine answers. This is also what connects to it ahead of the first call. */
+    /**
+     * A container that is created but never started cannot remove itself, and one can appear at any time: a peer is
+     * killed, or the engine completes a creation that was given up on. The first sweep also connects to the engine.
+     */
     @Scheduled(initialDelay = AFTER_HANDSHAKE_MS, fixedDelay = 30_000)
-    void sweepOnce() {
-        if (swept) {
-            return;
-        }
+    void sweep() {
         try {
             sweep.run();
-            swept = true;
         } catch (SandboxException e) {
-            if (!warned) {
-                warned = true;
+            if (firstSweep) {
                 log.warn("No usable container engine yet: {}", Causes.describe(e));
             }
         }
+        firstSweep = false;
     }
 }

@@ -7,11 +7,16 @@ import io.codesandbox.model.SandboxException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
-/** Removes what earlier servers left behind, and leaves alone what a running one may be using. */
+/** Removes what servers have left behind, and leaves alone what a running one may be using. */
 @Component
 class Sweep {
     private static final Logger log = LoggerFactory.getLogger(Sweep.class);
@@ -21,6 +26,8 @@ class Sweep {
     private final ContainerEngine engine;
     private final Duration maxLifetime;
     private final Clock clock;
+    private @Nullable Set<String> lastListed;
+    private Set<String> stuck = Set.of();
 
     Sweep(ContainerEngine engine, SandboxProperties settings, Clock clock) {
         this.engine = engine;
@@ -30,15 +37,22 @@ class Sweep {
 
     /** Throws if the engine cannot be asked. One container's failure does not spare the others. */
     void run() {
-        for (ContainerEngine.Managed container : engine.list()) {
+        List<ContainerEngine.Managed> listed = engine.list();
+        Set<String> failed = new HashSet<>();
+        for (ContainerEngine.Managed container : listed) {
             if (isAbandoned(container, clock.instant())) {
                 try {
                     engine.remove(container.id());
                 } catch (SandboxException e) {
-                    log.warn("An abandoned container could not be removed: {}", Causes.describe(e));
+                    failed.add(container.id());
+                    if (!stuck.contains(container.id())) {
+                        log.warn("An abandoned container could not be removed: {}", Causes.describe(e));
+                    }
                 }
             }
         }
+        stuck = failed;
+        lastListed = listed.stream().map(ContainerEngine.Managed::id).collect(Collectors.toSet());
     }
 
     private boolean isAbandoned(ContainerEngine.Managed container, Instant now) {
@@ -50,9 +64,12 @@ class Sweep {
         if (expires == null) {
             return created != null && now.isAfter(created.plus(maxLifetime));
         }
+        // The creation time is by the engine's clock, which in a virtual machine can be far behind.
+        boolean isNew = lastListed != null && !lastListed.contains(container.id());
         // The label is rounded down to a second, and the owner gets a moment to return a run's last output.
         return now.isAfter(expires.plusSeconds(1))
                 || (container.state() == ContainerEngine.State.CREATED
+                        && !isNew
                         && created != null
                         && now.isAfter(created.plus(STARTING)));
     }

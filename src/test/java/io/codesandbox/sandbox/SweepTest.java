@@ -51,7 +51,7 @@ class SweepTest {
     void onlyAbandonedContainersAreRemoved(
             String id, ContainerEngine.State state, Long created, Long expires, boolean removed) {
         leave(id, state, created, expires);
-        rig.reaper.sweepOnce();
+        rig.reaper.sweep();
         assertThat(rig.engine.containers.isEmpty()).isEqualTo(removed);
     }
 
@@ -60,19 +60,30 @@ class SweepTest {
         leave("stuck", ContainerEngine.State.STOPPED, -5L, 5L);
         leave("other", ContainerEngine.State.STOPPED, -5L, 5L);
         rig.engine.removable = id -> !id.equals("stuck");
-        rig.reaper.sweepOnce();
+        rig.reaper.sweep();
         assertThat(rig.engine.containers).containsExactly("stuck");
     }
 
     @Test
-    void theSweepRunsOnceAsSoonAsAnEngineAnswers() {
+    void theSweepGoesOnAfterAnOutageAndTakesWhatAppearsLater() {
         leave("early", ContainerEngine.State.STOPPED, -5L, 5L);
         rig.engine.available = false;
-        rig.reaper.sweepOnce();
+        rig.reaper.sweep();
         rig.engine.available = true;
-        rig.reaper.sweepOnce();
+        rig.reaper.sweep();
+        assertThat(rig.engine.containers).isEmpty();
         leave("late", ContainerEngine.State.STOPPED, -5L, 5L);
-        rig.reaper.sweepOnce();
-        assertThat(rig.engine.containers).containsExactly("late");
+        rig.reaper.sweep();
+        assertThat(rig.engine.containers).isEmpty();
+    }
+
+    @Test
+    void aNewContainerIsSparedEvenIfTheEnginesClockIsBehind() {
+        rig.reaper.sweep();
+        leave("starting", ContainerEngine.State.CREATED, -3600L, 600L);
+        rig.reaper.sweep();
+        assertThat(rig.engine.containers).containsExactly("starting");
+        rig.reaper.sweep();
+        assertThat(rig.engine.containers).isEmpty();
     }
 }
