@@ -110,6 +110,7 @@ class Pool {
     private Optional<Sandbox> takeSpare(Kind kind, Duration lifetime) {
         for (Spare spare = next(kind); spare != null; spare = next(kind)) {
             Sandbox sandbox = spare.sandbox();
+            boolean silent = false;
             try {
                 if (!isStale(spare)) {
                     Instant expiresAt = clock.instant().plus(lifetime);
@@ -117,10 +118,14 @@ class Pool {
                     sandbox.supervisor().shortenLifetime(lifetime.plusSeconds(1));
                     return Optional.of(sandbox.endingAt(expiresAt));
                 }
-            } catch (SupervisorException ignored) {
+            } catch (SupervisorException e) {
                 // It died while it waited, which the caller need not know.
+                silent = e.fault() == SupervisorException.Fault.SILENT;
             }
             background.execute(() -> containers.remove(sandbox.name()));
+            if (silent) {
+                break; // if the engine hangs, each of the others would take as long
+            }
         }
         return Optional.empty();
     }

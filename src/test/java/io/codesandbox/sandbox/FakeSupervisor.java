@@ -33,6 +33,7 @@ public final class FakeSupervisor implements Supervisor {
     final List<Program> programs = new CopyOnWriteArrayList<>();
     final CompletableFuture<Boolean> closed = new CompletableFuture<>();
     volatile boolean full;
+    volatile boolean silent;
     volatile Duration lifetime;
     volatile RuntimeException transferFailure;
     private final Supplier<Script> script;
@@ -65,6 +66,9 @@ public final class FakeSupervisor implements Supervisor {
 
     @Override
     public void shortenLifetime(Duration remaining) {
+        if (silent) {
+            throw fault(SupervisorException.Fault.SILENT);
+        }
         stat(List.of());
         lifetime = remaining;
     }

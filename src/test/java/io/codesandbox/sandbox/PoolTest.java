@@ -1,8 +1,10 @@
 package io.codesandbox.sandbox;
 
+import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.model.Call;
+import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.supervisor.Supervisor;
 import java.nio.file.Path;
@@ -93,6 +95,17 @@ class PoolTest {
         assertThat(rig.engine.containers)
                 .hasSize(3)
                 .doesNotContain(rig.engine.launches.get(1).name());
+    }
+
+    @Test
+    void aCallWaitsForOnlyOneSilentSpare() {
+        start("pool-size=3");
+        create();
+        rig.finishPoolWork();
+        rig.supervisors.forEach(supervisor -> supervisor.silent = true);
+        rig.engine.available = false;
+        assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, this::create);
+        assertThat(rig.service.status().spares()).isEqualTo(2);
     }
 
     @Test
