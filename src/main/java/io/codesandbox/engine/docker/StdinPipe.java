@@ -59,6 +59,8 @@ final class StdinPipe extends InputStream {
         if (length == 0) {
             return 0;
         }
+        // docker-java's copying thread dies when the container has gone, and tells nobody.
+        Thread.currentThread().setUncaughtExceptionHandler((reader, failure) -> close());
         awaitOrClose(() -> size > 0);
         if (closed) {
             return -1;

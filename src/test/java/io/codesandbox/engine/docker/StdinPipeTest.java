@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.codesandbox.model.Sizes;
+import io.codesandbox.model.Threads;
 import java.io.IOException;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -46,6 +47,20 @@ class StdinPipeTest {
         write(new byte[256 * Sizes.KIB]);
         var held = awaitParked(() -> write(new byte[1]));
         pipe.close();
+        assertThatThrownBy(held::join).hasCauseInstanceOf(IOException.class);
+    }
+
+    @Test
+    void aReaderThatDiesFailsAHeldWriter() throws IOException {
+        write(new byte[257 * Sizes.KIB]);
+        var held = awaitParked(() -> write(new byte[1]));
+        Threads.start("copier", () -> {
+            try {
+                throw new IllegalStateException("nowhere to put " + pipe.read());
+            } catch (IOException e) {
+                throw new AssertionError(e);
+            }
+        });
         assertThatThrownBy(held::join).hasCauseInstanceOf(IOException.class);
     }
 
