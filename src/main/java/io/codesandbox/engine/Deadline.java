@@ -3,22 +3,30 @@ package io.codesandbox.engine;
 import io.codesandbox.model.Threads;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Bounds engine calls. The clients' own timeouts do not always fire, but an interrupt ends their waits. */
+/**
+ * Bounds engine calls. The clients' own timeouts do not always fire, but an interrupt ends most waits. Each call has
+ * a thread that ends with it.
+ */
 public final class Deadline {
-    private static final ExecutorService WORKERS = Executors.newCachedThreadPool(Threads.named("engine-call"));
+    private static final ThreadLocal<CompletableFuture<Boolean>> EXPIRY =
+            ThreadLocal.withInitial(CompletableFuture::new);
 
     private Deadline() {}
 
     /** Throws what the work throws, or a {@link TimeoutException}. */
     public static <T> T within(Duration limit, Callable<T> work) throws Exception {
-        Future<T> result = WORKERS.submit(work);
+        FutureTask<T> result = new FutureTask<>(work);
+        CompletableFuture<Boolean> expiry = new CompletableFuture<>();
+        Threads.start("engine-call", () -> {
+            EXPIRY.set(expiry);
+            result.run();
+        });
         try {
             return result.get(limit.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException e) {
@@ -26,7 +34,14 @@ public final class Deadline {
         } catch (TimeoutException e) {
             throw new TimeoutException("the engine did not answer within " + limit.toSeconds() + " s");
         } finally {
-            result.cancel(true);
+            if (result.cancel(true)) {
+                expiry.complete(true);
+            }
         }
+    }
+
+    /** For work that is about to wait where no interrupt reaches: the action wakes it, if its time runs out. */
+    public static void onExpiry(Runnable action) {
+        var unused = EXPIRY.get().thenRunAsync(action, work -> Threads.start("engine-abort", work));
     }
 }

@@ -10,12 +10,15 @@ import com.github.dockerjava.transport.DockerHttpClient;
 import com.github.dockerjava.transport.DockerHttpClient.Request;
 import com.github.dockerjava.transport.DockerHttpClient.Response;
 import com.github.dockerjava.zerodep.ZerodepDockerHttpClient;
+import io.codesandbox.engine.Deadline;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.Sizes;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -24,19 +27,24 @@ import tools.jackson.databind.json.JsonMapper;
 final class Api implements DockerHttpClient {
     private static final int MAX_JSON_BYTES = 8 * Sizes.MIB;
 
-    private final DockerHttpClient http;
+    private final Supplier<DockerHttpClient> clients;
+    /** Null for TCP, where a request can be broken off only by closing its client, so each has its own. */
+    private final @Nullable DockerHttpClient shared;
+
     private final DockerClient commands;
 
     Api(URI address, @Nullable Path certificates) {
-        var tls = certificates == null ? null : new LocalDirectorySSLConfig(certificates.toString());
-        if (tls != null && tls.getSSLContext() == null) {
+        SSLContext tls =
+                certificates == null ? null : new LocalDirectorySSLConfig(certificates.toString()).getSSLContext();
+        if (certificates != null && tls == null) {
             throw new SandboxException(
                     ErrorCode.CONTAINER_UNAVAILABLE, "TLS needs ca.pem, cert.pem and key.pem. Check DOCKER_CERT_PATH.");
         }
-        this.http = new ZerodepDockerHttpClient.Builder()
+        this.clients = () -> new ZerodepDockerHttpClient.Builder()
                 .dockerHost(address)
-                .sslConfig(tls)
+                .sslConfig(tls == null ? null : () -> tls)
                 .build();
+        this.shared = "tcp".equals(address.getScheme()) ? null : clients.get();
         this.commands = DockerClientImpl.getInstance(new ClientConfig(address), this);
     }
 
@@ -44,9 +52,16 @@ final class Api implements DockerHttpClient {
         return commands;
     }
 
-    /** docker-java never checks a pooled connection, and one from before a daemon's restart is dead. So none is kept. */
+    /**
+     * docker-java never checks a pooled connection, and one from before a daemon's restart is dead. So none is kept, and
+     * an API that is no longer used holds nothing but the streams of its containers, which closing it would end.
+     */
     @Override
     public Response execute(Request request) {
+        DockerHttpClient http = shared != null ? shared : clients.get();
+        if (shared == null) {
+            Deadline.onExpiry(() -> close(http));
+        }
         return http.execute(
                 request.hijackedInput() != null
                         ? request
@@ -94,6 +109,12 @@ final class Api implements DockerHttpClient {
 
     @Override
     public void close() {
+        if (shared != null) {
+            close(shared);
+        }
+    }
+
+    private static void close(DockerHttpClient http) {
         try {
             http.close();
         } catch (IOException ignored) {
