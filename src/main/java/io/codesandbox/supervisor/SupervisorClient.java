@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 
 /** Speaks the frame protocol. */
 public final class SupervisorClient implements Supervisor {
-    private static final int PROTOCOL_VERSION = 2;
+    static final int PROTOCOL_VERSION = 2;
     private static final int MAX_PICTURE_BYTES = 5 * Sizes.MIB;
     private static final int STDIN = 0;
     private static final int CODE = 1;
@@ -77,7 +77,10 @@ public final class SupervisorClient implements Supervisor {
             List<Entry> entries = new ArrayList<>();
             Reply reply = channel.receive();
             for (; reply.is(Reply.DATA) && entries.size() < limit; reply = channel.receive()) {
-                Kind kind = reply.choice(new Kind[] {Kind.MISSING, Kind.FILE, Kind.DIRECTORY, Kind.OTHER});
+                Kind kind = reply.choice(Kind.values());
+                if (kind != Kind.FILE && kind != Kind.DIRECTORY && kind != Kind.OTHER) {
+                    throw SupervisorException.garbled("an entry that does not exist");
+                }
                 long size = reply.size();
                 entries.add(reply.end(new Entry(reply.string(MAX_LISTED_PATH), kind, size)));
             }

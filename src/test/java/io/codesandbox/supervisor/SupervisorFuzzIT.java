@@ -1,0 +1,52 @@
+package io.codesandbox.supervisor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.github.dockerjava.api.model.Capability;
+import io.codesandbox.testing.Fuzzing;
+import io.codesandbox.testing.TestEngine;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.testcontainers.containers.GenericContainer;
+import org.testcontainers.junit.jupiter.Container;
+import org.testcontainers.junit.jupiter.Testcontainers;
+import org.testcontainers.utility.MountableFile;
+
+/** Runs containers/fuzz, whose harness.c says what counts as a finding. */
+@Testcontainers
+class SupervisorFuzzIT {
+    private static final String IMAGE = "code-sandbox-mcp-test-fuzz:1";
+    /** A finding names its conversation, which {@code -Dfuzz.first=N} then tries first. */
+    private static final int FIRST = Integer.getInteger("fuzz.first", 1);
+
+    private static final int CONVERSATIONS = Fuzzing.LONG ? 20_000 : 1000;
+
+    /** Each supervisor gets PID and mount namespaces of its own, which Docker's defaults do not allow making. */
+    @Container
+    final GenericContainer<?> compiler = new GenericContainer<>(IMAGE)
+            .withNetworkMode("none")
+            .withCommand("sleep", "3600")
+            .withCreateContainerCmdModifier(create -> create.getHostConfig()
+                    .withCapAdd(Capability.SYS_ADMIN)
+                    .withSecurityOpts(List.of("apparmor=unconfined"))
+                    .withMemory(1L << 30)
+                    .withPidsLimit(256L));
+
+    @BeforeAll
+    static void buildImage() {
+        TestEngine.DOCKER.require();
+        TestEngine.DOCKER.build(IMAGE, Path.of("containers/fuzz/Dockerfile"), "debian:trixie");
+    }
+
+    @Test
+    void noConversationBreaksTheSanitizedSupervisorOrLeavesTheWorkspace() throws Exception {
+        for (String folder : List.of("supervisor", "fuzz")) {
+            compiler.copyFileToContainer(MountableFile.forHostPath("containers/" + folder), "/source/" + folder);
+        }
+        var result = compiler.execInContainer("sh", "/source/fuzz/fuzz", "" + FIRST, "" + CONVERSATIONS);
+        assertThat(result.getStdout()).as("%s", result.getStderr()).startsWith(CONVERSATIONS + " conversations");
+        System.out.print("fuzz: the supervisor: " + result.getStdout());
+    }
+}
