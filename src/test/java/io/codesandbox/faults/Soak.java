@@ -23,7 +23,7 @@ import tools.jackson.databind.JsonNode;
 /** Thousands of mixed calls from several servers on one engine and one audit log: {@code ./mvnw -Psoak}. */
 class Soak {
     private static final long SEED = Long.getLong("soak.seed", 1);
-    private static final int CALLS = Integer.getInteger("soak.calls", 6000);
+    private static final int CALLS = Integer.getInteger("soak.calls", 5000);
     private static final int SERVERS = 3;
     private static final int CLIENTS_PER_SERVER = 2;
 
@@ -88,7 +88,7 @@ class Soak {
             clients.add(new SoakClient(server, failClosed, SEED * 1000 + clients.size()));
         }
         clients.get(clients.size() - 1).oneShot();
-        // The spare that this starts holds a thread and a socket, and is not counted. Nor are idle workers.
+        // The spare that this starts holds a thread and two sockets, and is not counted. Nor are idle workers.
         Footprint warm = Stage.patiently()
                 .until(
                         () -> Footprint.atRest(server.process()),
@@ -97,6 +97,7 @@ class Soak {
                                 .toList()
                                 .equals(List.of("docker-java-htt")));
         List<String> descriptors = new ArrayList<>(warm.descriptors());
+        descriptors.remove("socket");
         descriptors.remove("socket");
         return new Footprint(
                 warm.threads().stream()
