@@ -1,4 +1,4 @@
-/* Makes up conversations: mostly requests that make sense in subject.c's workspace, half of them damaged afterwards. */
+/* Makes up conversations that mostly make sense in subject.c's workspace, and then damages half of them. */
 #include "fuzz.h"
 
 #define PICK(array) (array)[below(COUNT(array))]
@@ -41,10 +41,14 @@ static void string(const char *text) {
 }
 
 static uint64_t edge(void) {
-    static const uint64_t edges[] = {0,          1,           2,         255,        256,       CHUNK_SIZE,
-                                     MAX_PAYLOAD, MAX_PAYLOAD + 1, INT32_MAX, UINT32_MAX, INT64_MAX, UINT64_MAX};
+    static const uint64_t edges[] = {
+        0, 1, 2, 255, 256, CHUNK_SIZE, MAX_PAYLOAD, MAX_PAYLOAD + 1, INT32_MAX, UINT32_MAX, INT64_MAX, UINT64_MAX,
+    };
     return PICK(edges) - one_in(4);
 }
+
+/* Now and then, the first value that is out of range instead. */
+static void choice(unsigned value, unsigned count) { number(one_in(30) ? count : value, 1); }
 
 static void end_frame(void) { set_number(frame_start, out->size - frame_start - FRAME_HEADER, 4); }
 
@@ -55,8 +59,10 @@ static void begin(enum request type) {
 }
 
 static void odd_path(void) {
-    static const char *const ways_out[] = {"link-to-file", "link-to-folder", "link-to-folder/target", "link-to-folder/new",
-                                           "../outside",   "../outside/target", "d/../../outside/new", "/outside/target"};
+    static const char *const ways_out[] = {
+        "link-to-file", "link-to-folder",    "link-to-folder/target", "link-to-folder/new",
+        "../outside",   "../outside/target", "d/../../outside/new",   "/outside/target",
+    };
     static const char *const names[] = {"f", "d", "locked", "fifo", "twin", "a", "..", ".", "", "\xff\n"};
     if (one_in(3)) {
         string(PICK(ways_out));
@@ -111,11 +117,11 @@ static void run(void) {
     enum mode mode = (enum mode)below(MODE_PREPARE + 1);
     const char *script = PICK(scripts);
     begin(REQUEST_INPUT);
-    number(mode == MODE_CELL ? INPUT_CODE : INPUT_STDIN, 1);
+    choice(mode == MODE_CELL ? INPUT_CODE : INPUT_STDIN, INPUT_COUNT);
     raw(script);
     begin(REQUEST_RUN);
     number(++runs, 4);
-    number(mode, 1);
+    choice(mode, MODE_PREPARE + 1);
     number(one_in(4) ? below(3) : 50, 4);
     number(one_in(2) ? below(8) : CHUNK_SIZE + 1, 4);
     number(3, 4);
@@ -208,7 +214,7 @@ void invent(struct conversation *conversation, uint64_t seed) {
     out->inodes = 14 + (unsigned)below(30);
     begin(REQUEST_HELLO);
     number(PROTOCOL_VERSION, 4);
-    bool with_runs = one_in(8); /* they take a hundred times as long */
+    bool with_runs = one_in(8); /* they take far longer */
     for (size_t count = 1 + below(with_runs ? 12 : 40); count > 0; count--) request(with_runs);
     end_frame();
     for (size_t count = one_in(2) ? 1 + below(3) : 0; count > 0; count--) damage();

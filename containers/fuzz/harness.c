@@ -77,7 +77,7 @@ static int type_at(size_t at) {
     return whole ? conversation.bytes[at + 4] : 0;
 }
 
-/* Speaks in turn, as the server does. Returns whether a program ran in mid-batch, where it can spoil the staged files. */
+/* Speaks in turn, as the server does. Returns whether a program ran in mid-batch, where it can spoil the files. */
 static bool converse(void) {
     bool in_batch = false, spoilt = false, running = false;
     for (size_t at = 0; at < conversation.size;) {

@@ -1,4 +1,4 @@
-/* Starts the real supervisor as PID 1 of a new PID namespace, unprivileged, on a small furnished workspace of its own. */
+/* Starts the real supervisor as PID 1 of a new PID namespace, unprivileged, on a small workspace of its own. */
 #include "fuzz.h"
 
 #include <sanitizer/asan_interface.h>

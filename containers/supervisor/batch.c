@@ -91,7 +91,8 @@ static void remove_folders(struct staged *file) {
     for (size_t left = count_folders(file->path); left > file->first_folder; left--) {
         *strrchr(file->path, '/') = 0;
         struct place place = place_find(file->path);
-        if (place.kind == KIND_DIRECTORY && unlinkat(place.parent.fd, place.name, AT_REMOVEDIR)) die("removing a folder");
+        bool made = place.kind == KIND_DIRECTORY;
+        if (made && unlinkat(place.parent.fd, place.name, AT_REMOVEDIR)) die("removing a folder");
         folder_close(place.parent);
     }
 }
