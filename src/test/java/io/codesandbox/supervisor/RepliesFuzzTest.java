@@ -17,6 +17,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -36,17 +38,36 @@ import net.jqwik.api.lifecycle.AddLifecycleHook;
 @AddLifecycleHook(Fuzzing.class)
 class RepliesFuzzTest {
     private static final WorkspacePath PATH = WorkspacePath.of("a/b", "path");
+    private static final int HEADER = 5;
     private static final int LIMIT = 4;
     private static final int CAP = 12;
     private static final List<Kind> LISTED = List.of(Kind.FILE, Kind.DIRECTORY, Kind.OTHER);
 
     /** A stream of replies. They are framed as requests are. */
     private static final class Frames {
-        private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        private final List<byte[]> all = new ArrayList<>();
         private boolean exact = true;
 
         void add(Request frame) {
-            bytes.writeBytes(frame.encode());
+            all.add(frame.encode());
+        }
+
+        /** Makes one frame a byte longer or shorter, with a header that says so. */
+        void resizeOne(Random random) {
+            int index = random.nextInt(all.size());
+            int size = all.get(index).length - HEADER;
+            size += size > 0 && random.nextBoolean() ? -1 : 1;
+            all.set(
+                    index,
+                    ByteBuffer.wrap(Arrays.copyOf(all.get(index), HEADER + size))
+                            .putInt(size)
+                            .array());
+        }
+
+        byte[] bytes() {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            all.forEach(bytes::writeBytes);
+            return bytes.toByteArray();
         }
 
         int add(int type, ByteBuffer payload) {
@@ -66,10 +87,15 @@ class RepliesFuzzTest {
         return Damage.some();
     }
 
-    private static void check(Consumer<Frames> replies, boolean valid, List<Damage> damage, Exchange exchange) {
+    private static void check(
+            Random random, Consumer<Frames> replies, boolean valid, List<Damage> damage, Exchange exchange) {
         Frames made = greeting();
         replies.accept(made);
-        byte[] sent = Damage.done(damage, made.bytes.toByteArray());
+        boolean resized = random.nextInt(4) == 0;
+        if (resized) {
+            made.resizeOne(random);
+        }
+        byte[] sent = Damage.done(damage, made.bytes());
         AtomicBoolean closed = new AtomicBoolean();
         Frames heard = greeting();
         Supervisor supervisor = null;
@@ -78,7 +104,7 @@ class RepliesFuzzTest {
                     .connect(new ByteArrayInputStream(sent), OutputStream.nullOutputStream(), () -> closed.set(true));
             exchange.run(supervisor, heard);
         } catch (SupervisorException refusal) {
-            assertThat(valid && damage.isEmpty())
+            assertThat(valid && !resized && damage.isEmpty())
                     .as("a valid reply was refused")
                     .isFalse();
             assertThat(closed).isTrue();
@@ -89,7 +115,7 @@ class RepliesFuzzTest {
         }
         assertThat(closed).isFalse();
         if (heard.exact) {
-            assertThat(sent).startsWith(heard.bytes.toByteArray());
+            assertThat(sent).startsWith(heard.bytes());
         }
     }
 
@@ -116,7 +142,7 @@ class RepliesFuzzTest {
         for (int i = 0; i < 2; i++) {
             made.number(random.nextInt(6), 1).number(random.nextLong() >>> 1, 8).number(existing, 4);
         }
-        check(frames -> frames.add(made), existing <= 2, damage, (supervisor, heard) -> {
+        check(random, frames -> frames.add(made), existing <= 2, damage, (supervisor, heard) -> {
             Request frame = new Request(Reply.OK);
             assertThat(supervisor.stat(List.of(PATH, PATH))).hasSize(2).allSatisfy(status -> {
                 assertThat(status.size()).isNotNegative();
@@ -138,7 +164,7 @@ class RepliesFuzzTest {
             }
             frames.add(new Request(Reply.OK).number(random.nextInt(2), 1));
         };
-        check(replies, count <= LIMIT, damage, (supervisor, heard) -> {
+        check(random, replies, count <= LIMIT, damage, (supervisor, heard) -> {
             Supervisor.Listing listing = supervisor.list(PATH, 5, LIMIT);
             assertThat(listing.entries()).hasSizeLessThanOrEqualTo(LIMIT).allSatisfy(entry -> {
                 assertThat(entry.kind()).isIn(LISTED);
@@ -166,7 +192,7 @@ class RepliesFuzzTest {
             }
             frames.add(new Request(Reply.OK));
         };
-        check(replies, size == CAP, damage, (supervisor, heard) -> {
+        check(random, replies, size == CAP, damage, (supervisor, heard) -> {
             int[] total = {0};
             supervisor.read(PATH, 0, CAP, bytes -> {
                 total[0] += heard.add(Reply.DATA, bytes);
@@ -185,7 +211,7 @@ class RepliesFuzzTest {
             frames.add(new Request(Reply.OK));
             frames.add(new Request(Reply.OK));
         };
-        check(replies, true, damage, (supervisor, heard) -> {
+        check(random, replies, true, damage, (supervisor, heard) -> {
             boolean fitted =
                     supervisor.write(List.of(new Supervisor.Upload(PATH, sink -> sink.accept(UTF_8.encode("x")))));
             heard.add(new Request(Reply.OK).number(fitted ? 1 : 0, 1));
@@ -216,10 +242,10 @@ class RepliesFuzzTest {
                 sizes[0] < CAP ? sizes[0] : sizes[0] + random.nextInt(3),
                 sizes[1]);
         Consumer<Frames> replies = frames -> {
-            frames.bytes.writeBytes(output.bytes.toByteArray());
+            frames.all.addAll(output.all);
             frames.add(exit(made));
         };
-        check(replies, Math.max(sizes[0], sizes[1]) <= CAP, damage, (supervisor, heard) -> {
+        check(random, replies, Math.max(sizes[0], sizes[1]) <= CAP, damage, (supervisor, heard) -> {
             Relayed relayed = new Relayed(heard);
             Supervisor.Exit exit = supervisor.run(
                     new Supervisor.Program(Supervisor.Mode.CELL, List.of("n"), Map.of(), "", "", Background.HANG, CAP),
