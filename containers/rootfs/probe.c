@@ -25,6 +25,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void show_file(const char *name, const char *path) {
@@ -102,7 +103,9 @@ static void look(void) {
     show_mounts();
     show_limits();
     show_processes();
-    /* The default seccomp profiles refuse this. It comes last, since it would change all of the above. */
+    /* Every engine's default seccomp profile refuses this call. Unfiltered, it would fail for its null arguments. */
+    printf("keyring %d\n", syscall(SYS_request_key, NULL, NULL, NULL, 0) >= 0 || errno == EFAULT);
+    /* Last, since it would change all of the above. */
     printf("user-namespace %d\n", !unshare(CLONE_NEWUSER));
 }
 

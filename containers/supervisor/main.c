@@ -68,6 +68,7 @@ int main(int argc, char **argv) {
     }
     lifetime_limit(seconds);
     if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)) die("becoming undumpable");
+    deny_user_namespaces();
     if (pod_processes) pod_start(pod_processes);
     if (fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK) || fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK)) die("setting up stdio");
     umask(022);

@@ -92,8 +92,10 @@ static bool can_write_to_disk(void) {
 }
 
 static enum pod_verdict confine(rlim_t processes) {
-    limit(RLIMIT_CORE, 0, 0);
+    limit(RLIMIT_CORE, 1, 1); /* too small for a file, and unlike 0 it also stops a dump to a pipe */
     limit(RLIMIT_NOFILE, OPEN_FILES, OPEN_FILES);
+    /* For the supervisor too, since under gVisor a program can reach it. */
+    if (!keep_offline()) return POD_ONLINE;
     if (can_write_to_disk()) return POD_WRITABLE_DISK;
     return limit_processes(processes) ? POD_READY : POD_NO_PROCESS_LIMIT;
 }

@@ -36,7 +36,7 @@ enum request {
 };
 
 /* In a Pod, this one byte comes before any frame. */
-enum pod_verdict { POD_READY, POD_WRITABLE_DISK, POD_NO_PROCESS_LIMIT };
+enum pod_verdict { POD_READY, POD_WRITABLE_DISK, POD_NO_PROCESS_LIMIT, POD_ONLINE };
 
 enum reply { REPLY_OK = 1, REPLY_DATA = 2, REPLY_STDOUT = 3, REPLY_STDERR = 4, REPLY_PICTURES = 5 };
 

@@ -106,7 +106,11 @@ void inputs_clear(void);
 bool read_small_file(int folder, const char *path, char *text, size_t capacity);
 uint64_t oom_kill_count(void);
 
-/* network.c: for a process that is about to become a program. False means that it must not. */
+/* filters.c: false means that the filter could not be put in place. */
+void deny_user_namespaces(void);
+bool deny_network_sockets(void);
+
+/* network.c: false means that the caller has a network which cannot be closed off, and must run nothing. */
 bool keep_offline(void);
 
 /* pod.c: returns once the server's streams are ours and the sandbox is confined. */

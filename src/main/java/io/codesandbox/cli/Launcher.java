@@ -22,6 +22,13 @@ final class Launcher {
     private static final String LOCALE =
             "case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; esac\n";
 
+    /**
+     * cmd would look in the working directory first, for chcp and for a kubeconfig's credential plug-in. The file is
+     * UTF-8, which it reads only in that code page.
+     */
+    private static final String WINDOWS_START =
+            "@echo off\r\nsetlocal\r\nset NoDefaultCurrentDirectoryInExePath=1\r\nchcp 65001 >nul <nul\r\n";
+
     private Launcher() {}
 
     /** JDK 25's AOT cache holds more than a class-data archive. The JVM passes over either if it is stale or missing. */
@@ -37,10 +44,10 @@ final class Launcher {
         words.addAll(JVM_FLAGS);
         words.addAll(List.of(archiveFlag(false) + archive, "-jar", jar.toString()));
         if (windows) {
-            // The file is UTF-8, which cmd reads only in that code page.
+
             return words.stream()
                     .map(word -> '"' + word.replace("%", "%%") + '"')
-                    .collect(Collectors.joining(" ", "@echo off\r\nchcp 65001 >nul <nul\r\n", " %*\r\n"));
+                    .collect(Collectors.joining(" ", WINDOWS_START, " %*\r\n"));
         }
         return words.stream()
                 .map(Launcher::quoteForShell)

@@ -21,7 +21,7 @@ final class InsideView {
 
     /** What engines mount besides the writable folders. None of it can be written to or holds host data. */
     private static final Pattern USUAL_MOUNT = Pattern.compile(
-            "/|/proc(/.*)?|/sys(/.*)?|/dev(/pts|/mqueue)?|/etc/(hosts|hostname|resolv\\.conf)|/run/\\.containerenv");
+            "/|/proc(/.*)?|/sys(/.*)?|/dev(/pts|/mqueue)?|/etc/(passwd|group|hosts|hostname|resolv\\.conf)|/run/\\.containerenv");
 
     /** As in supervisor/network.c. The routes show whether one is in use. */
     private static final Pattern HARMLESS_INTERFACE =
@@ -84,8 +84,8 @@ final class InsideView {
                     "seccomp", "gVisor serves the system calls itself, and shows no filter", USE_RUNC);
         }
         List<String> faults = new ArrayList<>();
-        if (!facts.status("Seccomp").equals("2")) {
-            faults.add("no filter is on");
+        if (!facts.status("Seccomp").equals("2") || !facts.first("keyring").equals("0")) {
+            faults.add("the engine's filter is off");
         }
         if (!facts.first("user-namespace").equals("0")) {
             faults.add("a program can make a user namespace");
@@ -93,7 +93,7 @@ final class InsideView {
         return Check.of(
                 "seccomp",
                 faults,
-                "a filter is on, and refuses a user namespace",
+                "filters are on, and refuse the keyring and a user namespace",
                 "Turn on the engine's default seccomp profile.");
     }
 
@@ -113,16 +113,18 @@ final class InsideView {
                 || facts.all("route6").stream().anyMatch(line -> !line.endsWith(" lo"))) {
             faults.add("a route that leaves loopback");
         }
+        String sound = "loopback only, with no route and no name server beyond it";
         if (!faults.isEmpty()
                 && differences.contains(Difference.NETWORK)
                 && facts.all("socket").isEmpty()) {
-            return Check.pass("network", "has " + String.join(", ", interfaces) + ", but network sockets are denied");
+            faults.clear();
+            sound = "has " + String.join(", ", interfaces) + ", but network sockets are denied";
         }
         facts.all("resolver").stream()
                 .filter(line -> line.startsWith("nameserver") && !line.endsWith(" 127.0.0.1"))
                 .findAny()
                 .ifPresent(line -> faults.add("a name server is configured"));
-        return Check.of("network", faults, "loopback only, with no route and no name server beyond it", ENGINE_CHANGES);
+        return Check.of("network", faults, sound, ENGINE_CHANGES);
     }
 
     private Check root() {
@@ -197,7 +199,7 @@ final class InsideView {
     }
 
     private Check coreDumps() {
-        boolean off = facts.first("core").equals("0");
+        boolean off = facts.first("core").matches("[01]");
         return Check.of("core dumps", off, off ? "off" : "a program can turn them on", ENGINE_CHANGES);
     }
 }

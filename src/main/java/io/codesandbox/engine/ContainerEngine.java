@@ -61,6 +61,7 @@ public interface ContainerEngine {
     /** Starts a container and attaches to it. After a failure, the caller removes it by name. */
     Attachment start(Launch launch);
 
+    /** The managed containers, less any that the engine knows to be in no need of a sweep. */
     List<Managed> list();
 
     /** Returns once the engine says that the container is absent. */

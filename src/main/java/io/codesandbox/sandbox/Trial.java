@@ -9,6 +9,8 @@ import io.codesandbox.model.Sizes;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorClient;
 import io.codesandbox.supervisor.SupervisorException;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -22,11 +24,16 @@ public final class Trial implements AutoCloseable {
     private final SandboxProperties settings;
     private final Containers containers;
     private final Sandbox sandbox;
+    private InputStream output = InputStream.nullInputStream();
 
     public Trial(ContainerEngine engine, SandboxProperties settings, Profile profile) {
         this.settings = settings;
-        this.containers = new Containers(
-                engine, SupervisorClient.connector(SandboxConfiguration.SUPERVISOR_PATIENCE), Clock.systemUTC());
+        Supervisor.Connector connector = (from, to, connection) -> {
+            output = from;
+            return SupervisorClient.connector(SandboxConfiguration.SUPERVISOR_PATIENCE)
+                    .connect(from, to, connection);
+        };
+        this.containers = new Containers(engine, connector, Clock.systemUTC());
         this.sandbox = containers.start(profile, LIFETIME);
     }
 
@@ -59,8 +66,13 @@ public final class Trial implements AutoCloseable {
         }
     }
 
-    /** Drops the connection, as a killed server would. */
+    /** Drops the connection, as a killed server would: with the output closed first, no farewell is sent. */
     public void abandon() {
+        try {
+            output.close();
+        } catch (IOException ignored) {
+            // It is gone either way.
+        }
         sandbox.supervisor().close();
     }
 

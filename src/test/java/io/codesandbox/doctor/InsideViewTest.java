@@ -29,6 +29,7 @@ class InsideViewTest {
             route tunl0\t00000000;socket 2              | false | FAIL
             route6 fe80 40 00 tunl0;socket 2            | false | FAIL
             interface eth0: 0 0;route eth0\t00000000    | true  | PASS
+            interface eth0: 0 0;resolver nameserver 192.0.2.1 | true | FAIL
             interface eth0: 0 0;socket 10               | true  | FAIL
             """)
     void anInterfacePassesOnlyInAPodThatDeniesSockets(String more, boolean pod, Check.Status expected) {

@@ -139,6 +139,16 @@ abstract class EngineContract {
     }
 
     @Test
+    void aProgramCannotMakeAUserNamespace() {
+        assertThat(stdout(server.call("run_python_code", "code", """
+                import ctypes, platform
+                libc, new_user = ctypes.CDLL(None), 0x10000000
+                clone = {'x86_64': 56, 'aarch64': 220}[platform.machine()]
+                clone3 = (ctypes.c_uint64 * 11)(new_user)
+                print(libc.syscall(clone, new_user, 0, 0, 0, 0), libc.syscall(435, clone3, 88), libc.unshare(new_user))"""))).isEqualTo("-1 -1 -1\n");
+    }
+
+    @Test
     void theSupervisorIsOutOfReach() {
         try (Box box = server.open()) {
             assertThat(stdout(box.js("""

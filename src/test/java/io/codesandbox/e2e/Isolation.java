@@ -62,7 +62,7 @@ final class Isolation {
         assertThat(seen.get("parent").asInt()).isEqualTo(1);
         assertThat(seen.get("status").asString())
                 .contains("CapEff:\t0000000000000000", "CapBnd:\t0000000000000000", "NoNewPrivs:\t1", "Seccomp:\t2");
-        assertThat(seen.get("limits").asString()).containsPattern("Max core file size +0 +0 ");
+        assertThat(seen.get("limits").asString()).containsPattern("Max core file size +1 +1 ");
         assertThat(strings(seen, "writable")).containsExactly("/dev/mqueue", "/dev/shm", "/tmp", "/workspace");
         assertThat(mount(seen, "/")).contains("ro");
         assertThat(mount(seen, "/workspace")).contains("tmpfs", "size=65536k").doesNotContain("noexec");

@@ -96,7 +96,8 @@ final class DockerDialect implements Dialect {
                 .withCpuQuota(Hardening.cpuQuota(resources))
                 .withPidsLimit((long) resources.pids())
                 .withUlimits(List.of(
-                        new Ulimit("core", 0L, 0L), new Ulimit("nofile", Hardening.OPEN_FILES, Hardening.OPEN_FILES)))
+                        new Ulimit("core", Hardening.CORE_BYTES, Hardening.CORE_BYTES),
+                        new Ulimit("nofile", Hardening.OPEN_FILES, Hardening.OPEN_FILES)))
                 // Any other driver copies the attach stream to the host's disk.
                 .withLogConfig(new LogConfig(LogConfig.LoggingType.NONE));
     }

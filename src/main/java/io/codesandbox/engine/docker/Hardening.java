@@ -17,6 +17,9 @@ final class Hardening {
     static final long CPU_PERIOD = 100_000;
     static final long OPEN_FILES = 4096;
 
+    /** Too small for a file. Unlike 0, it also stops a dump to the host's handler, where core_pattern is a pipe. */
+    static final long CORE_BYTES = 1;
+
     private Hardening() {}
 
     /** Engines add noexec unless told otherwise; native modules in the workspace need exec. */

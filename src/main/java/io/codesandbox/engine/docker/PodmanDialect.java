@@ -45,7 +45,7 @@ final class PodmanDialect implements Dialect {
         this.api = api;
         this.runtime = runtime;
         // Podman's defaults for root are above what the kernel grants where root lacks CAP_SYS_RESOURCE.
-        ulimits.put("core", 0L);
+        ulimits.put("core", Hardening.CORE_BYTES);
         ulimits.put("nofile", Hardening.OPEN_FILES);
         if (!rootless) {
             ulimits.put("nproc", USER_PROCESSES);

@@ -27,7 +27,9 @@ final class ApiFaults {
                     "The namespace's resource quota has no room for another sandbox. Destroy one, or try again later.",
                     cause);
         }
-        String refusal = refusal(status, words, action);
+        String refusal = isLoggedOut(failure)
+                ? "The cluster does not accept the server's credentials. The user must log in again."
+                : refusal(status, words, action);
         if (refusal != null) {
             return new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, refusal + SEE, cause);
         }
@@ -43,8 +45,9 @@ final class ApiFaults {
     }
 
     private static @Nullable String refusal(int status, String words, String action) {
-        if (status == 401) {
-            return "The cluster does not accept the server's credentials. The user must log in again.";
+        String policy = "A policy of the cluster refuses to " + action + ". The server's log has its reason.";
+        if (status / 100 == 4 && words.matches("(?s).*denied (the )?request.*")) {
+            return policy;
         }
         if (status == 404 && words.contains("namespaces \"")) {
             return "The namespace does not exist. The user must create it, or set CODE_SANDBOX_KUBERNETES_NAMESPACE.";
@@ -56,9 +59,16 @@ final class ApiFaults {
             return "The cluster has no runtime class of the name in CODE_SANDBOX_KUBERNETES_RUNTIME_CLASS.";
         }
         // A refused upgrade to a stream comes without the API's words.
-        return words.matches("(?s).*User .* cannot .*") || !words.matches("(?s).*(forbidden|denied).*")
+        return words.matches("(?s).*User .* cannot .*") || !words.matches("(?s).*forbidden.*")
                 ? "The server's account lacks the permission to " + action + ". The user must grant it the Role."
-                : "A policy of the cluster refuses to " + action + ". The server's log has its reason.";
+                : policy;
+    }
+
+    /** A credential plug-in that fails gives no token, and the request then goes as nobody's. */
+    static boolean isLoggedOut(Throwable failure) {
+        return status(failure) == 401
+                || (status(failure) == 403
+                        && String.valueOf(failure.getMessage()).contains("system:anonymous"));
     }
 
     /** The API's HTTP status, or 0 if the failure is not an answer from it. */

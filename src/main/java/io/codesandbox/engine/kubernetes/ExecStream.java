@@ -29,9 +29,11 @@ final class ExecStream implements WebSocket.Listener, Closeable {
 
     private static final byte STDIN = 0;
     private static final byte STDOUT = 1;
+    private static final byte STDERR = 2;
     private static final byte STATUS = 3;
     private static final byte CLOSE = (byte) 255;
     private static final int MAX_MESSAGE = 64 * Sizes.KIB;
+    private static final int MAX_WORDS = 500;
     private static final long PAUSE_NANOS = 100_000;
 
     /** How long the supervisor has to end, once its stdin is closed. */
@@ -43,6 +45,8 @@ final class ExecStream implements WebSocket.Listener, Closeable {
     private boolean closed;
     private boolean over;
     private boolean exited;
+    private boolean greeted;
+    private String words = "";
 
     /** {@code ending}: finds out why the other end went away. It may wait a moment. */
     ExecStream(Supplier<IOException> ending) {
@@ -64,6 +68,12 @@ final class ExecStream implements WebSocket.Listener, Closeable {
                     throw ending.get();
                 }
                 return count;
+            }
+
+            /** Hangs up without a word, unlike closing the whole. */
+            @Override
+            public void close() {
+                hangUp();
             }
         };
     }
@@ -136,6 +146,15 @@ final class ExecStream implements WebSocket.Listener, Closeable {
         }
     }
 
+    private void remember(String more) {
+        words = (words + more).substring(0, Math.min(MAX_WORDS, words.length() + more.length()));
+    }
+
+    /** For the log: what the supervisor said as it failed to start, and the cluster's last status. */
+    synchronized String lastWords() {
+        return words;
+    }
+
     /** Whether output is waiting, or the stream has ended, before the time is up. */
     synchronized boolean awaitOutput(Duration limit) {
         return Threads.await(this, () -> over || closed || unread.hasRemaining(), limit);
@@ -185,14 +204,20 @@ final class ExecStream implements WebSocket.Listener, Closeable {
     public synchronized void onMessage(WebSocket from, ByteBuffer message) {
         byte channel = message.hasRemaining() ? message.get() : STDIN;
         if (channel == STDOUT && message.hasRemaining() && !closed) {
+            greeted = true;
             unread = message;
             notifyAll();
             return;
+        }
+        // Later, a program might be behind it.
+        if (channel == STDERR && !greeted) {
+            remember(UTF_8.decode(message).toString());
         }
         if (channel == STATUS && message.hasRemaining()) {
             // Any other status is about the way to the node, and proves nothing.
             String status = UTF_8.decode(message).toString();
             exited = status.contains("\"status\":\"Success\"") || status.contains("\"reason\":\"NonZeroExitCode\"");
+            remember(status);
             hangUp();
         }
         from.request();

@@ -3,7 +3,6 @@ package io.codesandbox.engine.kubernetes;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.KubernetesSettings;
-import io.codesandbox.config.UserFolders;
 import io.codesandbox.model.Causes;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
@@ -11,19 +10,19 @@ import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the cluster: in the file that the settings name, else as kubectl does, else by the Pod's own account. */
 final class Kubeconfig {
     private static final int REQUEST_LIMIT_MS = 10_000;
+    private static final Path ACCOUNT_TOKEN = Path.of("/var/run/secrets/kubernetes.io/serviceaccount/token");
 
     private final KubernetesSettings settings;
-    private final UserFolders user;
 
-    Kubeconfig(KubernetesSettings settings, UserFolders user) {
+    Kubeconfig(KubernetesSettings settings) {
         this.settings = settings;
-        this.user = user;
     }
 
     /** The files that are read, whether or not they exist. */
@@ -31,11 +30,15 @@ final class Kubeconfig {
         if (settings.kubeconfigFile().isPresent()) {
             return List.of(settings.kubeconfigFile().orElseThrow());
         }
-        return Config.getKubeconfigFilenames().stream().map(Path::of).toList();
+        return Config.getKubeconfigFilenames().stream()
+                .filter(name -> !name.isEmpty())
+                .map(Path::of)
+                .toList();
     }
 
     Config load() {
-        Config config = read();
+        Config config = read(settings.context().isEmpty() ? null : settings.context());
+        config.setOauthTokenProvider(new Token(config.getAutoOAuthToken(), () -> tokenFor(config), Clock.systemUTC()));
         if (!settings.namespace().isEmpty()) {
             config.setNamespace(settings.namespace());
         } else if (requireNonNullElse(config.getNamespace(), "").isEmpty()) {
@@ -47,16 +50,28 @@ final class Kubeconfig {
         return config;
     }
 
-    private Config read() {
-        String context = settings.context().isEmpty() ? null : settings.context();
+    /** Only from the same context and for the same address: the client's own renewal would take any. */
+    @Nullable
+    String tokenFor(Config first) {
+        Config now = read(
+                first.getCurrentContext() == null
+                        ? null
+                        : first.getCurrentContext().getName());
+        if (!now.getMasterUrl().equals(first.getMasterUrl())) {
+            throw unusable("The kubeconfig now names another cluster. The user must restart the server.", null);
+        }
+        return now.getAutoOAuthToken();
+    }
+
+    private Config read(@Nullable String context) {
         // A relative entry of KUBECONFIG is in the working directory, and a kubeconfig can name a program to run.
         if (!files().stream().allMatch(Path::isAbsolute)) {
             throw unusable("KUBECONFIG must hold absolute paths.", null);
         }
         boolean found = files().stream().anyMatch(Files::isRegularFile);
-        boolean inCluster = settings.kubeconfigFile().isEmpty()
-                && context == null
-                && user.variables().containsKey("KUBERNETES_SERVICE_HOST");
+        // Clients drop the variables that name the API server, which then goes by its name in the cluster's DNS.
+        boolean inCluster =
+                settings.kubeconfigFile().isEmpty() && context == null && Files.isRegularFile(ACCOUNT_TOKEN);
         if (!found && !inCluster) {
             throw unusable(
                     "No kubeconfig was found. The user must name one in CODE_SANDBOX_KUBERNETES_KUBECONFIG.", null);

@@ -2,7 +2,6 @@ package io.codesandbox.engine.kubernetes;
 
 import io.codesandbox.config.EngineChoice;
 import io.codesandbox.config.SandboxProperties;
-import io.codesandbox.config.UserFolders;
 import io.codesandbox.engine.Inspector;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
@@ -14,7 +13,7 @@ import org.springframework.context.annotation.Configuration;
 public class KubernetesConfiguration {
     @Bean
     Cluster cluster(SandboxProperties settings) {
-        return new Cluster(new Kubeconfig(settings.kubernetes(), UserFolders.current()));
+        return new Cluster(new Kubeconfig(settings.kubernetes()));
     }
 
     @Bean

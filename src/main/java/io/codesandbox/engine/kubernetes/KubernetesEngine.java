@@ -60,7 +60,7 @@ final class KubernetesEngine implements ContainerEngine, ApplicationListener<Con
 
     @Override
     public Attachment start(Launch launch) {
-        PodStart start = new PodStart(cluster, watch, launch.name());
+        PodStart start = new PodStart(cluster, watch, launch.name(), launch.lifetime());
         own.put(launch.name(), start);
         // The Pod may be starting by now, but it runs nothing until it is attached to.
         PodHardening.verify(start.create(manifests.of(launch)), launch.resources(), settings);
@@ -73,8 +73,18 @@ final class KubernetesEngine implements ContainerEngine, ApplicationListener<Con
                 "list Pods",
                 ErrorCode.CONTAINER_UNAVAILABLE,
                 client -> client.pods().withLabel(Labels.MANAGED, "true").list().getItems().stream()
+                        .filter(this::mayBeAbandoned)
                         .map(KubernetesEngine::managed)
                         .toList());
+    }
+
+    /**
+     * This server removes its own Pods, once it has told why they ended. The cluster ends a running one at its deadline,
+     * by a clock that does not differ from server to server as the expiry label's does.
+     */
+    private boolean mayBeAbandoned(Pod pod) {
+        return !own.containsKey(pod.getMetadata().getName())
+                && (state(pod) != State.LIVE || pod.getSpec().getActiveDeadlineSeconds() == null);
     }
 
     static State state(Pod pod) {
@@ -94,8 +104,8 @@ final class KubernetesEngine implements ContainerEngine, ApplicationListener<Con
     }
 
     /**
-     * A forced deletion is immediate, but says nothing of the processes. So it is used when the supervisor was heard to
-     * end. Otherwise the node has to confirm.
+     * A forced deletion is immediate, but says nothing of the processes. So it is used when none can be running.
+     * Otherwise the node has to confirm.
      */
     @Override
     public void remove(String name) {

@@ -70,16 +70,20 @@ final class PodFaults {
 
     /** Why a running sandbox ended, where the cluster knows better than "it stopped". */
     static Optional<SandboxException> ended(Pod pod) {
-        return disruption(pod)
+        // A runtime can miss the reason for a kill, or keep it from a program that was killed long before.
+        boolean endedForUs = deletion(pod).isPresent()
+                || "DeadlineExceeded".equals(status(pod).getReason());
+        return eviction(pod)
                 .or(() -> sandbox(pod)
                         .map(container -> container.getState().getTerminated())
-                        // The reason alone may date from a program that was killed long before.
-                        .filter(ended ->
-                                "OOMKilled".equals(ended.getReason()) && Objects.equals(ended.getExitCode(), 137))
+                        .filter(ended -> Objects.equals(ended.getExitCode(), 137)
+                                && ("OOMKilled".equals(ended.getReason())
+                                        || (!endedForUs && "Error".equals(ended.getReason()))))
                         .map(ended -> fault(
                                 ErrorCode.OUT_OF_MEMORY,
-                                "The node ended the sandbox, which ran out of memory.",
-                                "OOMKilled")));
+                                "The node killed the sandbox, as it does when the sandbox runs out of memory.",
+                                ended.getReason())))
+                .or(() -> deletion(pod));
     }
 
     /** Whether the node has reported the end, so that the status has no more to tell. */
@@ -91,15 +95,21 @@ final class PodFaults {
     }
 
     private static Optional<SandboxException> disruption(Pod pod) {
+        return eviction(pod).or(() -> deletion(pod));
+    }
+
+    private static Optional<SandboxException> eviction(Pod pod) {
         Optional<String> eviction = "Evicted".equals(status(pod).getReason())
                 ? Optional.of(String.valueOf(status(pod).getMessage()))
                 : condition(pod, "DisruptionTarget", "True").map(condition -> String.valueOf(condition.getMessage()));
         return eviction.map(words -> fault(
-                        ErrorCode.CONTAINER_UNAVAILABLE,
-                        "The cluster evicted the sandbox's Pod, to drain its node or to make room.",
-                        words))
-                .or(() -> Optional.ofNullable(pod.getMetadata().getDeletionTimestamp())
-                        .map(time -> deleted()));
+                ErrorCode.CONTAINER_UNAVAILABLE,
+                "The cluster evicted the sandbox's Pod, to drain its node or to make room.",
+                words));
+    }
+
+    private static Optional<SandboxException> deletion(Pod pod) {
+        return Optional.ofNullable(pod.getMetadata().getDeletionTimestamp()).map(time -> deleted());
     }
 
     static SandboxException deleted() {

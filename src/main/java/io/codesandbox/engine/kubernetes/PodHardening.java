@@ -8,15 +8,19 @@ import io.codesandbox.engine.SandboxLayout;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxException;
+import io.fabric8.kubernetes.api.model.AppArmorProfile;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSecurityContext;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.fabric8.kubernetes.api.model.SecurityContext;
 import io.fabric8.kubernetes.api.model.VolumeMount;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,10 +56,12 @@ final class PodHardening {
                 new Requirement(
                         "the absence of privileges",
                         spec.getContainers().stream().allMatch(container -> isConfined(container.getSecurityContext()))
-                                && (spec.getSecurityContext() == null
-                                        || spec.getSecurityContext()
-                                                .getSysctls()
-                                                .isEmpty())),
+                                && addsNothing(spec.getSecurityContext())),
+                new Requirement(
+                        "the absence of other commands",
+                        runsOnly(sandbox, SandboxLayout.SUPERVISOR, "\\d+ pod " + resources.pids())
+                                && runsOnly(spec.getContainers().get(1), PodManifest.RELAY_PROGRAM, "hold")),
+                new Requirement("the absence of the cluster's DNS", "None".equals(spec.getDnsPolicy())),
                 new Requirement("a user for each Pod", user(sandbox) >= PodManifest.FIRST_USER),
                 new Requirement(
                         "private namespaces",
@@ -82,7 +88,11 @@ final class PodHardening {
                         PodManifest.TERMINATION_LOG.equals(sandbox.getTerminationMessagePath())),
                 new Requirement(
                         "the absence of secrets and service links",
-                        sandbox.getEnvFrom().isEmpty() && Boolean.FALSE.equals(spec.getEnableServiceLinks())),
+                        sandbox.getEnvFrom().isEmpty()
+                                && sandbox.getEnv().stream()
+                                        .allMatch(variable -> variable.getValueFrom() == null
+                                                || variable.getValueFrom().getSecretKeyRef() == null)
+                                && Boolean.FALSE.equals(spec.getEnableServiceLinks())),
                 new Requirement(
                         "a single life with a deadline",
                         "Never".equals(spec.getRestartPolicy()) && spec.getActiveDeadlineSeconds() != null),
@@ -95,6 +105,8 @@ final class PodHardening {
     private static boolean isConfined(@Nullable SecurityContext context) {
         return context != null
                 && Boolean.TRUE.equals(context.getRunAsNonRoot())
+                && Objects.equals(context.getRunAsGroup(), (long) SandboxLayout.ID)
+                && isConfined(context.getAppArmorProfile())
                 && Boolean.TRUE.equals(context.getReadOnlyRootFilesystem())
                 && Boolean.FALSE.equals(context.getAllowPrivilegeEscalation())
                 && !Boolean.TRUE.equals(context.getPrivileged())
@@ -104,6 +116,30 @@ final class PodHardening {
                 && context.getCapabilities().getAdd().isEmpty()
                 && context.getSeccompProfile() != null
                 && !"Unconfined".equals(context.getSeccompProfile().getType());
+    }
+
+    private static boolean isConfined(@Nullable AppArmorProfile profile) {
+        return profile == null || !"Unconfined".equals(profile.getType());
+    }
+
+    private static boolean addsNothing(@Nullable PodSecurityContext context) {
+        return context == null
+                || (context.getSysctls().isEmpty()
+                        && context.getSupplementalGroups().isEmpty()
+                        && context.getFsGroup() == null
+                        && isConfined(context.getAppArmorProfile()));
+    }
+
+    /** A hook or a probe would run beside the programs, outside the supervisor's filters. */
+    private static boolean runsOnly(Container container, String program, String arguments) {
+        return String.join(" ", container.getCommand()).matches(Pattern.quote(program) + " " + arguments)
+                && container.getArgs().isEmpty()
+                && Stream.of(
+                                container.getLifecycle(),
+                                container.getLivenessProbe(),
+                                container.getReadinessProbe(),
+                                container.getStartupProbe())
+                        .allMatch(Objects::isNull);
     }
 
     private static long user(Container container) {

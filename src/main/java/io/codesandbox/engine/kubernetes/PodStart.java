@@ -27,18 +27,27 @@ final class PodStart {
 
     /** By the supervisor's first byte; see pod_verdict in protocol.h. */
     private static final Map<Integer, String> REFUSALS = Map.of(
-            1, "The Pod could write to its node's disk, so it is not used. Its image must declare no VOLUME.",
-            2, "The Pod's runtime does not enforce a process limit, so it is not used.");
+            1,
+            "The Pod could write to its node's disk, so it is not used. Its image must declare no VOLUME.",
+            2,
+            "The Pod's runtime does not enforce a process limit, so it is not used.",
+            3,
+            "The Pod has a network, and its runtime takes no seccomp filter to close it off, so it is not used.");
 
     private final Cluster cluster;
     private final PodWatch watch;
     private final String name;
     private final ExecStream stream = new ExecStream(this::whyItEnded);
     private final long end = System.nanoTime() + KubernetesEngine.START_LIMIT.toNanos();
+
+    /** By then the supervisor has ended itself, even on a node that is cut off. */
+    private final long watchdogEnd;
+
     private volatile boolean mayExist;
     private volatile boolean attached;
 
-    PodStart(Cluster cluster, PodWatch watch, String name) {
+    PodStart(Cluster cluster, PodWatch watch, String name, Duration lifetime) {
+        this.watchdogEnd = end + lifetime.toNanos();
         this.cluster = cluster;
         this.watch = watch;
         this.name = name;
@@ -70,10 +79,10 @@ final class PodStart {
         awaitRunning();
         try {
             var unused = cluster.call("exec into Pods", ErrorCode.CONTAINER_START_FAILED, this::exec);
-            attached = true;
             InputStream from = stream.from();
             int verdict = stream.awaitOutput(left()) ? from.read() : -1;
             if (verdict == 0) {
+                attached = true;
                 return new ContainerEngine.Attachment(from, stream.to(), stream);
             }
             throw REFUSALS.containsKey(verdict)
@@ -97,10 +106,10 @@ final class PodStart {
         return mayExist;
     }
 
-    /** Ends the supervisor, and returns whether it was heard to end. */
+    /** Ends the supervisor, and returns whether no program can be running: none ever ran, or it is known to have ended. */
     boolean stop() {
         stream.close();
-        return attached && stream.awaitExit();
+        return !attached || stream.awaitExit() || System.nanoTime() - watchdogEnd > 0;
     }
 
     private void awaitRunning() {
@@ -142,7 +151,7 @@ final class PodStart {
         SandboxException cause = Optional.ofNullable(seen.pod())
                 .flatMap(PodFaults::ended)
                 .orElseGet(() -> seen.deleted() ? PodFaults.deleted() : null);
-        return new IOException("the Pod's stream ended", cause);
+        return new IOException("the Pod's stream ended. " + stream.lastWords(), cause);
     }
 
     private PodWatch.Seen seen(Predicate<Pod> test, Duration limit) {

@@ -74,6 +74,16 @@ class ExecStreamTest {
     }
 
     @Test
+    void stderrIsKeptForTheLogOnlyUntilAProgramCouldBeBehindIt() {
+        receive(2, "early ");
+        receive(1, "a");
+        receive(2, "late ");
+        receive(3, "x".repeat(9999));
+
+        assertThat(stream.lastWords()).startsWith("early x").hasSize(500);
+    }
+
+    @Test
     void aWriteWaitsForThePendingOneAndClosingWakesIt() {
         socket.stalls = true;
         var write = Background.inBackground(() -> {

@@ -4,12 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.codesandbox.config.SettingsFixture;
-import io.codesandbox.config.UserFolders;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Map;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,7 +40,7 @@ class KubeconfigTest {
             Files.writeString(file, content);
         }
         var settings = SettingsFixture.of("kubernetes.kubeconfig=" + file, "kubernetes." + setting);
-        return new Kubeconfig(settings.kubernetes(), new UserFolders(Map.of(), false)).load();
+        return new Kubeconfig(settings.kubernetes()).load();
     }
 
     @ParameterizedTest
@@ -58,6 +57,27 @@ class KubeconfigTest {
     @ValueSource(strings = {"context=absent", "context=broken"})
     void noOtherClusterStandsInForOneThatIsNotThere(String setting) {
         assertThatThrownBy(() -> load(TWO_CONTEXTS, setting)).hasMessageContaining("no such context");
+    }
+
+    @Test
+    void aRenewalTakesOnlyThatContextsTokenForThatAddress() throws IOException {
+        Config first = load(TWO_CONTEXTS, "context=");
+        Token token = (Token) first.getOauthTokenProvider();
+        Path file = folder.resolve("config");
+
+        Files.writeString(file, TWO_CONTEXTS.replace("private", "renewed"));
+        token.renew();
+        assertThat(token.getToken()).isEqualTo("renewed");
+
+        String foreign =
+                TWO_CONTEXTS.replace("private", "foreign").replace("current-context: one", "current-context: two");
+        for (String changed : List.of(
+                foreign.replace("{name: one, context", "{name: old, context"),
+                foreign.replace("one.invalid", "new.invalid"))) {
+            Files.writeString(file, changed);
+            token.renew();
+            assertThat(token.getToken()).isEqualTo("renewed");
+        }
     }
 
     @Test

@@ -48,6 +48,9 @@ class PodFaultsTest {
         assertThat(PodFaults.ended(sandbox("{'terminated': {'reason': 'OOMKilled', 'exitCode': 137}}"))
                         .map(SandboxException::code))
                 .contains(ErrorCode.OUT_OF_MEMORY);
+        assertThat(PodFaults.ended(sandbox("{'terminated': {'reason': 'Error', 'exitCode': 137}}"))
+                        .map(SandboxException::code))
+                .contains(ErrorCode.OUT_OF_MEMORY);
         assertThat(PodFaults.ended(sandbox("{'terminated': {'reason': 'OOMKilled', 'exitCode': 0}}")))
                 .isEmpty();
     }
@@ -63,8 +66,10 @@ class PodFaultsTest {
     @CsvSource(delimiter = '|', textBlock = """
             401 | Unauthorized private                                  | log in again
             403 | pods private is forbidden: violates PodSecurity       | A policy of the cluster
-            403 | admission webhook private denied the request          | A policy of the cluster
+            400 | admission webhook private denied the request          | A policy of the cluster
             403 | pods is forbidden: User private cannot create pods    | lacks the permission to create Pods
+            422 | private is forbidden: policy denied request           | A policy of the cluster
+            403 | private: User system:anonymous cannot create pods     | log in again
             404 | namespaces "private" not found                        | namespace does not exist
             500 | private                                               | failed to create Pods
             0   | private                                               | does not answer

@@ -59,6 +59,14 @@ class PodHardeningTest {
             /spec                                           | restartPolicy            | "Always"             | a single life
             /spec                                           | runtimeClassName         | "runc"               | runtime class
             /spec                                           | enableServiceLinks       | true                 | service links
+            /spec                                           | dnsPolicy                | "ClusterFirst"       | DNS
+            /spec                                           | securityContext          | {"fsGroup": 1}       | privileges
+            /spec/containers/0                              | command                  | ["/agent"]           | other commands
+            /spec/containers/0                              | lifecycle                | {"postStart": {}}    | other commands
+            /spec/containers/1                              | readinessProbe           | {"exec": {}}         | other commands
+            /spec/containers/0                              | env | [{"name": "A", "valueFrom": {"secretKeyRef": {}}}] | secrets
+            /spec/containers/0/securityContext              | runAsGroup               | 0                    | privileges
+            /spec/containers/0/securityContext              | appArmorProfile          | {"type": "Unconfined"} | privileges
             /spec/volumes/0/emptyDir                        | medium                   | ""                   | volumes on disk
             /spec/volumes/2/emptyDir                        | sizeLimit                | "1Gi"                | volumes on disk
             /spec/containers/0/volumeMounts/0               | mountPath                | "/var/run/secrets"   | tokens

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.codesandbox.config.KubernetesSettings;
 import io.codesandbox.config.SettingsFixture;
-import io.codesandbox.config.UserFolders;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.Threads;
@@ -31,7 +30,7 @@ class UnreachableClusterTest {
                     """.formatted(api.getLocalPort()));
             KubernetesSettings settings =
                     SettingsFixture.of("kubernetes.kubeconfig=" + file).kubernetes();
-            try (Cluster cluster = new Cluster(new Kubeconfig(settings, new UserFolders(Map.of(), false)))) {
+            try (Cluster cluster = new Cluster(new Kubeconfig(settings))) {
                 KubernetesEngine engine = new KubernetesEngine(cluster, settings);
                 var launch = new ContainerEngine.Launch(
                         "name",
