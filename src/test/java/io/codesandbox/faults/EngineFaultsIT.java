@@ -128,18 +128,24 @@ class EngineFaultsIT {
     @Execution(CONCURRENT)
     void whatAServerKilledDuringACreationLeavesIsSweptByARunningPeer() throws Exception {
         try (Stage stage = new Stage();
-                Server doomed = stage.anotherServer(SHORT_LIFE, "--code-sandbox.max-sessions=4")) {
-            Hold created = holdCreation(doomed, stage.daemon.holdAnswer(Step.CREATE));
-            Hold attached = holdCreation(doomed, stage.daemon.holdAnswer(Step.ATTACH));
-            Hold starting = holdCreation(doomed, stage.daemon.holdRequest(Step.START));
-            Hold started = holdCreation(doomed, stage.daemon.holdAnswer(Step.START));
+                Server early = stage.anotherServer(SHORT_LIFE);
+                Server late = stage.anotherServer()) {
+            stage.daemon.refuseOnly(Step.LIST); // no sweep yet
+            List<Hold> holds = List.of(
+                    holdCreation(early, stage.daemon.holdAnswer(Step.CREATE)),
+                    holdCreation(early, stage.daemon.holdAnswer(Step.ATTACH)),
+                    holdCreation(late, stage.daemon.holdRequest(Step.START)),
+                    holdCreation(late, stage.daemon.holdAnswer(Step.START)));
             assertThat(stage.daemon.states()).containsExactlyInAnyOrder("created", "created", "created", "running");
 
-            doomed.process().toHandle().destroyForcibly();
-            doomed.process().waitFor();
-            List.of(created, attached, starting, started).forEach(Hold::release);
-            // Those that run end by themselves, before any sweep may take them.
+            for (Server doomed : List.of(early, late)) {
+                doomed.process().toHandle().destroyForcibly();
+                doomed.process().waitFor();
+            }
+            holds.forEach(Hold::release);
+            // Those that run end by themselves, long before their lifetime does.
             patiently().until(stage.daemon::states, List.of("created", "created")::equals);
+            stage.daemon.refuseOnly();
             stage.assertRecovered();
         }
     }
