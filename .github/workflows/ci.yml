@@ -31,6 +31,11 @@ jobs:
           distribution: temurin
           java-version: "17"
 
+      # For the MCP clients that the tests drive.
+      - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
+        with:
+          node-version: "22"
+
       - name: Add Podman and gVisor
         run: sudo .ci/prepare-runner
 

@@ -5,6 +5,7 @@ const fs = require("node:fs");
 const inspector = require("node:inspector");
 const Module = require("node:module");
 const util = require("node:util");
+const { promiseHooks } = require("node:v8");
 const { prepare, LOAD, META } = require("./cell-source.cjs");
 const { preload, CODE_FD, TURNS_FD } = require("./preload.cjs");
 
@@ -16,6 +17,8 @@ const LINGER_MS = 1000;
 const { process, setTimeout, clearTimeout, setImmediate, Promise } = globalThis;
 const session = new inspector.Session();
 let failed = false;
+/** The promise of each cell that has not ended. V8 crashes if it collects one that the inspector is waiting for. */
+const unfinished = new Map();
 
 /**
  * @param {string} name
@@ -91,10 +94,17 @@ async function evaluate(source, name) {
   const options = { expression: `${cell.code}\n//# sourceURL=${name}`, replMode: true, objectGroup: "cell" };
   /** @type {inspector.Runtime.EvaluateReturnType} */
   const outcome = await new Promise((resolve, reject) => {
+    // The first promise that the evaluation makes is its own.
+    const stop = promiseHooks.onInit((promise) => {
+      unfinished.set(name, promise);
+      stop();
+    });
     session.post("Runtime.evaluate", options, (error, /** @type {any} */ result) =>
       error ? reject(error) : resolve(result),
     );
+    stop();
   });
+  unfinished.delete(name);
   const { value } = fetchValue(outcome.exceptionDetails?.exception ?? outcome.result);
   session.post("Runtime.releaseObjectGroup", { objectGroup: "cell" });
   if (outcome.exceptionDetails) throw value;

@@ -11,6 +11,9 @@ import java.util.Optional;
 
 /** An image for the model to look at. */
 public record Picture(String mimeType, ByteBuffer bytes) {
+/** How each begins, in hex. */
+private static final Map<String, Pattern> FORMATS = Map.of("image/png", Pattern.compile("89504e470d0a1a0a0000000d49484452"), "image/jpeg", Pattern.compile("ffd8ff.*"), "image/gif", Pattern.compile("474946383[79]61.*"), "image/webp", Pattern.compile("52494646.{8}57454250.*"));
+
     /** A result that may carry pictures, which travel beside its JSON. */
     public interface Carrier {
         List<Picture> pictures();
@@ -19,14 +22,7 @@ public record Picture(String mimeType, ByteBuffer bytes) {
     /** Goes by the content, since a client may fail its whole turn on an image that is not what it is said to be. */
     public static Optional<Picture> of(byte[] bytes) {
         String start = HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, 16));
-        return Map.of(
-                        "image/png", "89504e470d0a1a0a0000000d49484452",
-                        "image/jpeg", "ffd8ff.*",
-                        "image/gif", "474946383[79]61.*",
-                        "image/webp", "52494646.{8}57454250.*")
-                .entrySet()
-                .stream()
-                .filter(format -> start.matches(format.getValue()))
+return FORMATS.entrySet().stream().filter(format -> format.getValue().matcher(start).matches())
                 .findFirst()
                 .map(format -> new Picture(format.getKey(), ByteBuffer.wrap(bytes)));
     }

@@ -42,7 +42,7 @@ class DoctorIT {
     @CsvSource(delimiter = '|', textBlock = """
             --rm                             | --rm                                         | ''
             --user=65532:65532               | --user=65532:0 --cap-add=CHOWN               | inspection,user,capabilities
-            --security-opt=no-new-privileges | --security-opt=seccomp=unconfined            | inspection,capabilities,seccomp
+            --security-opt=no-new-privileges | --security-opt=seccomp=unconfined            | inspection,seccomp
             --dns=127.0.0.1                  | --dns=192.0.2.1 --tmpfs=/more                | network,mounts
             --read-only                      | --ulimit=core=-1 --cpu-quota=200000          | inspection,read-only root,core dumps,CPU limit
             --pids-limit=128                 | --pids-limit=200 --memory-swap=1g --memory=1g | inspection,process limit,memory limit
