@@ -279,6 +279,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- These tests spend half of their time waiting. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <server.jar>${project.build.directory}/${project.build.finalName}.jar</server.jar>
           </systemPropertyVariables>

@@ -42,6 +42,9 @@ code-sandbox:
   # auto, docker, podman or kubernetes.
   #engine: auto
 
+  # Labels of your own for each container, such as [team=data].
+  #labels: []
+
   # The audit log, the size at which it is rotated, and how many full ones are kept.
   #audit-enabled: true
   #audit-max-size: 10MB

@@ -41,7 +41,9 @@ make_stand_ins() {
   # shellcheck disable=SC2064 # expanded now, while the local variable exists
   trap "rm -rf $(printf %q "$work")" EXIT
   say "making the Debian stand-in"
-  as_root mmdebstrap --quiet --variant=minbase --format=tar trixie - >"$work/root.tar"
+  # As in Debian's own slim image, dpkg neither waits for the disk nor unpacks manuals.
+  as_root mmdebstrap --quiet --variant=minbase --format=tar --dpkgopt=force-unsafe-io \
+    --dpkgopt='path-exclude=/usr/share/man/*' --dpkgopt='path-exclude=/usr/share/locale/*' trixie - >"$work/root.tar"
   "$engine" import "$work/root.tar" "$STAND_IN_DEBIAN" >/dev/null
 
   say "making the Node stand-in"

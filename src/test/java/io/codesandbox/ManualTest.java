@@ -1,22 +1,28 @@
 package io.codesandbox;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Locale;
 import org.junit.jupiter.params.provider.MethodSource;
-import java.io.IOException;
-import java.util.regex.Pattern;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Keeps the manual's links and the tests that it names from going stale. */
 class ManualTest {
     static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(Path.of("docs"))) {
-            return Stream.concat(Stream.of(Path.of("README.md"), Path.of(".github/SECURITY.md")), docs.filter(page -> page.toString().endsWith(".md")))
+            return Stream.concat(
+                            Stream.of(Path.of("README.md"), Path.of(".github/SECURITY.md")),
+                            docs.filter(page -> page.toString().endsWith(".md")))
                     .map(Path::toAbsolutePath)
                     .toList();
         }
@@ -30,7 +36,10 @@ class ManualTest {
             assertThat(target).exists();
             if (!link.group(2).isEmpty()) {
                 assertThat(find("(?m)^#+ (.+)$", target))
-                        .map(heading -> heading.group(1).toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
+                        .map(heading -> heading.group(1)
+                                .toLowerCase(Locale.ROOT)
+                                .replaceAll("[^\\w -]", "")
+                                .replace(' ', '-'))
                         .contains(link.group(2));
             }
         }
@@ -52,6 +61,9 @@ class ManualTest {
     }
 
     private static List<MatchResult> find(String pattern, Path file) throws IOException {
-        return Pattern.compile(pattern).matcher(Files.readString(file)).results().toList();
+        return Pattern.compile(pattern)
+                .matcher(Files.readString(file))
+                .results()
+                .toList();
     }
 }

@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
@@ -25,18 +24,14 @@ public record KubernetesSettings(
         @DefaultValue("0.1") double cpuRequest) {
 
     private static final String LABEL = "[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?";
-    private static final String NAME = "[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?";
-    private static final String WORD = "[A-Za-z0-9]([\\w.-]{0,61}[A-Za-z0-9])?";
 
     public KubernetesSettings {
         check("namespace", namespace, LABEL, "a namespace's name");
-        check("runtime-class", runtimeClass, NAME, "a RuntimeClass's name");
-        check("pull-secret", pullSecret, NAME, "a Secret's name");
+        check("runtime-class", runtimeClass, LabelList.DNS_NAME, "a RuntimeClass's name");
+        check("pull-secret", pullSecret, LabelList.DNS_NAME, "a Secret's name");
         check("javascript-image", javascriptImage, Profiles.IMAGE.pattern(), "an image's name");
         check("python-image", pythonImage, Profiles.IMAGE.pattern(), "an image's name");
-        for (String entry : nodeSelector) {
-            check("node-selector", entry, "(" + NAME + "/)?" + WORD + "=(" + WORD + ")?", "labels, each as key=value");
-        }
+        LabelList.parse("kubernetes.node-selector", nodeSelector);
         if (Double.isNaN(cpuRequest) || cpuRequest < 0.001 || cpuRequest > 64) {
             throw SettingException.about("kubernetes.cpu-request", "must be from 0.001 to 64.");
         }
@@ -55,12 +50,7 @@ public record KubernetesSettings(
     }
 
     public Map<String, String> nodeLabels() {
-        Map<String, String> labels = new TreeMap<>();
-        nodeSelector.stream()
-                .filter(entry -> !entry.isEmpty())
-                .map(entry -> entry.split("=", 2))
-                .forEach(parts -> labels.put(parts[0], parts[1]));
-        return labels;
+        return LabelList.parse("kubernetes.node-selector", nodeSelector);
     }
 
     private static Optional<Path> file(String text) {

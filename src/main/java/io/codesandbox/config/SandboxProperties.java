@@ -2,6 +2,7 @@ package io.codesandbox.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.codesandbox.model.Labels;
 import io.codesandbox.model.Sizes;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,6 +39,7 @@ public record SandboxProperties(
         @DefaultValue("5") int auditBackups,
         @DefaultValue("auto") Engine engine,
         @DefaultValue("") String runtime,
+        @DefaultValue List<String> labels,
         @DefaultValue("2MB") DataSize maxFileSize,
         @DefaultValue("8MB") DataSize maxRequestSize,
         @DefaultValue("1MB") DataSize maxOutputSize,
@@ -98,6 +100,11 @@ public record SandboxProperties(
             throw SettingException.about(
                     "runtime", "does not apply to Kubernetes. Set code-sandbox.kubernetes.runtime-class instead.");
         }
+        Ranges.check("labels", labels.size(), 0, 32);
+        if (LabelList.parse("labels", labels).keySet().stream().anyMatch(key -> key.startsWith(Labels.PREFIX))) {
+            throw SettingException.about(
+                    "labels", "must not begin with " + Labels.PREFIX + ", as the server's own do.");
+        }
         Ranges.checkSize("audit-max-size", auditMaxSize, 4 * Sizes.KIB, 1024L * Sizes.MIB);
         Ranges.check("audit-backups", auditBackups, 1, 100);
         requireFolder("import-dir", importDir);
@@ -113,6 +120,10 @@ public record SandboxProperties(
             return Duration.ofSeconds(requestedSeconds);
         }
         return requireNonNullElse(defaultTimeout, maxTimeout.compareTo(USUAL_TIMEOUT) < 0 ? maxTimeout : USUAL_TIMEOUT);
+    }
+
+    public Map<String, String> containerLabels() {
+        return LabelList.parse("labels", labels);
     }
 
     public Optional<Path> importFolder() {

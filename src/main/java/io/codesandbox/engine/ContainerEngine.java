@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +27,18 @@ public interface ContainerEngine {
     record Image(String id, Map<String, String> environment) {}
 
     /** {@code name}: chosen by the caller, so that even a start that broke off can be removed. */
-    record Launch(String name, Image image, Resources resources, Duration lifetime, Instant expiresAt) {
+    record Launch(
+            String name,
+            Image image,
+            Resources resources,
+            Duration lifetime,
+            Instant expiresAt,
+            Map<String, String> operatorsLabels) {
         public Map<String, String> labels() {
-            return Map.of(Labels.MANAGED, "true", Labels.EXPIRES_AT, Long.toString(expiresAt.getEpochSecond()));
+            Map<String, String> labels = new TreeMap<>(operatorsLabels);
+            labels.put(Labels.MANAGED, "true");
+            labels.put(Labels.EXPIRES_AT, Long.toString(expiresAt.getEpochSecond()));
+            return labels;
         }
     }
 

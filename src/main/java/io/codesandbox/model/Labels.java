@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The labels on images and containers. The names are public. */
 public final class Labels {
-    private static final String PREFIX = "io.code-sandbox-mcp.";
+    public static final String PREFIX = "io.code-sandbox-mcp.";
 
     public static final String MANAGED = PREFIX + "managed";
     public static final String EXPIRES_AT = PREFIX + "expires-at";

@@ -1,5 +1,6 @@
 package io.codesandbox.sandbox;
 
+import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.Causes;
 import io.codesandbox.model.ErrorCode;
@@ -33,12 +34,14 @@ class Containers {
     private final ContainerEngine engine;
     private final Supervisor.Connector connector;
     private final Clock clock;
+    private final Map<String, String> labels;
     private final Map<String, Optional<Supervisor>> owned = new ConcurrentHashMap<>();
     private final Set<String> pendingRemovals = ConcurrentHashMap.newKeySet();
     private final Set<String> starting = new HashSet<>();
     private volatile boolean closed;
 
-    Containers(ContainerEngine engine, Supervisor.Connector connector, Clock clock) {
+    Containers(ContainerEngine engine, Supervisor.Connector connector, SandboxProperties settings, Clock clock) {
+        this.labels = settings.containerLabels();
         this.engine = engine;
         this.connector = connector;
         this.clock = clock;
@@ -56,8 +59,8 @@ class Containers {
         Instant expiresAt = clock.instant().plus(lifetime);
         beginStart(name);
         try {
-            var streams =
-                    engine.start(new ContainerEngine.Launch(name, image, profile.resources(), lifetime, expiresAt));
+            var streams = engine.start(
+                    new ContainerEngine.Launch(name, image, profile.resources(), lifetime, expiresAt, labels));
             Supervisor supervisor = connector.connect(streams.from(), streams.to(), streams.connection());
             owned.put(name, Optional.of(supervisor));
             requireOpen();

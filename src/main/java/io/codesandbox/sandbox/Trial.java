@@ -33,7 +33,7 @@ public final class Trial implements AutoCloseable {
             return SupervisorClient.connector(SandboxConfiguration.SUPERVISOR_PATIENCE)
                     .connect(from, to, connection);
         };
-        this.containers = new Containers(engine, connector, Clock.systemUTC());
+        this.containers = new Containers(engine, connector, settings, Clock.systemUTC());
         this.sandbox = containers.start(profile, LIFETIME);
     }
 

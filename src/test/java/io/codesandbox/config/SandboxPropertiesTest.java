@@ -19,6 +19,11 @@ class SandboxPropertiesTest {
     }
 
     @Test
+    void aRuntimeIsNotSilentlyIgnoredOnACluster() {
+        assertThat(startUpMessage("engine=kubernetes", "runtime=runsc")).contains("kubernetes.runtime-class");
+    }
+
+    @Test
     void theDefaultsAreTheDocumentedOnes() {
         SandboxProperties settings = SettingsFixture.of();
         assertThat(settings.maxLifetime()).hasSeconds(600);
@@ -67,6 +72,9 @@ class SandboxPropertiesTest {
         "engine=other, (CODE_SANDBOX_ENGINE) must be one of",
         "runtime=../runc, (CODE_SANDBOX_RUNTIME) must be the name",
         "audit-log=audit.jsonl, (CODE_SANDBOX_AUDIT_LOG) must be an absolute path",
+        "labels=team, (CODE_SANDBOX_LABELS) must be labels",
+        "labels=io.code-sandbox-mcp.managed=false, (CODE_SANDBOX_LABELS) must not begin",
+        "audit-max-size=1KB, (CODE_SANDBOX_AUDIT_MAX_SIZE) must be from 4 KiB",
         "memory=lots, (CODE_SANDBOX_MEMORY) must be a size",
         "memory=512, (CODE_SANDBOX_MEMORY) must be from 128 MiB",
         "cpus=NaN, (CODE_SANDBOX_CPUS) must be from 0.1",

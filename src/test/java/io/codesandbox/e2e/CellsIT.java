@@ -119,18 +119,18 @@ class CellsIT {
     }
 
     @Test
-void aCellThatAwaitsForEverSurvivesACollection() {
-try (Box box = server.open()) {
-js(box, "require('v8').setFlagsFromString('--expose-gc'); const gc = require('vm').runInNewContext('gc')");
-JsonNode stuck = js(box, "await new Promise(() => setTimeout(gc, 50))");
+    void aCellThatAwaitsForEverSurvivesACollection() {
+        try (Box box = server.open()) {
+            js(box, "require('v8').setFlagsFromString('--expose-gc'); const gc = require('vm').runInNewContext('gc')");
+            JsonNode stuck = js(box, "await new Promise(() => setTimeout(gc, 50))");
 
-assertThat(stuck.get("stderr").asString()).contains("nothing can settle");
-assertThat(stdout(js(box, "gc(); 'alive'"))).isEqualTo("'alive'\n");
-}
-}
+            assertThat(stuck.get("stderr").asString()).contains("nothing can settle");
+            assertThat(stdout(js(box, "gc(); 'alive'"))).isEqualTo("'alive'\n");
+        }
+    }
 
-@Test
-void eachCellHasItsOwnStdinAndItsChildrensOutput() {
+    @Test
+    void eachCellHasItsOwnStdinAndItsChildrensOutput() {
         try (Box python = server.open("python-offline");
                 Box js = server.open()) {
             for (String text : List.of("first", "2nd")) {

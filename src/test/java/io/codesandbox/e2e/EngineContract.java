@@ -262,7 +262,7 @@ abstract class EngineContract {
             String name = "code-sandbox-test-" + UUID.randomUUID();
             Duration lifetime = Duration.ofSeconds(8);
             var streams = containers.start(new ContainerEngine.Launch(
-                    name, image, profile.resources(), lifetime, Instant.now().plus(lifetime)));
+                    name, image, profile.resources(), lifetime, Instant.now().plus(lifetime), Map.of()));
             try (Closeable held = streams.connection()) {
                 engine().awaitEnded(engine().requireRunning(name));
             }

@@ -2,10 +2,12 @@ package io.codesandbox.e2e;
 
 import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestCluster;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -86,10 +88,16 @@ class KubernetesBenchmark {
             Samples exit = Samples.of(1, server::close);
             return String.format(
                     Locale.ROOT,
-                    "50 sandboxes asked for at once were open in %.1f s. The server then exited in %.0f ms, leaving %d Pods.",
+                    "50 sandboxes asked for at once were open in %.1f s. The server then exited in %.0f ms, and its last Pod was gone %.1f s later.",
                     opening.median() / 1000,
                     exit.median(),
-                    cluster.containers().size());
+                    Samples.of(
+                                            1,
+                                            () -> await().atMost(Duration.ofMinutes(2))
+                                                    .until(() ->
+                                                            cluster.containers().isEmpty()))
+                                    .median()
+                            / 1000);
         }
     }
 

@@ -74,10 +74,13 @@ class KubernetesFaultsIT {
                 + cluster.kubeconfigFor("weak").toAbsolutePath();
         try (Server server = new Server(cluster, account)) {
             assertRefused(server.call("create_sandbox"), "CONTAINER_UNAVAILABLE", "permission to list and watch Pods");
-            grant("list,watch");
+            grant("list,watch", "pods");
+            await().untilAsserted(() -> assertRefused(
+                    server.call("create_sandbox"), "CONTAINER_UNAVAILABLE", "permission to keep a Lease"));
+            grant("*", "leases");
             await().untilAsserted(() ->
                     assertRefused(server.call("create_sandbox"), "CONTAINER_UNAVAILABLE", "permission to create Pods"));
-            grant("create,get,delete,deletecollection");
+            grant("create,get,delete,deletecollection", "pods");
             await().atMost(Duration.ofSeconds(60))
                     .untilAsserted(() -> assertRefused(
                             server.call("create_sandbox"), "CONTAINER_UNAVAILABLE", "permission to exec into Pods"));
@@ -87,9 +90,9 @@ class KubernetesFaultsIT {
         assertThat(doctor.stdout()).contains("permissions: may not create pods/exec; may not get pods/exec\n");
     }
 
-    private void grant(String verbs) {
-        String name = verbs.replace(',', '-');
-        cluster.kubectl("create", "role", name, "--verb=" + verbs, "--resource=pods");
+    private void grant(String verbs, String resource) {
+        String name = resource + verbs.length();
+        cluster.kubectl("create", "role", name, "--verb=" + verbs, "--resource=" + resource);
         cluster.kubectl(
                 "create", "rolebinding", name, "--role=" + name, "--serviceaccount=" + cluster.namespace() + ":weak");
     }
@@ -115,6 +118,19 @@ class KubernetesFaultsIT {
                 assertThat(result.get("session_destroyed").asBoolean()).isTrue();
             }
             assertThat(server.payload(run).get("stdout").asString()).isEqualTo("before\n");
+        }
+    }
+
+    @Test
+    void aServerWhoseLeaseWasDeletedGoesOn() {
+        try (Server server = new Server(cluster)) {
+            Box first = server.open();
+            cluster.kubectl("delete", "leases", "--all");
+            cluster.awaitGone(first.container());
+
+            assertRefused(first.call("list_files"), "CONTAINER_UNAVAILABLE", "deleted from outside");
+            assertThat(stdout(server.call("run_js_code", "code", "console.log(1)")))
+                    .isEqualTo("1\n");
         }
     }
 
@@ -152,6 +168,8 @@ class KubernetesFaultsIT {
                         .isEqualTo(i + " main.cjs\n");
             }
         }
+        await().atMost(Duration.ofSeconds(90)).until(() -> cluster.containers().isEmpty());
+        assertThat(cluster.kubectl("get", "leases", "-o=name")).isEmpty();
     }
 
     private static List<Box> open(Server server, int count) {

@@ -53,7 +53,7 @@ public final class SandboxRig {
                         .toArray(String[]::new));
         profiles = new Profiles(settings, "", "");
         audit = new AuditLog(settings, clock);
-        Containers containers = new Containers(engine, (from, to, connection) -> connect(), clock);
+        Containers containers = new Containers(engine, (from, to, connection) -> connect(), settings, clock);
 
         PassedVariables passed =
                 new PassedVariables(settings.passThroughEnv(), Map.of("TOKEN", "secret", "UNNAMED", "private"));

@@ -57,7 +57,9 @@ class ImagePackagesIT {
             Set<String> unowned = new TreeSet<>(image.binaries());
             unowned.removeAll(recordedFiles(image).keySet());
             unowned.removeIf(path -> language.equals(Language.JAVASCRIPT) && path.startsWith("usr/local/"));
-            assertThat(unowned).containsExactly(".sandbox/supervisor", "usr/lib/libnss_loopback.so.2");
+            assertThat(unowned)
+                    .containsExactly(
+                            ".sandbox/probe", ".sandbox/relay", ".sandbox/supervisor", "usr/lib/libnss_loopback.so.2");
         });
     }
 

@@ -6,18 +6,25 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 
 /** A real engine, as the contract suite drives it and witnesses it. */
 public interface EngineUnderTest {
+    /** On the containers of this JVM's servers, to tell them from those of other test runs and of the developer. */
+    String OWN_LABEL = "test-run=" + UUID.randomUUID();
+
     /** The installed launcher with these arguments, ready to start. */
     ProcessBuilder launcher(String... arguments);
 
     /** The properties that choose this engine, each as name=value. */
     List<String> settings();
 
-    /** The IDs of the managed containers. */
+    /** The IDs of the containers that the tests' servers made. */
     Set<String> containers();
+
+    /** Whoever made it. */
+    boolean exists(String container);
 
     JsonNode inspect(String container);
 
@@ -28,7 +35,7 @@ public interface EngineUnderTest {
     void kill(String container);
 
     default void awaitGone(String container) {
-        await().atMost(Duration.ofSeconds(30)).until(() -> !containers().contains(container));
+        await().atMost(Duration.ofSeconds(30)).until(() -> !exists(container));
     }
 
     /** Waits until a container has gone as far as it does by itself. */
@@ -42,6 +49,7 @@ public interface EngineUnderTest {
         Map<String, String> environment = builder.environment();
         environment.keySet().removeIf(name -> name.matches("(CODE_SANDBOX|CONTAINER|SPRING|KUBERNETES)_.*|KUBECONFIG"));
         environment.put("CODE_SANDBOX_POOL_SIZE", "0"); // so that each new container belongs to a call
+        environment.put("CODE_SANDBOX_LABELS", OWN_LABEL);
         environment.put("XDG_CONFIG_HOME", TestEngine.scratch().toString());
         environment.put("XDG_STATE_HOME", TestEngine.scratch().toString());
         return builder;

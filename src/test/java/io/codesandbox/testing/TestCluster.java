@@ -187,6 +187,11 @@ public final class TestCluster implements EngineUnderTest, AutoCloseable {
     }
 
     @Override
+    public boolean exists(String pod) {
+        return containers().contains(pod);
+    }
+
+    @Override
     public JsonNode inspect(String pod) {
         return JsonMapper.shared().readTree(kubectl("get", "pod", pod, "-o=json"));
     }

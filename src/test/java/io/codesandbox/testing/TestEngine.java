@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.codesandbox.model.Language;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
@@ -62,10 +65,15 @@ public enum TestEngine implements EngineUnderTest {
     public synchronized String setUp() {
         if (!SET_UP.containsKey(this)) {
             require();
-            if (this == PODMAN && Command.run("docker", "info").exitCode() == 0) {
-                sharePythonImageWithPodman();
-            }
-            try {
+            // Test JVMs take turns, so that each image is built once.
+            try (FileChannel turns = FileChannel.open(
+                            JAR.resolveSibling(program() + "-setup.lock"),
+                            StandardOpenOption.CREATE,
+                            StandardOpenOption.WRITE);
+                    FileLock turn = turns.lock()) {
+                if (this == PODMAN && Command.run("docker", "info").exitCode() == 0) {
+                    sharePythonImageWithPodman();
+                }
                 Path folder = scratch();
                 Files.copy(JAR, folder.resolve("copy.jar"));
                 SET_UP.put(
@@ -118,9 +126,14 @@ public enum TestEngine implements EngineUnderTest {
 
     @Override
     public Set<String> containers() {
-        return cli("ps", "-aq", "--no-trunc", "--filter", "label=io.code-sandbox-mcp.managed=true")
+        return cli("ps", "-aq", "--no-trunc", "--filter", "label=" + OWN_LABEL)
                 .lines()
                 .collect(Collectors.toSet());
+    }
+
+    @Override
+    public boolean exists(String container) {
+        return cli("ps", "-aq", "--no-trunc").contains(container);
     }
 
     @Override

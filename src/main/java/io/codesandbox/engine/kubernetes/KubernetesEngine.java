@@ -14,10 +14,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.ContextClosedEvent;
 
@@ -32,15 +30,17 @@ final class KubernetesEngine implements ContainerEngine, ApplicationListener<Con
     private final KubernetesSettings settings;
     private final PodManifest manifests;
     private final PodWatch watch;
+    private final Anchors anchors;
     private final Map<String, PodStart> own = new ConcurrentHashMap<>();
     private final String owner = UUID.randomUUID().toString();
-    private volatile Set<String> deletedAtShutdown = Set.of();
+    private volatile boolean released;
 
     KubernetesEngine(Cluster cluster, KubernetesSettings settings) {
         this.cluster = cluster;
         this.settings = settings;
         this.manifests = new PodManifest(settings, owner);
         this.watch = new PodWatch(cluster, owner);
+        this.anchors = new Anchors(cluster, owner);
     }
 
     @Override
@@ -62,8 +62,11 @@ final class KubernetesEngine implements ContainerEngine, ApplicationListener<Con
     public Attachment start(Launch launch) {
         PodStart start = new PodStart(cluster, watch, launch.name(), launch.lifetime());
         own.put(launch.name(), start);
+        watch.follow(launch.name());
+        Pod manifest = manifests.of(launch);
+        manifest.getMetadata().setOwnerReferences(List.of(anchors.forNewPod()));
         // The Pod may be starting by now, but it runs nothing until it is attached to.
-        PodHardening.verify(start.create(manifests.of(launch)), launch.resources(), settings);
+        PodHardening.verify(start.create(manifest), launch.resources(), settings);
         return start.attach();
     }
 
@@ -110,7 +113,7 @@ final class KubernetesEngine implements ContainerEngine, ApplicationListener<Con
     @Override
     public void remove(String name) {
         PodStart start = own.get(name);
-        if (start == null || (start.mayExist() && !deletedAtShutdown.contains(name))) {
+        if (start == null || (start.mayExist() && !released)) {
             boolean force = start != null && start.stop();
             var unused = cluster.call("delete Pods", ErrorCode.CONTAINER_REMOVAL_FAILED, client -> {
                 PodResource pod = client.pods().withName(name);
@@ -128,25 +131,23 @@ final class KubernetesEngine implements ContainerEngine, ApplicationListener<Con
         watch.forget(name);
     }
 
-    /** Clients allow two seconds, and nobody is left to tell, so all go by force in one request. */
+    /** Clients allow two seconds. As many Pods as that is enough for go by force, and the cluster deletes the rest. */
     @Override
     public void onApplicationEvent(ContextClosedEvent event) {
-        if (own.isEmpty()) {
-            return;
-        }
-        // One that is still being created could be missed.
-        Set<String> created = own.keySet().stream().filter(watch::hasSeen).collect(Collectors.toSet());
         try {
-            var unused = cluster.call(
-                    "delete Pods",
-                    ErrorCode.CONTAINER_REMOVAL_FAILED,
-                    client -> client.pods()
-                            .withLabel(Labels.OWNER, owner)
-                            .withGracePeriod(0)
-                            .delete());
-            deletedAtShutdown = created;
+            anchors.release();
+            released = true;
+            if (!own.isEmpty()) {
+                var unused = cluster.call(
+                        "delete Pods",
+                        ErrorCode.CONTAINER_REMOVAL_FAILED,
+                        client -> client.pods()
+                                .withLabel(Labels.OWNER, owner)
+                                .withGracePeriod(0)
+                                .delete());
+            }
         } catch (SandboxException ignored) {
-            // Each is tried again by itself.
+            // Unless they were released, each is tried again by itself.
         }
     }
 }

@@ -28,7 +28,12 @@ final class PodInspector implements Inspector {
             "delete pods",
             "deletecollection pods",
             "create pods/exec",
-            "get pods/exec");
+            "get pods/exec",
+            "create leases",
+            "get leases",
+            "list leases",
+            "delete leases",
+            "deletecollection leases");
 
     private final Cluster cluster;
     private final KubernetesSettings settings;
@@ -70,6 +75,7 @@ final class PodInspector implements Inspector {
                 .withNewSpec()
                 .withNewResourceAttributes()
                 .withNamespace(client.getNamespace())
+                .withGroup(rule[1].equals("leases") ? "coordination.k8s.io" : "")
                 .withVerb(rule[0])
                 .withResource(rule[1])
                 .withSubresource(rule.length > 2 ? rule[2] : null)

@@ -55,7 +55,7 @@ final class PodStart {
 
     /** Returns the Pod as the cluster stored it. */
     Pod create(Pod manifest) {
-        watch.follow(name);
+
         return cluster.call("create Pods", ErrorCode.CONTAINER_START_FAILED, client -> {
             while (true) {
                 mayExist = true;

@@ -63,10 +63,6 @@ final class PodWatch implements ResourceEventHandler<Pod> {
         return seen(name);
     }
 
-    synchronized boolean hasSeen(String name) {
-        return seen(name).pod() != null;
-    }
-
     private Seen seen(String name) {
         return followed.getOrDefault(name, new Seen(null, true));
     }

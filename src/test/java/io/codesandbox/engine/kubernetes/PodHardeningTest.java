@@ -47,7 +47,8 @@ class PodHardeningTest {
                         new ContainerEngine.Image(image, Map.of()),
                         RESOURCES,
                         Duration.ofMinutes(1),
-                        Instant.ofEpochSecond(1000)));
+                        Instant.ofEpochSecond(1000),
+                        Map.of("team", "red")));
     }
 
     /** Each row sets one field, as a webhook might. */
@@ -98,6 +99,7 @@ class PodHardeningTest {
         PodSpec spec =
                 pod(settings, "images.example/js@sha256:" + "0".repeat(64)).getSpec();
 
+        assertThat(pod(settings, "js:1").getMetadata().getLabels()).containsEntry("team", "red");
         assertThat(spec.getNodeSelector()).isEqualTo(Map.of("example.com/pool", "sandboxes", "spot", ""));
         assertThat(spec.getImagePullSecrets()).containsExactly(new LocalObjectReference("login"));
         assertThat(spec.getContainers())

@@ -37,7 +37,8 @@ class UnreachableClusterTest {
                         new ContainerEngine.Image("image:1", Map.of()),
                         new Resources(1 << 29, 1, 128, 1 << 26),
                         Duration.ofMinutes(1),
-                        Instant.EPOCH);
+                        Instant.EPOCH,
+                        Map.of());
 
                 assertThatThrownBy(() -> engine.start(launch)).hasMessageContaining("cluster does not answer");
                 engine.remove("name");
