@@ -32,6 +32,8 @@
     <!-- The last Error Prone that runs on JDK 17. -->
     <error-prone.version>2.42.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
+    <!-- Test JVMs end before the optimising compiler pays for itself. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <skipTests>false</skipTests>
     <skipUnitTests>${skipTests}</skipUnitTests>
     <error-prone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</error-prone.flags>
@@ -281,6 +283,8 @@
         <configuration>
           <!-- These tests spend half of their time waiting. -->
           <forkCount>2</forkCount>
+          <!-- The linters' image is then built beside the sandbox images, which all other tests wait for. -->
+          <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <server.jar>${project.build.directory}/${project.build.finalName}.jar</server.jar>
           </systemPropertyVariables>

@@ -2,12 +2,11 @@ package io.codesandbox.e2e;
 
 import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.testing.Box;
+import io.codesandbox.testing.EngineUnderTest;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestCluster;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -93,7 +92,7 @@ class KubernetesBenchmark {
                     exit.median(),
                     Samples.of(
                                             1,
-                                            () -> await().atMost(Duration.ofMinutes(2))
+                                            () -> EngineUnderTest.within(120)
                                                     .until(() ->
                                                             cluster.containers().isEmpty()))
                                     .median()

@@ -7,9 +7,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Command;
+import io.codesandbox.testing.EngineUnderTest;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestCluster;
-import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -62,8 +62,7 @@ class KubernetesFaultsIT {
             try (Box first = server.open()) {
                 assertRefused(server.call("create_sandbox"), "CONTAINER_START_FAILED", "quota");
             }
-            await().atMost(Duration.ofSeconds(60))
-                    .until(() -> server.call("create_sandbox").has("session_id"));
+            EngineUnderTest.within(60).until(() -> server.call("create_sandbox").has("session_id"));
         }
     }
 
@@ -81,7 +80,7 @@ class KubernetesFaultsIT {
             await().untilAsserted(() ->
                     assertRefused(server.call("create_sandbox"), "CONTAINER_UNAVAILABLE", "permission to create Pods"));
             grant("create,get,delete,deletecollection", "pods");
-            await().atMost(Duration.ofSeconds(60))
+            EngineUnderTest.within(60)
                     .untilAsserted(() -> assertRefused(
                             server.call("create_sandbox"), "CONTAINER_UNAVAILABLE", "permission to exec into Pods"));
         }
@@ -141,12 +140,11 @@ class KubernetesFaultsIT {
             killed.process().toHandle().destroyForcibly();
             killed.process().waitFor();
         }
-        await().atMost(Duration.ofSeconds(60)).until(() -> cluster.running().isEmpty());
+        EngineUnderTest.within(60).until(() -> cluster.running().isEmpty());
         assertThat(cluster.containers()).hasSize(5);
 
         try (Server next = new Server(cluster)) {
-            await().atMost(Duration.ofSeconds(60))
-                    .until(() -> cluster.containers().isEmpty());
+            EngineUnderTest.within(60).until(() -> cluster.containers().isEmpty());
         }
     }
 
@@ -168,7 +166,7 @@ class KubernetesFaultsIT {
                         .isEqualTo(i + " main.cjs\n");
             }
         }
-        await().atMost(Duration.ofSeconds(90)).until(() -> cluster.containers().isEmpty());
+        EngineUnderTest.within(90).until(() -> cluster.containers().isEmpty());
         assertThat(cluster.kubectl("get", "leases", "-o=name")).isEmpty();
     }
 

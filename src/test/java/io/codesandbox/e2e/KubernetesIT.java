@@ -2,13 +2,12 @@ package io.codesandbox.e2e;
 
 import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.model.Language;
 import io.codesandbox.testing.Box;
+import io.codesandbox.testing.EngineUnderTest;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestCluster;
-import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -95,7 +94,7 @@ class KubernetesIT extends EngineContract {
         String rows = "1,2\n".repeat(1 << 19);
         try (Server owner =
                 new Server(cluster, "--code-sandbox.pool-size=1", "--code-sandbox.pool-at-start=python-offline")) {
-            await().atMost(Duration.ofSeconds(60)).until(cluster::running, pods -> pods.size() >= 2);
+            EngineUnderTest.within(60).until(cluster::running, pods -> pods.size() >= 2);
             String id = owner.call("create_sandbox", "profile", "python-offline")
                     .required("session_id")
                     .asString();
@@ -117,6 +116,7 @@ class KubernetesIT extends EngineContract {
             assertThat(stdout(owner.call("run_python_code", "code", "import sys; print('pandas' in sys.modules)")))
                     .isEqualTo("True\n");
         }
-        await().atMost(Duration.ofSeconds(30)).until(() -> cluster.running().isEmpty());
+        // The server ended while it was replacing the last spare.
+        EngineUnderTest.within(20).until(() -> cluster.containers().isEmpty());
     }
 }

@@ -1,13 +1,12 @@
 package io.codesandbox.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.model.Language;
+import io.codesandbox.testing.EngineUnderTest;
 import io.codesandbox.testing.TestEngine;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -41,7 +40,7 @@ class PodModeIT {
             assertThat(relay.getInputStream().read()).isEqualTo(verdict);
             assertThat(DOCKER.cli("logs", container)).isEmpty();
         }
-        await().atMost(Duration.ofSeconds(30))
+        EngineUnderTest.within(30)
                 .until(() -> !DOCKER.cli("ps", "-aq", "--no-trunc").contains(container));
     }
 }

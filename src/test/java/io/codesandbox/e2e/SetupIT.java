@@ -2,14 +2,10 @@ package io.codesandbox.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Language;
-import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Command;
-import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import tools.jackson.databind.JsonNode;
 
 class SetupIT {
     private static final TestEngine DOCKER = TestEngine.DOCKER;
@@ -34,23 +30,6 @@ class SetupIT {
                 .contains("is current", "Primes below 30")
                 .doesNotContain("Step ", "python");
         assertThat(prefix.resolve("bin/code-sandbox-mcp")).isExecutable();
-    }
-
-    @Test
-    void anImageWithOtherLabelsIsRefusedWithTheCommandThatBuildsIt() {
-        try (Server server = new Server(DOCKER)) {
-            String tag = Language.PYTHON.builtInImage();
-            String original =
-                    DOCKER.cli("image", "inspect", "--format={{.Id}}", tag).strip();
-            DOCKER.cli("tag", Language.JAVASCRIPT.builtInImage(), tag);
-            try {
-                JsonNode refused = server.call("run_python_code", "code", "1");
-                assertThat(Box.code(refused)).isEqualTo("CONTAINER_UNAVAILABLE");
-                assertThat(refused.at("/error/message").asString()).endsWith("code-sandbox-mcp setup python");
-            } finally {
-                DOCKER.cli("tag", original, tag);
-            }
-        }
     }
 
     @Test

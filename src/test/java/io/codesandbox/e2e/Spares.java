@@ -24,6 +24,7 @@ final class Spares {
     List<String> awaitReady(int count) {
         return await().atMost(Duration.ofSeconds(90))
                 .pollDelay(Duration.ofMillis(200))
+                .pollInterval(Duration.ofMillis(400))
                 .until(
                         () -> engine.containers().stream()
                                 .filter(id -> !others.contains(id) && isReady(id))

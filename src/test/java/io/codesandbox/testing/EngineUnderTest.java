@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import org.awaitility.core.ConditionFactory;
 import tools.jackson.databind.JsonNode;
 
 /** A real engine, as the contract suite drives it and witnesses it. */
@@ -34,8 +35,15 @@ public interface EngineUnderTest {
     /** Ends a container from outside, and returns once it has stopped. */
     void kill(String container);
 
+    /** Each look costs a process, so looking often would slow what is waited for. */
+    static ConditionFactory within(int seconds) {
+        return await().atMost(Duration.ofSeconds(seconds))
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(500));
+    }
+
     default void awaitGone(String container) {
-        await().atMost(Duration.ofSeconds(30)).until(() -> !exists(container));
+        within(30).until(() -> !exists(container));
     }
 
     /** Waits until a container has gone as far as it does by itself. */

@@ -1,14 +1,12 @@
 package io.codesandbox.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.model.Language;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -53,13 +51,12 @@ public final class TestCluster implements EngineUnderTest, AutoCloseable {
         }
         // Pods are refused until the cluster has made the default account and counted the quota.
         awaitQuota("sandboxes");
-        await().atMost(Duration.ofSeconds(60))
-                .until(() -> kubectl("get", "serviceaccounts").contains("default"));
+        EngineUnderTest.within(60).until(() -> kubectl("get", "serviceaccounts").contains("default"));
         this.account = kubeconfigFor("code-sandbox-mcp");
     }
 
     public void awaitQuota(String name) {
-        await().atMost(Duration.ofSeconds(60))
+        EngineUnderTest.within(60)
                 .until(() -> !kubectl("get", "quota", name, "-o=jsonpath={.status.used}")
                         .isEmpty());
     }
@@ -209,7 +206,7 @@ public final class TestCluster implements EngineUnderTest, AutoCloseable {
 
     @Override
     public void awaitEnded(String pod) {
-        await().atMost(Duration.ofSeconds(30)).until(() -> !running().contains(pod));
+        EngineUnderTest.within(30).until(() -> !running().contains(pod));
     }
 
     @Override

@@ -47,7 +47,9 @@ final class DockerInspector implements Inspector {
                                 .at("/State/Status")
                                 .asString("")));
                     } catch (RuntimeException e) {
-                        if (Api.status(e) == 404) {
+                        // Podman gives an internal error for a container that it is removing at that moment.
+                        if (Api.status(e) == 404
+                                || String.valueOf(e.getMessage()).contains("no such container")) {
                             return Optional.empty();
                         }
                         throw e;

@@ -2,6 +2,7 @@ package io.codesandbox.engine.kubernetes;
 
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
+import io.codesandbox.model.SandboxException;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
@@ -25,7 +26,9 @@ final class Anchors {
     private final Cluster cluster;
     private final String owner;
     private final ReentrantLock changing = new ReentrantLock();
-    private volatile @Nullable String current;
+    private @Nullable String current;
+    private volatile boolean wanted;
+    private volatile boolean released;
     private Instant usableUntil = Instant.MIN;
 
     Anchors(Cluster cluster, String owner) {
@@ -35,9 +38,13 @@ final class Anchors {
 
     /** It is looked up each time, since a Pod whose owner is gone would be deleted at once. */
     OwnerReference forNewPod() {
+        wanted = true;
         Lease lease = cluster.call("keep a Lease", ErrorCode.CONTAINER_START_FAILED, client -> {
             changing.lockInterruptibly();
             try {
+                if (released) {
+                    throw new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, "The server is shutting down.");
+                }
                 Lease existing = current != null && Instant.now().isBefore(usableUntil)
                         ? client.leases().withName(current).get()
                         : null;
@@ -79,13 +86,18 @@ final class Anchors {
                 .isBefore(Instant.parse(newest.getMetadata().getCreationTimestamp()));
     }
 
-    /** Has the cluster delete all of this server's Pods, and any that is still on its way. */
+    /** Has the cluster delete all of this server's Pods, and any that is still on its way. No Lease is made after it. */
     void release() {
-        if (current != null) {
-            var unused = cluster.call(
-                    "delete Leases",
-                    ErrorCode.CONTAINER_REMOVAL_FAILED,
-                    client -> client.leases().withLabel(Labels.OWNER, owner).delete());
+        released = true;
+        if (wanted) {
+            var unused = cluster.call("delete Leases", ErrorCode.CONTAINER_REMOVAL_FAILED, client -> {
+                changing.lockInterruptibly();
+                try {
+                    return client.leases().withLabel(Labels.OWNER, owner).delete();
+                } finally {
+                    changing.unlock();
+                }
+            });
         }
     }
 }

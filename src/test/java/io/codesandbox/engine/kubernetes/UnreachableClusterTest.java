@@ -43,6 +43,11 @@ class UnreachableClusterTest {
                 assertThatThrownBy(() -> engine.start(launch)).hasMessageContaining("cluster does not answer");
                 engine.remove("name");
                 assertThatThrownBy(() -> engine.remove("another")).hasMessageContaining("cluster does not answer");
+
+                // A spare that is started during the shutdown must not get a new owner, which nobody would delete.
+                Anchors anchors = new Anchors(cluster, "owner");
+                anchors.release();
+                assertThatThrownBy(anchors::forNewPod).hasMessageContaining("shutting down");
             }
         }
     }

@@ -1,4 +1,4 @@
-package io.codesandbox.e2e;
+package io.codesandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
