@@ -24,7 +24,7 @@ class SetupIT {
 
     @Test
     void theInstalledServerSetsUpAnotherPrefixAndSkipsACurrentImage() {
-        Path prefix = TestEngine.scratch();
+        Path prefix = TestEngine.scratch().resolve("it's a prefix");
         assertThat(Command.run(DOCKER.launcher("setup", "javascript", "--prefix=" + prefix))
                         .succeeded())
                 .contains("is current", "Primes below 30")

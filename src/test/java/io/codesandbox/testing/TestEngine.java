@@ -89,7 +89,7 @@ public enum TestEngine implements EngineUnderTest {
     }
 
     public static Path prefix() {
-        return SCRATCH.resolve("it's a prefix");
+        return SCRATCH.resolve("prefix");
     }
 
     @Override
