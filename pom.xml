@@ -283,7 +283,7 @@
         <configuration>
           <!-- These tests spend half of their time waiting. -->
           <forkCount>2</forkCount>
-          <!-- The linters' image is then built beside the sandbox images, which all other tests wait for. -->
+          <!-- The linters then run while the sandbox images are built, which all other tests wait for. -->
           <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <server.jar>${project.build.directory}/${project.build.finalName}.jar</server.jar>

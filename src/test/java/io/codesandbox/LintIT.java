@@ -2,8 +2,7 @@ package io.codesandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.testing.TestEngine;
-import java.nio.file.Path;
+import io.codesandbox.testing.TestImage;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -15,16 +14,13 @@ import org.testcontainers.utility.MountableFile;
 /** The linters for shell, Python and JavaScript run in a container, so that no machine has to install them. */
 @Testcontainers
 class LintIT {
-    private static final String IMAGE = "code-sandbox-mcp-test-lint:1";
-
     @Container
     final GenericContainer<?> linters =
-            new GenericContainer<>(IMAGE).withNetworkMode("none").withCommand("sleep", "600");
+            new GenericContainer<>(TestImage.LINT.tag).withNetworkMode("none").withCommand("sleep", "600");
 
     @BeforeAll
     static void buildImage() {
-        TestEngine.DOCKER.require();
-        TestEngine.DOCKER.build(IMAGE, Path.of("containers/lint/Dockerfile"), "node:22");
+        TestImage.LINT.build();
     }
 
     @Test

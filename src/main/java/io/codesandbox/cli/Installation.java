@@ -47,8 +47,16 @@ final class Installation {
     private final Path prefix;
     private final boolean windows;
     private final Path java;
+    private final boolean cluster;
+    private final List<String> engineSettings;
 
-    Installation(Path prefix, boolean windows) {
+    /** A cluster needs other classes than a local engine, so it gets a cache of its own. */
+    Installation(Path prefix, boolean windows, boolean cluster, List<String> settings) {
+        this.cluster = cluster;
+        this.engineSettings = settings.stream()
+                .filter(flag ->
+                        flag.startsWith("--code-sandbox.engine=") || flag.startsWith("--code-sandbox.kubernetes."))
+                .toList();
         this.prefix = prefix;
         this.windows = windows;
         this.java = Path.of(System.getProperty("java.home"), "bin", windows ? "java.exe" : "java");
@@ -64,8 +72,8 @@ final class Installation {
         boolean unpacked = Files.exists(source.resolveSibling(COMPLETE)) && source.endsWith(JAR);
         String build =
                 unpacked ? Files.readString(source.resolveSibling(COMPLETE)) : Sha256.of(Files.readAllBytes(source));
-        Path release =
-                releases.resolve(Sha256.of(build + java + Runtime.version()).substring(0, 16));
+        Path release = releases.resolve(
+                Sha256.of(build + java + Runtime.version() + cluster).substring(0, 16));
         if (!Files.exists(release.resolve(COMPLETE))) {
             FileSystemUtils.deleteRecursively(release);
             if (unpacked) {
@@ -102,6 +110,7 @@ final class Installation {
                 release.resolve(JAR).toString(),
                 "--code-sandbox.audit-enabled=false",
                 "--code-sandbox.pool-size=0"));
+        arguments.addAll(engineSettings);
         if (!java(arguments, TRAINING)) {
             Files.deleteIfExists(release.resolve(ARCHIVE));
         }

@@ -46,8 +46,8 @@ public final class Setup {
             }
 
             out.println("Installing the launcher");
-            Path launcher =
-                    new Installation(requireNonNullElse(command.prefix(), user.prefix()), user.windows()).install();
+            Path prefix = requireNonNullElse(command.prefix(), user.prefix());
+            Path launcher = new Installation(prefix, user.windows(), images == null, command.settings()).install();
             out.println("  " + launcher);
 
             Example example = new Example(Launcher.command(launcher, user.windows()), command.settings());

@@ -8,6 +8,10 @@ import io.codesandbox.testing.Box;
 import io.codesandbox.testing.EngineUnderTest;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestCluster;
+import io.codesandbox.testing.TestEngine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -54,6 +58,24 @@ class KubernetesIT extends EngineContract {
                      "capabilities": {"drop": ["ALL"]}, "seccompProfile": {"type": "RuntimeDefault"}}}]}}
                 """.formatted(TestCluster.image(Language.JAVASCRIPT)));
         return "expired";
+    }
+
+    /** Setup was given the engine as a flag, at a prefix that may already hold this build for Docker. */
+    @Test
+    void theClientsClassesComeFromTheClassCache() throws IOException {
+        Path loaded = TestEngine.scratch().resolve("classes.txt");
+        ProcessBuilder launcher = cluster.launcher();
+        launcher.environment().put("_JAVA_OPTIONS", "-Xlog:class+load:file=" + loaded);
+        try (Server owner = new Server(cluster, launcher)) {
+            stdout(owner.call("run_js_code", "code", ""));
+        }
+
+        assertThat(Files.readAllLines(loaded))
+                .filteredOn(line -> line.contains(" io.fabric8.kubernetes.api.model.Pod "))
+                .singleElement()
+                .asString()
+                .contains("shared objects file");
+        EngineUnderTest.within(20).until(() -> cluster.containers().isEmpty());
     }
 
     @Test

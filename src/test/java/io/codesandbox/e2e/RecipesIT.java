@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
+import io.codesandbox.testing.TestImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,8 +20,7 @@ class RecipesIT {
     @Test
     void aPythonImageWithAnExtraPackageServesOneShotRuns() {
         ProcessBuilder launcher = DOCKER.launcher();
-        String image = DOCKER.build(
-                "code-sandbox-mcp-test-python:1", Path.of("config/images/Dockerfile.python-extra"), "debian:trixie");
+        String image = TestImage.PYTHON_RECIPE.build();
         launcher.environment().putAll(Map.of("CONTAINER_IMAGE", image, "CONTAINER_LANGUAGE", "python"));
         try (Server server = new Server(DOCKER, launcher)) {
             assertThat(
@@ -36,8 +36,7 @@ class RecipesIT {
     @Test
     void aJavaScriptImageWithAnExtraPackageServesAProfileFromTheSettingsFile() throws IOException {
         ProcessBuilder launcher = DOCKER.launcher();
-        String image = DOCKER.build(
-                "code-sandbox-mcp-test-node:1", Path.of("config/images/Dockerfile.nodejs-extra"), "node:22");
+        String image = TestImage.NODE_RECIPE.build();
         Path folder = Files.createDirectory(Path.of(launcher.environment().get("XDG_CONFIG_HOME"), "code-sandbox-mcp"));
         Files.writeString(folder.resolve("application.yaml"), """
                 code-sandbox.profiles.lodash:

@@ -4,8 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.dockerjava.api.model.Capability;
 import io.codesandbox.testing.Fuzzing;
-import io.codesandbox.testing.TestEngine;
-import java.nio.file.Path;
+import io.codesandbox.testing.TestImage;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -17,7 +16,6 @@ import org.testcontainers.utility.MountableFile;
 /** Runs containers/fuzz, whose harness.c says what counts as a finding. */
 @Testcontainers
 class SupervisorFuzzIT {
-    private static final String IMAGE = "code-sandbox-mcp-test-fuzz:1";
     /** A finding names its conversation, which {@code -Dfuzz.first=N} then tries first. */
     private static final int FIRST = Integer.getInteger("fuzz.first", 1);
 
@@ -25,7 +23,7 @@ class SupervisorFuzzIT {
 
     /** Each supervisor gets PID and mount namespaces of its own, which Docker's defaults do not allow making. */
     @Container
-    final GenericContainer<?> compiler = new GenericContainer<>(IMAGE)
+    final GenericContainer<?> compiler = new GenericContainer<>(TestImage.FUZZ.tag)
             .withNetworkMode("none")
             .withCommand("sleep", "3600")
             .withCreateContainerCmdModifier(create -> create.getHostConfig()
@@ -36,8 +34,7 @@ class SupervisorFuzzIT {
 
     @BeforeAll
     static void buildImage() {
-        TestEngine.DOCKER.require();
-        TestEngine.DOCKER.build(IMAGE, Path.of("containers/fuzz/Dockerfile"), "debian:trixie");
+        TestImage.FUZZ.build();
     }
 
     @Test

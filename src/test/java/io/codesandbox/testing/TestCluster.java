@@ -125,19 +125,11 @@ public final class TestCluster implements EngineUnderTest, AutoCloseable {
     private Path install() {
         synchronized (TestCluster.class) {
             if (installed == null) {
-                Path prefix = TestEngine.scratch();
-                List<String> setup = new ArrayList<>(List.of(
-                        TestEngine.JAVA,
-                        "-jar",
-                        TestEngine.JAR.toString(),
-                        "setup",
-                        "javascript",
-                        "--prefix",
-                        prefix.toString()));
-                settings().forEach(setting -> setup.add("--" + setting));
-                assertThat(Command.run(EngineUnderTest.isolated(setup)).succeeded())
-                        .contains("Engine: Kubernetes", "Primes below 30");
-                installed = prefix.resolve("bin/code-sandbox-mcp");
+                List<String> arguments = new ArrayList<>(List.of("javascript"));
+                settings().forEach(setting -> arguments.add("--" + setting));
+                Installed setup = Installed.by(EngineUnderTest.isolated(List.of()), arguments, () -> {});
+                assertThat(setup.output()).contains("Engine: Kubernetes", "Primes below 30");
+                installed = setup.launcher();
             }
             return installed;
         }

@@ -5,12 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.codesandbox.model.Language;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
-import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -33,7 +29,7 @@ public enum TestEngine implements EngineUnderTest {
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
     private static final Path SCRATCH =
             JAR.toAbsolutePath().resolveSibling("it-" + ProcessHandle.current().pid());
-    private static final Map<TestEngine, String> SET_UP = new EnumMap<>(TestEngine.class);
+    private static final Map<TestEngine, Installed> INSTALLED = new EnumMap<>(TestEngine.class);
 
     /** Under CI a missing precondition is a failure. Elsewhere the test is skipped, and says so. */
     public static void require(boolean present, String what) {
@@ -61,43 +57,28 @@ public enum TestEngine implements EngineUnderTest {
         require(Command.run(program(), "info").exitCode() == 0, program());
     }
 
-    /** Runs setup once, from a copy of the jar in an empty folder, and returns what it printed. */
-    public synchronized String setUp() {
-        if (!SET_UP.containsKey(this)) {
-            require();
-            // Test JVMs take turns, so that each image is built once.
-            try (FileChannel turns = FileChannel.open(
-                            JAR.resolveSibling(program() + "-setup.lock"),
-                            StandardOpenOption.CREATE,
-                            StandardOpenOption.WRITE);
-                    FileLock turn = turns.lock()) {
-                if (this == PODMAN && Command.run("docker", "info").exitCode() == 0) {
-                    sharePythonImageWithPodman();
-                }
-                Path folder = scratch();
-                Files.copy(JAR, folder.resolve("copy.jar"));
-                SET_UP.put(
-                        this,
-                        Command.run(process(List.of(JAVA, "-jar", "copy.jar", "setup", "--prefix", prefix().toString()))
-                                        .directory(folder.toFile()))
-                                .succeeded());
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
-        return SET_UP.get(this);
+    /** Runs setup once, and returns what it printed. */
+    public String setUp() {
+        return installed().output();
     }
 
-    public static Path prefix() {
-        return SCRATCH.resolve("prefix");
+    private synchronized Installed installed() {
+        if (!INSTALLED.containsKey(this)) {
+            require();
+            if (this == PODMAN && Command.run("docker", "info").exitCode() == 0) {
+                sharePythonImageWithPodman();
+            }
+            INSTALLED.put(
+                    this,
+                    Installed.by(process(List.of()), List.of(), this == DOCKER ? TestImage::buildAhead : () -> {}));
+        }
+        return INSTALLED.get(this);
     }
 
     @Override
     public ProcessBuilder launcher(String... arguments) {
-        setUp();
-        return process(
-                Stream.concat(Stream.of(prefix().resolve("bin/code-sandbox-mcp").toString()), Arrays.stream(arguments))
-                        .toList());
+        return process(Stream.concat(Stream.of(installed().launcher().toString()), Arrays.stream(arguments))
+                .toList());
     }
 
     private ProcessBuilder process(List<String> command) {
@@ -156,18 +137,5 @@ public enum TestEngine implements EngineUnderTest {
     @Override
     public void kill(String container) {
         cli("kill", container);
-    }
-
-    /** Builds a Dockerfile whose BASE argument defaults to a pinned image, on that stand-in where there is one. */
-    public String build(String tag, Path dockerfile, String standIn) {
-        List<String> arguments =
-                new ArrayList<>(List.of("build", "--network", "host", "-t", tag, "-f", dockerfile.toString()));
-        String base = "localhost/code-sandbox-mcp-stand-in-" + standIn;
-        if (Command.run(program(), "image", "inspect", base).exitCode() == 0) {
-            arguments.addAll(List.of("--build-arg", "BASE=" + base));
-        }
-        arguments.add(dockerfile.getParent().toString());
-        cli(arguments.toArray(String[]::new));
-        return tag;
     }
 }

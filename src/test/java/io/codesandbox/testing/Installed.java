@@ -1,0 +1,48 @@
+package io.codesandbox.testing;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+
+/** What a run of setup printed, and a copy of the launcher that it made. */
+record Installed(String output, Path launcher) {
+    /**
+     * Runs setup from a copy of the jar in an empty folder. Test JVMs take turns at one prefix, so that each image and
+     * class cache is built once. One that has to wait does {@code meanwhile} first.
+     */
+    static synchronized Installed by(ProcessBuilder environment, List<String> arguments, Runnable meanwhile) {
+        Path prefix = TestEngine.JAR.toAbsolutePath().resolveSibling("it-prefix");
+        Path folder = TestEngine.scratch();
+        environment.directory(folder.toFile());
+        environment.command(TestEngine.JAVA, "-jar", "copy.jar", "setup", "--prefix", prefix.toString());
+        environment.command().addAll(arguments);
+        try (FileChannel turns = FileChannel.open(
+                        prefix.resolveSibling("setup.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+                FileLock turn = awaitTurn(turns, meanwhile)) {
+            Files.copy(TestEngine.JAR, folder.resolve("copy.jar"));
+            return new Installed(
+                    Command.run(environment).succeeded(),
+                    Files.copy(
+                            prefix.resolve("bin/code-sandbox-mcp"),
+                            folder.resolve("code-sandbox-mcp"),
+                            StandardCopyOption.COPY_ATTRIBUTES));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static FileLock awaitTurn(FileChannel turns, Runnable meanwhile) throws IOException {
+        FileLock turn = turns.tryLock();
+        if (turn != null) {
+            return turn;
+        }
+        meanwhile.run();
+        return turns.lock();
+    }
+}
