@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The network check, for views that need a real network to produce. */
+/** Views that a real sandbox does not give. */
 class InsideViewTest {
     private static final String LOOPBACK = """
             interface Inter-|   Receive
@@ -35,6 +35,17 @@ class InsideViewTest {
     void anInterfacePassesOnlyInAPodThatDeniesSockets(String more, boolean pod, Check.Status expected) {
         assertThat(checks(LOOPBACK + more.replace(';', '\n'), pod))
                 .filteredOn(check -> check.name().equals("network"))
+                .extracting(Check::status)
+                .containsExactly(expected);
+    }
+
+    /** The supervisor sets it along with its filter, so leaving out the engine's option does not show here. */
+    @ParameterizedTest
+    @CsvSource({"1, PASS", "0, FAIL"})
+    void havingNoCapabilitiesPassesOnlyIfNoneCanBeGained(int flag, Check.Status expected) {
+        String none = "status CapInh:\t0\nstatus CapPrm:\t0\nstatus CapEff:\t0\nstatus CapBnd:\t0\n";
+        assertThat(checks(none + "no-new-privileges " + flag, false))
+                .filteredOn(check -> check.name().equals("capabilities"))
                 .extracting(Check::status)
                 .containsExactly(expected);
     }
