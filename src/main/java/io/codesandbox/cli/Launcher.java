@@ -44,7 +44,6 @@ final class Launcher {
         words.addAll(JVM_FLAGS);
         words.addAll(List.of(archiveFlag(false) + archive, "-jar", jar.toString()));
         if (windows) {
-
             return words.stream()
                     .map(word -> '"' + word.replace("%", "%%") + '"')
                     .collect(Collectors.joining(" ", WINDOWS_START, " %*\r\n"));

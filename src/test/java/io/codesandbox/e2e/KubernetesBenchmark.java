@@ -85,18 +85,16 @@ class KubernetesBenchmark {
                             .forEach(id -> server.payload(id).required("session_id")));
             Samples.pause(5000);
             Samples exit = Samples.of(1, server::close);
+            Samples draining = Samples.of(
+                    1,
+                    () -> EngineUnderTest.within(120)
+                            .until(() -> cluster.containers().isEmpty()));
             return String.format(
                     Locale.ROOT,
                     "50 sandboxes asked for at once were open in %.1f s. The server then exited in %.0f ms, and its last Pod was gone %.1f s later.",
                     opening.median() / 1000,
                     exit.median(),
-                    Samples.of(
-                                            1,
-                                            () -> EngineUnderTest.within(120)
-                                                    .until(() ->
-                                                            cluster.containers().isEmpty()))
-                                    .median()
-                            / 1000);
+                    draining.median() / 1000);
         }
     }
 

@@ -39,19 +39,14 @@ final class Anchors {
     /** It is looked up each time, since a Pod whose owner is gone would be deleted at once. */
     OwnerReference forNewPod() {
         wanted = true;
-        Lease lease = cluster.call("keep a Lease", ErrorCode.CONTAINER_START_FAILED, client -> {
-            changing.lockInterruptibly();
-            try {
-                if (released) {
-                    throw new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, "The server is shutting down.");
-                }
-                Lease existing = current != null && Instant.now().isBefore(usableUntil)
-                        ? client.leases().withName(current).get()
-                        : null;
-                return existing != null ? existing : create(client);
-            } finally {
-                changing.unlock();
+        Lease lease = inTurn("keep a Lease", ErrorCode.CONTAINER_START_FAILED, client -> {
+            if (released) {
+                throw new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, "The server is shutting down.");
             }
+            Lease existing = current != null && Instant.now().isBefore(usableUntil)
+                    ? client.leases().withName(current).get()
+                    : null;
+            return existing != null ? existing : create(client);
         });
         return new OwnerReferenceBuilder()
                 .withApiVersion("coordination.k8s.io/v1")
@@ -90,14 +85,22 @@ final class Anchors {
     void release() {
         released = true;
         if (wanted) {
-            var unused = cluster.call("delete Leases", ErrorCode.CONTAINER_REMOVAL_FAILED, client -> {
-                changing.lockInterruptibly();
-                try {
-                    return client.leases().withLabel(Labels.OWNER, owner).delete();
-                } finally {
-                    changing.unlock();
-                }
-            });
+            var unused = inTurn(
+                    "delete Leases",
+                    ErrorCode.CONTAINER_REMOVAL_FAILED,
+                    client -> client.leases().withLabel(Labels.OWNER, owner).delete());
         }
+    }
+
+    /** The wait for the lock counts towards the call's time limit. */
+    private <T> T inTurn(String action, ErrorCode code, Cluster.Work<T> work) {
+        return cluster.call(action, code, client -> {
+            changing.lockInterruptibly();
+            try {
+                return work.on(client);
+            } finally {
+                changing.unlock();
+            }
+        });
     }
 }

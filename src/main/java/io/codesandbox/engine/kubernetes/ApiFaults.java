@@ -59,7 +59,7 @@ final class ApiFaults {
             return "The cluster has no runtime class of the name in CODE_SANDBOX_KUBERNETES_RUNTIME_CLASS.";
         }
         // A refused upgrade to a stream comes without the API's words.
-        return words.matches("(?s).*User .* cannot .*") || !words.matches("(?s).*forbidden.*")
+        return words.matches("(?s).*User .* cannot .*") || !words.contains("forbidden")
                 ? "The server's account lacks the permission to " + action + ". The user must grant it the Role."
                 : policy;
     }

@@ -55,7 +55,6 @@ final class PodStart {
 
     /** Returns the Pod as the cluster stored it. */
     Pod create(Pod manifest) {
-
         return cluster.call("create Pods", ErrorCode.CONTAINER_START_FAILED, client -> {
             while (true) {
                 mayExist = true;
