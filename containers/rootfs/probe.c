@@ -26,6 +26,7 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 static void show_file(const char *name, const char *path) {
@@ -57,6 +58,21 @@ static void show_network(void) {
     }
 }
 
+/* Each socket is made and closed, never bound or connected. Families differ in the types that they take. */
+static void show_socket_families(void) {
+    enum { FAMILIES = 64, NETLINK_PROTOCOLS = 32 };
+    const int types[] = {SOCK_STREAM, SOCK_DGRAM, SOCK_SEQPACKET, SOCK_RAW};
+    for (int family = 1; family < FAMILIES; family++) {
+        for (int protocol = 0; protocol < (family == AF_NETLINK ? NETLINK_PROTOCOLS : 1); protocol++) {
+            bool made = false;
+            for (size_t i = 0; !made && i < sizeof types / sizeof *types; i++) {
+                made = !close(socket(family, types[i], protocol));
+            }
+            if (made) printf("family %d/%d\n", family, protocol);
+        }
+    }
+}
+
 /* Each mount that can be reached, as: type, whether it takes writes, size, options, place. Devices are not storage. */
 static void show_mounts(void) {
     FILE *mounts = setmntent("/proc/self/mounts", "r");
@@ -84,6 +100,8 @@ static void show_limits(void) {
         {"cpu", "/sys/fs/cgroup/cpu/cpu.cfs_period_us"},
     };
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) show_file(files[i][0], files[i][1]);
+    struct sysinfo machine;
+    if (!sysinfo(&machine)) printf("machine-swap %lu\n", machine.totalswap);
     struct rlimit core;
     if (!getrlimit(RLIMIT_CORE, &core)) printf("core %llu\n", (unsigned long long)core.rlim_max);
 }
@@ -100,6 +118,7 @@ static void look(void) {
     show_file("kernel", "/proc/version");
     show_identity();
     show_network();
+    show_socket_families();
     show_mounts();
     show_limits();
     show_processes();

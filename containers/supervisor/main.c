@@ -20,6 +20,7 @@ enum { MAX_LIFETIME_SECONDS = 86400, MAX_PROCESSES = 4096 };
 static void serve_hello(struct frame *request) {
     take_number(request, 4); /* the server compares the versions, and can say what to do about a difference */
     put_number(PROTOCOL_VERSION, 4);
+    put_confinement();
     reply(REPLY_OK);
 }
 
@@ -68,7 +69,7 @@ int main(int argc, char **argv) {
     }
     lifetime_limit(seconds);
     if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)) die("becoming undumpable");
-    deny_user_namespaces();
+    confine();
     if (pod_processes) pod_start(pod_processes);
     if (fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK) || fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK)) die("setting up stdio");
     umask(022);

@@ -91,18 +91,20 @@ static bool can_write_to_disk(void) {
     return found;
 }
 
-static enum pod_verdict confine(rlim_t processes) {
+static enum pod_verdict confine_pod(rlim_t processes) {
     limit(RLIMIT_CORE, 1, 1); /* too small for a file, and unlike 0 it also stops a dump to a pipe */
     limit(RLIMIT_NOFILE, OPEN_FILES, OPEN_FILES);
     /* For the supervisor too, since under gVisor a program can reach it. */
     if (!keep_offline()) return POD_ONLINE;
     if (can_write_to_disk()) return POD_WRITABLE_DISK;
-    return limit_processes(processes) ? POD_READY : POD_NO_PROCESS_LIMIT;
+    if (!limit_processes(processes)) return POD_NO_PROCESS_LIMIT;
+    note_process_limit(processes);
+    return POD_READY;
 }
 
 void pod_start(long processes) {
     take_streams();
-    uint8_t verdict = (uint8_t)confine((rlim_t)processes);
+    uint8_t verdict = (uint8_t)confine_pod((rlim_t)processes);
     if (write(STDOUT_FILENO, &verdict, 1) != 1) die("greeting the server");
     if (verdict == POD_READY) return;
     /* Ending at once could take the verdict with it. */

@@ -9,7 +9,7 @@
 #define PROTOCOL_H
 
 enum {
-    PROTOCOL_VERSION = 2,
+    PROTOCOL_VERSION = 3,
     FRAME_HEADER = 5,
     MAX_PAYLOAD = 1 << 20,
     CHUNK_SIZE = 1 << 16,
@@ -17,7 +17,9 @@ enum {
 };
 
 enum request {
-    REQUEST_HELLO = 1,  /* u32 version -> OK u32 version */
+    /* u32 version -> OK u32 version, and the limits in force as u64 or NO_LIMIT: bytes of memory, bytes of swap,
+     * thousandths of a CPU, processes; then u8 with a bit for each safeguard that holds */
+    REQUEST_HELLO = 1,
     REQUEST_STAT = 2,   /* list of paths -> OK, for each: u8 kind, u64 size, u32 components that exist */
     REQUEST_LIST = 3,   /* path, u32 depth, u32 limit -> DATA (u8 kind, u64 size, path) each, OK u8 truncated */
     REQUEST_READ = 4,   /* path, u64 offset, u64 limit -> DATA (bytes) each, OK */
@@ -33,6 +35,20 @@ enum request {
     REQUEST_CANCEL = 11, /* u32 run number; no reply; ignored unless that run is under way */
     REQUEST_INPUT = 12,  /* u8 input, bytes to add to it for the next run; no reply */
     REQUEST_LIFETIME = 13, /* u32 seconds from now -> OK; it can only bring the end forward */
+};
+
+#define NO_LIMIT ((uint64_t)INT64_MAX)
+
+/* Bit numbers in the reply to REQUEST_HELLO. */
+enum safeguard {
+    SAFEGUARD_UNPRIVILEGED, /* not root, and no capability */
+    SAFEGUARD_NO_NEW_PRIVILEGES,
+    SAFEGUARD_READ_ONLY_ROOT,
+    SAFEGUARD_ENGINE_FILTER, /* a seccomp filter was in place before the supervisor's own */
+    SAFEGUARD_NO_USER_NAMESPACES,
+    SAFEGUARD_LOCAL_SOCKETS_ONLY,
+    SAFEGUARD_SIGNALS, /* the supervisor may kill what it starts */
+    SAFEGUARD_GVISOR,  /* the kernel is gVisor's, which shows neither the cgroup nor the engine's filter */
 };
 
 /* In a Pod, this one byte comes before any frame. */

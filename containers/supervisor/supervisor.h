@@ -106,8 +106,14 @@ void inputs_clear(void);
 bool read_small_file(int folder, const char *path, char *text, size_t capacity);
 uint64_t oom_kill_count(void);
 
-/* filters.c: false means that the filter could not be put in place. */
-void deny_user_namespaces(void);
+/* confinement.c: confine() adds the supervisor's own safeguards, and takes stock of all that hold. */
+void confine(void);
+void note_process_limit(uint64_t processes); /* one that is not the cgroup's, and was seen to act */
+void put_confinement(void);
+
+/* filters.c: false means that the filter was not seen to act. They need no-new-privileges, which confine() sets. */
+bool deny_user_namespaces(void);
+bool deny_other_socket_families(void);
 bool deny_network_sockets(void);
 
 /* network.c: false means that the caller has a network which cannot be closed off, and must run nothing. */

@@ -7,6 +7,7 @@ import io.codesandbox.model.Profile;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.Sizes;
+import io.codesandbox.sandbox.ConfinementCheck;
 import io.codesandbox.sandbox.Trial;
 import java.io.IOException;
 import java.util.Arrays;
@@ -43,6 +44,7 @@ final class Examination {
                             .toList(),
                     "the engine reports every hardening setting",
                     InsideView.ENGINE_CHANGES));
+            report.accept(handshake());
             step = "interpreter";
             report.accept(interpreter());
             step = "view from inside";
@@ -60,6 +62,13 @@ final class Examination {
         } catch (SandboxException e) {
             report.accept(Check.refused(step, e));
         }
+    }
+
+    private Check handshake() {
+        var shortfalls = trial.shortfalls();
+        return shortfalls.isEmpty()
+                ? Check.pass("handshake", "the supervisor finds the limits and filters in force")
+                : Check.fail("handshake", ConfinementCheck.causes(shortfalls), ConfinementCheck.remedies(shortfalls));
     }
 
     private Check interpreter() {
@@ -120,8 +129,10 @@ final class Examination {
         if (!shown.isEmpty() && !isWithin(shown, limit)) {
             return Check.fail(name, "the cgroup allows " + shown, InsideView.ENGINE_CHANGES);
         }
-        if (!facts.all("swap").stream().allMatch("0"::equals)
-                || !facts.all("memory-and-swap").stream().allMatch(both -> isWithin(both, limit))) {
+        boolean machineHasSwap = !facts.first("machine-swap").equals("0");
+        if (machineHasSwap
+                && (!facts.all("swap").stream().allMatch("0"::equals)
+                        || !facts.all("memory-and-swap").stream().allMatch(both -> isWithin(both, limit)))) {
             return Check.fail(name, "the cgroup allows swap, which is disk", InsideView.ENGINE_CHANGES);
         }
         if (limit > LARGEST_FILLED) {

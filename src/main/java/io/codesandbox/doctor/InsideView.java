@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Judges what a program sees of its sandbox. */
@@ -26,6 +27,10 @@ final class InsideView {
     /** As in supervisor/network.c. The routes show whether one is in use. */
     private static final Pattern HARMLESS_INTERFACE =
             Pattern.compile("lo|tunl0|gre0|gretap0|erspan0|ip_vti0|ip6_vti0|sit0|ip6tnl0|ip6gre0");
+
+    private static final String UNIX_FAMILY = "1/0";
+    /** As the probe numbers them: unix, inet, inet6 and route netlink. */
+    private static final Set<String> LOCAL_FAMILIES = Set.of(UNIX_FAMILY, "2/0", "10/0", "16/0");
 
     private final Facts facts;
     private final Resources resources;
@@ -44,6 +49,7 @@ final class InsideView {
                 capabilities(),
                 seccomp(),
                 network(),
+                socketFamilies(),
                 root(),
                 mounts(),
                 environment(variables),
@@ -127,6 +133,18 @@ final class InsideView {
         return Check.of("network", faults, sound, ENGINE_CHANGES);
     }
 
+    private Check socketFamilies() {
+        List<String> made = facts.all("family");
+        List<String> faults = made.stream()
+                .filter(family -> !LOCAL_FAMILIES.contains(family))
+                .map(family -> "a program can make a socket of family/protocol " + family)
+                .collect(Collectors.toCollection(ArrayList::new));
+        if (!made.contains(UNIX_FAMILY)) {
+            faults.add("not even a unix socket could be made");
+        }
+        return Check.of("socket families", faults, "none but unix, inet, inet6 and route netlink", ENGINE_CHANGES);
+    }
+
     private Check root() {
         Facts.Mount root = facts.mounts().get("/");
         boolean readOnly = root != null && root.options().contains("ro") && !root.writable();
@@ -141,7 +159,7 @@ final class InsideView {
                 .forEach((place, bytes) ->
                         fault(others.remove(place), bytes).ifPresent(fault -> faults.add(place + fault)));
         for (Facts.Mount mount : others.values()) {
-            if (!USUAL_MOUNT.matcher(mount.place()).matches()) {
+            if (!USUAL_MOUNT.matcher(mount.place()).matches() && !isEmptyCover(mount)) {
                 faults.add(mount.place() + " is mounted");
             } else if (mount.writable() && !mount.type().equals("mqueue") && !facts.isGvisor()) {
                 faults.add(mount.place() + " is writable");
@@ -155,6 +173,13 @@ final class InsideView {
                 faults,
                 "only /workspace, /tmp and /dev/shm take files, each in memory and of its set size",
                 ENGINE_CHANGES + " Podman adds what its mounts.conf lists.");
+    }
+
+    /** The host's own secrets would lie on a larger file system. */
+    private static boolean isEmptyCover(Facts.Mount mount) {
+        return mount.place().equals(SandboxLayout.COVERED_SECRETS)
+                && mount.type().equals("tmpfs")
+                && mount.bytes() <= 64 * Sizes.KIB;
     }
 
     private Optional<String> fault(Facts.@Nullable Mount mount, long bytes) {

@@ -3,6 +3,7 @@ package io.codesandbox.engine;
 import io.codesandbox.model.Labels;
 import io.codesandbox.model.Profile;
 import io.codesandbox.model.Resources;
+import io.codesandbox.model.SandboxException;
 import java.io.Closeable;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -46,7 +47,7 @@ public interface ContainerEngine {
      * The supervisor's streams. Closing the connection wakes their users, and ends the container. An engine that knows
      * why a container ended gives that as a {@link SandboxException} among the causes of a stream's failure.
      */
-    record Attachment(InputStream from, OutputStream to, Closeable connection) {}
+    record Attachment(InputStream from, OutputStream to, Closeable connection, EnginesWord enginesWord) {}
 
     /** How far a container has got. */
     enum State {

@@ -15,6 +15,9 @@ public final class SandboxLayout {
     public static final String TMP = "/tmp";
     public static final String SHARED_MEMORY = "/dev/shm";
 
+    /** Where Podman on Fedora and RHEL mounts the host's subscription keys, unless something else is mounted there. */
+    public static final String COVERED_SECRETS = "/run/secrets";
+
     private SandboxLayout() {}
 
     /** The folders that a program can write to, with their sizes. */

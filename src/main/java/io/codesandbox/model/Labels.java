@@ -15,11 +15,13 @@ public final class Labels {
 
     public static final String PROFILE = PREFIX + "profile";
     public static final String RUNTIME_VERSION = PREFIX + "runtime-version";
-    /** A digest of what an image was built from, which tells whether it is current. */
+    /** A digest of the files that an image was built from. The server uses only an image of its own sources. */
     public static final String SOURCE = PREFIX + "source";
+    /** The stand-in base images that a build used in place of the pinned ones, if any. */
+    public static final String STAND_INS = PREFIX + "stand-ins";
 
     /** The version of the images' contents. Raise it when a server could not work with the images before it. */
-    public static final String CURRENT_RUNTIME_VERSION = "1.1.0";
+    public static final String CURRENT_RUNTIME_VERSION = "1.2.0";
 
     private Labels() {}
 

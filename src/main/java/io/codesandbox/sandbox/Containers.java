@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
@@ -47,7 +48,13 @@ class Containers {
         this.clock = clock;
     }
 
+    /** A sandbox that is seen to be confined as its profile asks. */
     Sandbox start(Profile profile, Duration lifetime) {
+        return start(profile, lifetime, ConfinementCheck::refuse);
+    }
+
+    /** {@code judge}: gets what the sandbox lacks, and refuses it by throwing. */
+    Sandbox start(Profile profile, Duration lifetime, Consumer<List<ConfinementCheck.Shortfall>> judge) {
         if (pendingRemovals.size() >= MAX_PENDING_REMOVALS) {
             throw new SandboxException(
                     ErrorCode.CONTAINER_UNAVAILABLE,
@@ -63,6 +70,9 @@ class Containers {
                     new ContainerEngine.Launch(name, image, profile.resources(), lifetime, expiresAt, labels));
             Supervisor supervisor = connector.connect(streams.from(), streams.to(), streams.connection());
             owned.put(name, Optional.of(supervisor));
+            log.debug("A {} sandbox reports {}", profile.name(), supervisor.confinement());
+            judge.accept(
+                    ConfinementCheck.shortfalls(supervisor.confinement(), profile.resources(), streams.enginesWord()));
             requireOpen();
             return new Sandbox(name, profile, supervisor, ProgramEnvironment.of(profile, image), expiresAt);
         } catch (RuntimeException e) {
@@ -109,14 +119,26 @@ class Containers {
         try {
             engine.remove(name);
         } catch (SandboxException e) {
-            if (pendingRemovals.add(name)) {
-                log.warn("A container could not be removed, and will be tried again: {}", Causes.describe(e));
-            }
+            return !awaitsRemoval(name, e);
+        }
+        forget(name);
+        return true;
+    }
+
+    /** False if another thread has removed the container while this one's attempt hung. */
+    private synchronized boolean awaitsRemoval(String name, SandboxException failure) {
+        if (!owned.containsKey(name)) {
             return false;
         }
+        if (pendingRemovals.add(name)) {
+            log.warn("A container could not be removed, and will be tried again: {}", Causes.describe(failure));
+        }
+        return true;
+    }
+
+    private synchronized void forget(String name) {
         owned.remove(name);
         pendingRemovals.remove(name);
-        return true;
     }
 
     boolean exists(Sandbox sandbox) {
@@ -135,14 +157,17 @@ class Containers {
      * Removes all at once, since clients allow two seconds. One that is starting is left to its own thread, because a
      * removal could overtake its creation. A running one that is missed ends with its stream.
      */
-    synchronized void closeAll() {
-        closed = true;
+    void closeAll() {
         long end = System.nanoTime() + SHUTDOWN_LIMIT.toNanos();
-        List<Thread> removals = owned.keySet().stream()
-                .filter(name -> !starting.contains(name))
-                .map(name -> Threads.start("remove", () -> remove(name)))
-                .toList();
-        Threads.await(this, starting::isEmpty, SHUTDOWN_LIMIT);
+        List<Thread> removals;
+        synchronized (this) {
+            closed = true;
+            removals = owned.keySet().stream()
+                    .filter(name -> !starting.contains(name))
+                    .map(name -> Threads.start("remove", () -> remove(name)))
+                    .toList();
+            Threads.await(this, starting::isEmpty, SHUTDOWN_LIMIT);
+        }
         removals.forEach(removal -> Threads.join(removal, Duration.ofNanos(end - System.nanoTime())));
     }
 }

@@ -24,6 +24,7 @@ public final class Trial implements AutoCloseable {
     private final SandboxProperties settings;
     private final Containers containers;
     private final Sandbox sandbox;
+    private List<ConfinementCheck.Shortfall> shortfalls = List.of();
     private InputStream output = InputStream.nullInputStream();
 
     public Trial(ContainerEngine engine, SandboxProperties settings, Profile profile) {
@@ -34,7 +35,13 @@ public final class Trial implements AutoCloseable {
                     .connect(from, to, connection);
         };
         this.containers = new Containers(engine, connector, settings, Clock.systemUTC());
-        this.sandbox = containers.start(profile, LIFETIME);
+        // Only the server's own probe runs here, so a sandbox that falls short is examined instead of refused.
+        this.sandbox = containers.start(profile, LIFETIME, found -> shortfalls = found);
+    }
+
+    /** What would make the server refuse this sandbox. */
+    public List<ConfinementCheck.Shortfall> shortfalls() {
+        return shortfalls;
     }
 
     public String name() {

@@ -6,6 +6,9 @@ import io.codesandbox.model.Sizes;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A frame that was received. Each field is checked as it is taken. */
 final class Reply {
@@ -75,6 +78,15 @@ final class Reply {
 
     <T> T choice(T[] values) {
         return values[(int) number(1, values.length - 1)];
+    }
+
+    /** One byte, whose lowest bit stands for the first value. */
+    <T> Set<T> bits(T[] values) {
+        long bits = number(1, (1L << values.length) - 1);
+        return IntStream.range(0, values.length)
+                .filter(bit -> (bits >> bit & 1) == 1)
+                .mapToObj(bit -> values[bit])
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     /** Names are bytes, so what is not UTF-8 is replaced. */

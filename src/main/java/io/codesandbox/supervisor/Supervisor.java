@@ -1,6 +1,7 @@
 package io.codesandbox.supervisor;
 
 import io.codesandbox.model.Call;
+import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
 import java.io.Closeable;
 import java.io.InputStream;
@@ -107,6 +108,9 @@ public interface Supervisor extends AutoCloseable {
             long durationMs,
             long stdoutBytes,
             long stderrBytes) {}
+
+    /** What it reported at the handshake. */
+    Confinement confinement();
 
     List<Status> stat(List<WorkspacePath> paths);
 

@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 
 /** Speaks the frame protocol. */
 public final class SupervisorClient implements Supervisor {
-    static final int PROTOCOL_VERSION = 2;
+    static final int PROTOCOL_VERSION = 3;
     private static final int MAX_PICTURE_BYTES = 5 * Sizes.MIB;
     private static final int STDIN = 0;
     private static final int CODE = 1;
@@ -31,25 +31,28 @@ public final class SupervisorClient implements Supervisor {
 
     private final Channel channel;
     private final Duration patience;
+    private final Confinement confinement;
     private int runs;
 
     private SupervisorClient(Channel channel, Duration patience) {
         this.channel = channel;
         this.patience = patience;
+        this.confinement = ask(new Request(Request.HELLO).number(PROTOCOL_VERSION, 4), reply -> {
+            if (reply.count() != PROTOCOL_VERSION) {
+                throw SupervisorException.garbled("another protocol version; run setup again");
+            }
+            return Confinement.read(reply);
+        });
     }
 
     /** {@code patience}: how long an answer may take, beyond a run's own timeout. */
     public static Connector connector(Duration patience) {
-        return (from, to, connection) -> {
-            SupervisorClient client = new SupervisorClient(new Channel(from, to, connection), patience);
-            client.ask(new Request(Request.HELLO).number(PROTOCOL_VERSION, 4), reply -> {
-                if (reply.count() != PROTOCOL_VERSION) {
-                    throw SupervisorException.garbled("another protocol version; run setup again");
-                }
-                return true;
-            });
-            return client;
-        };
+        return (from, to, connection) -> new SupervisorClient(new Channel(from, to, connection), patience);
+    }
+
+    @Override
+    public Confinement confinement() {
+        return confinement;
     }
 
     @Override

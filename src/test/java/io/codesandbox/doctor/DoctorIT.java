@@ -7,6 +7,7 @@ import io.codesandbox.config.Profiles;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.SettingsConfiguration;
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.EnginesWord;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.docker.DockerConfiguration;
 import io.codesandbox.model.Profile;
@@ -42,10 +43,10 @@ class DoctorIT {
     @CsvSource(delimiter = '|', textBlock = """
             --rm                             | --rm                                         | ''
             --user=65532:65532               | --user=65532:0 --cap-add=CHOWN               | inspection,user,capabilities
-            --security-opt=no-new-privileges | --security-opt=seccomp=unconfined            | inspection,seccomp
+            --security-opt=no-new-privileges | --security-opt=seccomp=unconfined            | inspection,handshake,seccomp
             --dns=127.0.0.1                  | --dns=192.0.2.1 --tmpfs=/more                | network,mounts
-            --read-only                      | --ulimit=core=-1 --cpu-quota=200000          | inspection,read-only root,core dumps,CPU limit
-            --pids-limit=128                 | --pids-limit=200 --memory-swap=1g --memory=1g | inspection,process limit,memory limit
+            --read-only                      | --ulimit=core=-1 --cpu-quota=200000          | inspection,handshake,read-only root,core dumps,CPU limit
+            --pids-limit=128                 | --pids-limit=200 --memory-swap=1g --memory=1g | inspection,handshake,process limit,memory limit
             """)
     void eachWeaknessFailsItsOwnCheck(String from, String to, String failures) {
         String flags = HARDENED.replace(from, "") + " " + to;
@@ -122,7 +123,11 @@ class DoctorIT {
                 Process process = new ProcessBuilder(command)
                         .redirectError(ProcessBuilder.Redirect.INHERIT)
                         .start();
-                return new Attachment(process.getInputStream(), process.getOutputStream(), process.getOutputStream());
+                return new Attachment(
+                        process.getInputStream(),
+                        process.getOutputStream(),
+                        process.getOutputStream(),
+                        new EnginesWord(List.of(), false));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -50,9 +50,18 @@ class InsideViewTest {
                 .containsExactly(expected);
     }
 
+    @ParameterizedTest
+    @CsvSource({"2/0, PASS", "16/0, PASS", "40/0, FAIL", "38/0, FAIL", "16/15, FAIL"})
+    void onlyLocalSocketFamiliesPass(String family, Check.Status expected) {
+        assertThat(checks("family 1/0\nfamily " + family, false))
+                .filteredOn(check -> check.name().equals("socket families"))
+                .extracting(Check::status)
+                .containsExactly(expected);
+    }
+
     @Test
     void aProbeThatSawNothingPassesNothing() {
-        assertThat(checks("", false)).hasSize(9).noneMatch(check -> check.status() == Check.Status.PASS);
+        assertThat(checks("", false)).hasSize(10).noneMatch(check -> check.status() == Check.Status.PASS);
     }
 
     private static List<Check> checks(String output, boolean pod) {

@@ -85,7 +85,7 @@ final class Isolation {
         assertThat(host.at("/LogConfig/Type").asString()).isEqualTo("none");
         assertThat(host.get("Tmpfs").propertyNames())
                 .contains("/workspace", "/tmp")
-                .isSubsetOf("/workspace", "/tmp", "/dev/shm");
+                .isSubsetOf("/workspace", "/tmp", "/dev/shm", "/run/secrets");
         for (String list : List.of("Binds", "Devices", "PortBindings", "GroupAdd", "CapAdd")) {
             assertThat(host.path(list)).as(list).isEmpty();
         }

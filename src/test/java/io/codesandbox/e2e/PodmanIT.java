@@ -1,12 +1,17 @@
 package io.codesandbox.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.model.Language;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.springframework.util.FileSystemUtils;
 import tools.jackson.databind.JsonNode;
 
 /** Where no Podman service runs, this also covers the one that the server starts for itself. */
@@ -31,6 +36,47 @@ class PodmanIT extends LocalEngineContract {
             } finally {
                 engine().cli("tag", original, tag);
             }
+        }
+    }
+
+    /** Fedora's and RHEL's mounts.conf gives every container the host's subscription keys, and inspection shows nothing. */
+    @Test
+    void theHostsSubscriptionKeysAreNotMounted() throws IOException {
+        engine().setUp();
+        Path keys = TestEngine.scratch().toAbsolutePath();
+        Files.writeString(keys.resolve("key"), "canary");
+        Path mounts = Files.writeString(TestEngine.scratch().resolve("mounts.conf"), keys + ":/run/secrets\n");
+        Path socket = Files.createTempDirectory("podman").resolve("s"); // a socket's path must be short
+        Process service = new ProcessBuilder(
+                        "podman",
+                        "--default-mounts-file=" + mounts,
+                        "system",
+                        "service",
+                        "--time=120",
+                        "unix://" + socket)
+                .start();
+        ProcessBuilder launcher = engine().launcher();
+        launcher.environment().put("DOCKER_HOST", "unix://" + socket);
+        String list = "console.log(require('fs').readdirSync('/run/secrets').length)";
+        try (Server owner = new Server(engine(), launcher)) {
+            await().until(() -> Files.exists(socket));
+            assertThat(engine().cli(
+                                    "--default-mounts-file=" + mounts,
+                                    "run",
+                                    "--rm",
+                                    "--network=none",
+                                    "--ulimit=nofile=4096",
+                                    "--ulimit=nproc=4096",
+                                    "--entrypoint=node",
+                                    Language.JAVASCRIPT.builtInImage(),
+                                    "-e",
+                                    list))
+                    .as("a plain container")
+                    .isEqualTo("1\n");
+            assertThat(Box.stdout(owner.call("run_js_code", "code", list))).isEqualTo("0\n");
+        } finally {
+            service.destroy();
+            FileSystemUtils.deleteRecursively(socket.getParent());
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.codesandbox.sandbox;
 
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.EnginesWord;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Profile;
 import io.codesandbox.model.SandboxException;
@@ -41,7 +42,8 @@ final class FakeEngine implements ContainerEngine {
         launches.add(launch);
         containers.add(launch.name());
         onStart.run();
-        return new Attachment(InputStream.nullInputStream(), OutputStream.nullOutputStream(), () -> {});
+        return new Attachment(
+                InputStream.nullInputStream(), OutputStream.nullOutputStream(), () -> {}, EnginesWord.CHECKED_POD);
     }
 
     @Override

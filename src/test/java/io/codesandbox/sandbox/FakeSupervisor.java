@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.codesandbox.model.Call;
 import io.codesandbox.model.Utf8;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.supervisor.Confinement;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorException;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,6 +34,8 @@ public final class FakeSupervisor implements Supervisor {
     final Set<String> links = ConcurrentHashMap.newKeySet();
     final List<Program> programs = new CopyOnWriteArrayList<>();
     final CompletableFuture<Boolean> closed = new CompletableFuture<>();
+    volatile Confinement confinement =
+            new Confinement(1, 0, 1, 1, EnumSet.complementOf(EnumSet.of(Confinement.Safeguard.GVISOR)));
     volatile boolean full;
     volatile boolean silent;
     volatile Duration lifetime;
@@ -54,6 +58,11 @@ public final class FakeSupervisor implements Supervisor {
 
     static SupervisorException fault(SupervisorException.Fault fault) {
         return new SupervisorException(fault, "scripted", null);
+    }
+
+    @Override
+    public Confinement confinement() {
+        return confinement;
     }
 
     @Override

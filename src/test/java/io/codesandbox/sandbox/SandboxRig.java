@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -42,6 +43,7 @@ public final class SandboxRig {
     final List<FakeSupervisor> supervisors = new CopyOnWriteArrayList<>();
     final Reaper reaper;
     volatile Runnable onConnect = () -> {};
+    volatile Consumer<FakeSupervisor> onGreeting = supervisor -> {};
     private volatile FakeSupervisor.Script script = FakeSupervisor.prints("done", Supervisor.Ending.EXITED, 0);
 
     private final Queue<Runnable> poolWork = new LinkedBlockingQueue<>();
@@ -74,6 +76,7 @@ public final class SandboxRig {
     private Supervisor connect() {
         onConnect.run();
         FakeSupervisor supervisor = new FakeSupervisor(() -> script);
+        onGreeting.accept(supervisor);
         supervisors.add(supervisor);
         return supervisor;
     }

@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import net.jqwik.api.Arbitrary;
@@ -89,7 +90,8 @@ class RepliesFuzzTest {
 
     private static void check(
             Random random, Consumer<Frames> replies, boolean valid, List<Damage> damage, Exchange exchange) {
-        Frames made = greeting();
+        Frames made =
+                greeting(new Confinement(random.nextLong() >>> 1, 0, 1000, 128, Set.of(Confinement.Safeguard.SIGNALS)));
         replies.accept(made);
         boolean resized = random.nextInt(4) == 0;
         if (resized) {
@@ -97,11 +99,12 @@ class RepliesFuzzTest {
         }
         byte[] sent = Damage.done(damage, made.bytes());
         AtomicBoolean closed = new AtomicBoolean();
-        Frames heard = greeting();
+        Frames heard;
         Supervisor supervisor = null;
         try {
             supervisor = SupervisorClient.connector(Background.HANG)
                     .connect(new ByteArrayInputStream(sent), OutputStream.nullOutputStream(), () -> closed.set(true));
+            heard = greeting(supervisor.confinement());
             exchange.run(supervisor, heard);
         } catch (SupervisorException refusal) {
             assertThat(valid && !resized && damage.isEmpty())
@@ -119,9 +122,18 @@ class RepliesFuzzTest {
         }
     }
 
-    private static Frames greeting() {
+    private static Frames greeting(Confinement found) {
+        int safeguards = found.safeguards().stream()
+                .mapToInt(one -> 1 << wire(Confinement.Safeguard.values(), one))
+                .sum();
         Frames frames = new Frames();
-        frames.add(new Request(Reply.OK).number(SupervisorClient.PROTOCOL_VERSION, 4));
+        frames.add(new Request(Reply.OK)
+                .number(SupervisorClient.PROTOCOL_VERSION, 4)
+                .number(found.memoryBytes(), 8)
+                .number(found.swapBytes(), 8)
+                .number(found.milliCpus(), 8)
+                .number(found.processes(), 8)
+                .number(safeguards, 1));
         return frames;
     }
 

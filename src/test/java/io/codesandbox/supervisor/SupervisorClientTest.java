@@ -17,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
@@ -27,7 +28,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SupervisorClientTest {
-    private static final String HELLO = "01 00000002";
+    private static final String HELLO = "01 00000003";
+    private static final String CONFINEMENT = " 0000000020000000 0000000000000000 00000000000003e8 7fffffffffffffff 43";
     private static final String ZERO = " 0000000000000000";
     private static final String TWO = " 0000000000000002";
     private static final WorkspacePath PATH = WorkspacePath.of("a", "path");
@@ -65,7 +67,7 @@ class SupervisorClientTest {
     }
 
     private Supervisor connected(String... replies) throws IOException {
-        return peer.says(HELLO).says(replies).connect(Background.HANG);
+        return peer.says(HELLO + CONFINEMENT).says(replies).connect(Background.HANG);
     }
 
     private void assertBreaks(Fault fault, ThrowingCallable work) {
@@ -73,6 +75,20 @@ class SupervisorClientTest {
                 .isInstanceOfSatisfying(
                         SupervisorException.class, e -> assertThat(e.fault()).isEqualTo(fault));
         assertThat(peer.isDisconnected()).isTrue();
+    }
+
+    @Test
+    void theHandshakeBringsTheLimitsAndSafeguards() throws IOException {
+        assertThat(connected().confinement())
+                .isEqualTo(new Confinement(
+                        512 << 20,
+                        0,
+                        1000,
+                        Confinement.NO_LIMIT,
+                        Set.of(
+                                Confinement.Safeguard.UNPRIVILEGED,
+                                Confinement.Safeguard.NO_NEW_PRIVILEGES,
+                                Confinement.Safeguard.SIGNALS)));
     }
 
     @Test
@@ -116,7 +132,8 @@ class SupervisorClientTest {
 
     @ParameterizedTest(name = "{0}")
     @CsvSource({
-        "another version, 00000004 01 00000001",
+        "another version, 00000004 01 00000002",
+        "no report of the limits, 00000004 01 00000003",
         "short, 00000002 01 0001",
         "overlong, 00000005 01 0000000100",
         "out of turn, 00000004 03 00000001",

@@ -26,12 +26,16 @@ import tools.jackson.databind.json.JsonMapper;
 /** One engine's HTTP API: docker-java's commands, and plain requests for what they lack. */
 final class Api implements DockerHttpClient {
     private static final int MAX_JSON_BYTES = 8 * Sizes.MIB;
+    /** The API version that these requests were written for is 1.41. */
+    private static final int OWN_MINOR_VERSION = 41;
 
     private final Supplier<DockerHttpClient> clients;
     /** Null for TCP, where a request can be broken off only by closing its client, so each has its own. */
     private final @Nullable DockerHttpClient shared;
 
     private final DockerClient commands;
+
+    private volatile String versionPrefix = "";
 
     Api(URI address, @Nullable Path certificates) {
         SSLContext tls =
@@ -48,6 +52,18 @@ final class Api implements DockerHttpClient {
         this.commands = DockerClientImpl.getInstance(new ClientConfig(address), this);
     }
 
+    /** From here on, paths name the version nearest to ours that the engine offers. Docker has deprecated those that name none. */
+    void agreeOnVersion(JsonNode engineVersion) {
+        int oldest = minor(engineVersion.path("MinAPIVersion"));
+        int newest = minor(engineVersion.path("ApiVersion"));
+        versionPrefix = "/v1." + Math.min(newest, Math.max(oldest, OWN_MINOR_VERSION));
+    }
+
+    private static int minor(JsonNode version) {
+        String text = version.asString("");
+        return text.matches("1\\.\\d{1,4}") ? Integer.parseInt(text.substring(2)) : OWN_MINOR_VERSION;
+    }
+
     DockerClient commands() {
         return commands;
     }
@@ -62,13 +78,14 @@ final class Api implements DockerHttpClient {
         if (shared == null) {
             Deadline.onExpiry(() -> close(http));
         }
-        return http.execute(
-                request.hijackedInput() != null
-                        ? request
-                        : Request.builder()
-                                .from(request)
-                                .putHeader("Connection", "close")
-                                .build());
+        Request.Builder sent = Request.builder().from(request);
+        if (!request.path().startsWith(PodmanDialect.LIBPOD)) {
+            sent.path(versionPrefix + request.path());
+        }
+        if (request.hijackedInput() == null) {
+            sent.putHeader("Connection", "close");
+        }
+        return http.execute(sent.build());
     }
 
     /** A successful response, which the caller closes. */

@@ -57,8 +57,8 @@ record BuildContext(Map<String, String> files) {
                         match -> match.group(1), match -> match.group(2), (first, second) -> first, TreeMap::new));
     }
 
-    String digest(Map<String, String> arguments) {
-        return Sha256.of(JsonMapper.shared().writeValueAsBytes(List.of(files, arguments)));
+    String digest() {
+        return Sha256.of(JsonMapper.shared().writeValueAsBytes(files));
     }
 
     byte[] tar() throws IOException {

@@ -13,6 +13,7 @@ import java.util.Iterator;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -21,10 +22,11 @@ import tools.jackson.databind.json.JsonMapper;
 final class Builds {
     static final Duration LIMIT = Duration.ofMinutes(30);
     private static final int KEPT_LINES = 5;
+    private static final Pattern LOOPBACK = Pattern.compile("(^|[/@])(localhost|127\\.[\\d.]+|\\[::1])([:/]|$)");
 
     private Builds() {}
 
-    /** Progress gets each step. The host's network is used because an engine need not have a bridge. */
+    /** Progress gets each step. */
     static void run(
             Connection engine,
             BuildContext context,
@@ -35,11 +37,11 @@ final class Builds {
             Consumer<String> progress)
             throws IOException {
         Map<String, Object> parameters = new TreeMap<>(engine.dialect().buildParameters());
+        Map<String, String> allArguments =
+                proxies(System.getenv(), System.getProperty("os.name", "").equals("Linux"));
+        allArguments.putAll(arguments);
         parameters.putAll(
-                Map.of("t", tag, "buildargs", arguments, "labels", labels, "forcerm", true, "nocache", !useCache));
-        if (!parameters.containsKey("nsoptions")) {
-            parameters.put("networkmode", "host");
-        }
+                Map.of("t", tag, "buildargs", allArguments, "labels", labels, "forcerm", true, "nocache", !useCache));
         Request request = Request.builder()
                 .method(Request.Method.POST)
                 .path("/build?" + query(parameters))
@@ -52,9 +54,11 @@ final class Builds {
                     JsonMapper.shared().readerFor(JsonNode.class).readValues(response.getBody());
             while (messages.hasNext()) {
                 JsonNode message = messages.next();
-                if (message.hasNonNull("error")) {
-                    throw new IOException(
-                            message.path("error").asString() + " Its last output: " + String.join(" | ", recent));
+                // Newer engines send only errorDetail, and older ones at times only error.
+                if (message.hasNonNull("errorDetail") || message.hasNonNull("error")) {
+                    String reason = message.at("/errorDetail/message")
+                            .asString(message.path("error").asString("It failed."));
+                    throw new IOException(reason + " Its last output: " + String.join(" | ", recent));
                 }
                 message.path("stream")
                         .asString("")
@@ -74,6 +78,20 @@ final class Builds {
                         });
             }
         }
+    }
+
+    /**
+     * The user's proxy variables, which engines give to a build's steps and keep out of the image. Off Linux the engine
+     * is in a virtual machine, where a proxy on loopback would be the wrong machine's.
+     */
+    static Map<String, String> proxies(Map<String, String> environment, boolean linux) {
+        Map<String, String> proxies = new TreeMap<>(environment);
+        proxies.keySet().removeIf(name -> !name.matches("(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy"));
+        proxies.entrySet()
+                .removeIf(proxy -> !linux
+                        && !proxy.getKey().equalsIgnoreCase("no_proxy")
+                        && LOOPBACK.matcher(proxy.getValue()).find());
+        return proxies;
     }
 
     private static String query(Map<String, Object> parameters) {

@@ -1,4 +1,8 @@
 package io.codesandbox.engine.docker;
 
-/** An engine that has answered, and that can enforce the limits. */
-record Connection(Endpoint endpoint, Api api, Dialect dialect, String description) {}
+/**
+ * An engine that has answered.
+ *
+ * @param architecture as images name it, such as amd64 or arm64
+ */
+record Connection(Endpoint endpoint, Api api, Dialect dialect, String description, String architecture) {}

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.Labels;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.Profile;
 import io.codesandbox.model.SandboxException;
@@ -14,12 +13,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,6 +72,7 @@ final class DerivedImages {
                             "The engine has no Linux image " + reference
                                     + ", and the server never pulls. Ask the user to build or pull it.");
                 });
+        requireArchitecture(reference, source.architecture(), engine.architecture());
         String recipe = RECIPE.formatted(
                 source.id(), supervisorSource(engine, profile.language()).id());
         String tag = "code-sandbox-mcp-derived:" + Sha256.of(recipe).substring(0, 24);
@@ -83,9 +83,21 @@ final class DerivedImages {
                 LocalImage.find(engine, tag).filter(image -> image.has(labels(recipe))));
     }
 
-    /** Every built-in image holds the same supervisor and drivers. */
+    /** The supervisor is of the engine's architecture, and its filters turn away the system calls of any other. */
+    static void requireArchitecture(String reference, String ofImage, String ofEngine) {
+        if (!ofImage.equals(ofEngine) && ofImage.matches("\\w{1,16}") && ofEngine.matches("\\w{1,16}")) {
+            throw new SandboxException(
+                    ErrorCode.CONTAINER_UNAVAILABLE,
+                    "The image %s is for %s, but the engine runs on %s. Ask the user to build or pull it with --platform linux/%3$s."
+                            .formatted(reference, ofImage, ofEngine));
+        }
+    }
+
+    /** The language's own image, or else another: all that are current hold the same supervisor and drivers. */
     private static LocalImage supervisorSource(Connection engine, Language wanted) throws IOException {
-        for (Language language : Language.ALL) {
+        for (Language language : Stream.concat(Stream.of(wanted), Language.ALL.stream())
+                .distinct()
+                .toList()) {
             Optional<LocalImage> image = LocalImage.builtIn(engine, language);
             if (image.isPresent()) {
                 return image.get();
@@ -95,9 +107,7 @@ final class DerivedImages {
     }
 
     private static Map<String, String> labels(String recipe) {
-        Map<String, String> labels = new TreeMap<>(LocalImage.labels("custom"));
-        labels.put(Labels.SOURCE, Sha256.of(recipe));
-        return labels;
+        return LocalImage.labels("custom", Sha256.of(recipe));
     }
 
     private String await(Plan plan, Duration wait) {

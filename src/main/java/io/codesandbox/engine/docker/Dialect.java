@@ -1,14 +1,22 @@
 package io.codesandbox.engine.docker;
 
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.Requirement;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 
-/** What differs between Docker and Podman. An instance exists only for an engine that can enforce the limits. */
+/** What differs between Docker and Podman. An engine that is certain to lack a safeguard gets no instance. */
 interface Dialect {
     /** Creates a hardened container, without starting it. */
     void create(ContainerEngine.Launch launch) throws IOException;
 
-    /** What a build request needs beyond the common parameters. */
+    /** False where the supervisor alone sets it. */
+    boolean setsNoNewPrivileges();
+
+    /** Whether the engine believes that it can apply each limit. It can be wrong either way. */
+    List<Requirement> claimedLimits();
+
+    /** What a build request needs beyond the common parameters. The host's network is used, if it may be, because an engine need not have a bridge. */
     Map<String, Object> buildParameters();
 }

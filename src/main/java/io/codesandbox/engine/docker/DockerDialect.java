@@ -6,9 +6,11 @@ import com.github.dockerjava.api.model.HostConfig;
 import com.github.dockerjava.api.model.LogConfig;
 import com.github.dockerjava.api.model.Ulimit;
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.Requirement;
 import io.codesandbox.engine.SandboxLayout;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.Sizes;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
@@ -17,19 +19,22 @@ import tools.jackson.databind.JsonNode;
 final class DockerDialect implements Dialect {
     private final Api api;
     private final String runtime;
-    private final boolean appArmor;
+    private final List<String> securityOptions = new ArrayList<>(List.of("no-new-privileges"));
+    private final boolean remapsUsers;
+    private final boolean claimsSwapLimit;
     private final boolean kernelTmpfs;
 
     /** {@code info}: the engine's answer to /info. */
     DockerDialect(Api api, JsonNode info, String runtime) {
         Hardening.require(
                 "linux".equals(info.path("OSType").asString("")), "Linux isolation while it runs Windows containers");
+        // Docker drops a limit whose flag is false. SwapLimit is left to the sandbox, whose machine may have no swap.
         Hardening.require(info.path("MemoryLimit").asBoolean(false), "a memory limit");
-        Hardening.require(info.path("SwapLimit").asBoolean(false), "a swap limit");
+
         Hardening.require(info.path("CpuCfsQuota").asBoolean(false), "a CPU limit");
         Hardening.require(info.path("PidsLimit").asBoolean(false), "a process limit");
         String security = info.path("SecurityOptions").toString();
-        Hardening.require(security.contains("name=seccomp") && !security.contains("profile=unconfined"), "seccomp");
+        Hardening.require(security.contains("name=seccomp"), "seccomp");
         if (!runtime.isEmpty() && !info.path("Runtimes").has(runtime)) {
             throw Hardening.unknownRuntime();
         }
@@ -37,7 +42,15 @@ final class DockerDialect implements Dialect {
         this.kernelTmpfs =
                 (runtime.isEmpty() ? info.path("DefaultRuntime").asString("") : runtime).matches("runc|crun");
         this.runtime = runtime;
-        this.appArmor = security.contains("name=apparmor");
+        this.remapsUsers = security.contains("name=userns");
+        this.claimsSwapLimit = info.path("SwapLimit").asBoolean(false);
+        if (security.contains("name=apparmor")) {
+            securityOptions.add("apparmor=docker-default");
+        }
+        // Docker Desktop's default for a long time. Otherwise the operator's own default profile is left in place.
+        if (security.contains("profile=unconfined")) {
+            securityOptions.add("seccomp=builtin");
+        }
     }
 
     @Override
@@ -76,10 +89,7 @@ final class DockerDialect implements Dialect {
                 .withInit(false)
                 .withPrivileged(false)
                 .withCapDrop(Capability.ALL)
-                .withSecurityOpts(
-                        appArmor
-                                ? List.of("no-new-privileges", "apparmor=docker-default")
-                                : List.of("no-new-privileges"))
+                .withSecurityOpts(securityOptions)
                 .withReadonlyRootfs(true)
                 .withNetworkMode("none")
                 .withIpcMode("private")
@@ -103,7 +113,18 @@ final class DockerDialect implements Dialect {
     }
 
     @Override
+    public boolean setsNoNewPrivileges() {
+        return true;
+    }
+
+    @Override
+    public List<Requirement> claimedLimits() {
+        return List.of(new Requirement("the swap limit", claimsSwapLimit));
+    }
+
+    /** Docker refuses the host's network under userns-remap. */
+    @Override
     public Map<String, Object> buildParameters() {
-        return Map.of();
+        return remapsUsers ? Map.of() : Map.of("networkmode", "host");
     }
 }

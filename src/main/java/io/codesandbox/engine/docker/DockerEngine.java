@@ -4,6 +4,7 @@ import com.github.dockerjava.api.exception.NotFoundException;
 import com.github.dockerjava.transport.DockerHttpClient.Request;
 import com.github.dockerjava.transport.DockerHttpClient.Response;
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.EnginesWord;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
 import io.codesandbox.model.Profile;
@@ -12,11 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Containers on Docker or Podman. */
 final class DockerEngine implements ContainerEngine {
     static final Duration QUERY_LIMIT = Duration.ofSeconds(10);
     static final String NO_ANSWER = "The container engine does not answer. The user must check it; then try again.";
+    private static final Logger log = LoggerFactory.getLogger(DockerEngine.class);
     private static final Duration START_LIMIT = Duration.ofSeconds(30);
 
     private final EngineFinder finder;
@@ -53,9 +57,12 @@ final class DockerEngine implements ContainerEngine {
         try {
             return finder.call(START_LIMIT, ErrorCode.CONTAINER_START_FAILED, failure, engine -> {
                 finder.pin(engine);
+                log.debug("Creating a container with {}", launch.resources());
                 engine.dialect().create(launch);
                 String container = "/containers/" + launch.name();
-                Hardening.verify(engine.api().get(container + "/json"), launch.resources());
+                EnginesWord word =
+                        Hardening.verify(engine.api().get(container + "/json"), launch.resources(), engine.dialect());
+                log.debug("The container passed inspection; attaching");
                 // Attached before the start, so that the container is never running without an owner.
                 Response response = engine.api()
                         .open(Request.builder()
@@ -64,8 +71,15 @@ final class DockerEngine implements ContainerEngine {
                                 .hijackedInput(stdin)
                                 .build());
                 attached.complete(response);
-                engine.api().commands().startContainerCmd(launch.name()).exec();
-                return new Attachment(new AttachedStdout(response.getBody()), stdin.writingEnd(), disconnect::run);
+                try {
+                    engine.api().commands().startContainerCmd(launch.name()).exec();
+                } catch (RuntimeException e) {
+                    Hardening.requireControllers(e);
+                    throw e;
+                }
+                log.debug("The container has started");
+                return new Attachment(
+                        new AttachedStdout(response.getBody()), stdin.writingEnd(), disconnect::run, word);
             });
         } catch (RuntimeException e) {
             disconnect.run();
@@ -106,6 +120,7 @@ final class DockerEngine implements ContainerEngine {
     @Override
     public void remove(String nameOrId) {
         String failure = "The engine did not confirm the removal.";
+        log.debug("Removing a container");
         finder.call(QUERY_LIMIT, ErrorCode.CONTAINER_REMOVAL_FAILED, failure, engine -> {
             // Auto-remove races this request, and the loser gets a conflict (Docker) or an internal error (Podman).
             for (int attempt = 0; ; attempt++) {
@@ -127,5 +142,6 @@ final class DockerEngine implements ContainerEngine {
                 }
             }
         });
+        log.debug("The container is gone");
     }
 }

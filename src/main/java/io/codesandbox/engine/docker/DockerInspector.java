@@ -34,7 +34,8 @@ final class DockerInspector implements Inspector {
                 DockerEngine.QUERY_LIMIT,
                 ErrorCode.CONTAINER_UNAVAILABLE,
                 DockerEngine.NO_ANSWER,
-                engine -> Hardening.requirements(engine.api().get("/containers/" + name + "/json"), resources));
+                engine -> Hardening.requirements(
+                        engine.api().get("/containers/" + name + "/json"), resources, engine.dialect()));
     }
 
     @Override

@@ -2,15 +2,15 @@ package io.codesandbox.engine.docker;
 
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
-import java.io.File;
+import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,17 +36,25 @@ record Endpoint(
                 origin, path.toString(), () -> Files.exists(path) ? Optional.of(unix(path)) : Optional.empty(), null);
     }
 
-    /** docker-java retries a missing pipe for 10 s. Listing the pipes, unlike opening one, uses up no connection. */
+    /** docker-java retries a missing pipe for 10 s, so the pipe is tried here first. */
     static Endpoint pipe(String origin, String name) {
+        String path = "//./pipe/" + name;
         return new Endpoint(
                 origin,
                 "pipe " + name,
-                () -> Stream.ofNullable(new File("\\\\.\\pipe\\").list())
-                                .flatMap(Arrays::stream)
-                                .anyMatch(name::equals)
-                        ? Optional.of(URI.create("npipe:////./pipe/" + name))
-                        : Optional.empty(),
+                () -> isPresent(Path.of(path)) ? Optional.of(URI.create("npipe://" + path)) : Optional.empty(),
                 null);
+    }
+
+    /** Opens it as docker-java does, since the JDK cannot list Windows' pipes. One that is busy or forbidden is there. */
+    static boolean isPresent(Path pipe) {
+        try {
+            Files.newByteChannel(pipe, StandardOpenOption.READ, StandardOpenOption.WRITE)
+                    .close();
+            return true;
+        } catch (IOException e) {
+            return !(e instanceof NoSuchFileException);
+        }
     }
 
     /** An address as DOCKER_HOST spells it. */

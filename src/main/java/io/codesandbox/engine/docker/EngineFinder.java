@@ -57,6 +57,7 @@ final class EngineFinder {
         } catch (SandboxException e) {
             throw e;
         } catch (Exception e) {
+            log.debug("An engine call failed: {}", Causes.describe(e));
             if (Api.status(e) == 0) {
                 forget();
             }
@@ -104,8 +105,10 @@ final class EngineFinder {
         List<Inspector.Place> attempts = new CopyOnWriteArrayList<>();
         places = attempts;
         for (Endpoint endpoint : candidates) {
-            Consumer<String> note =
-                    outcome -> attempts.add(new Inspector.Place(endpoint.origin(), endpoint.place(), outcome));
+            Consumer<String> note = outcome -> {
+                log.debug("Looking for an engine at {}: {}", endpoint.origin(), outcome);
+                attempts.add(new Inspector.Place(endpoint.origin(), endpoint.place(), outcome));
+            };
             try {
                 Optional<URI> address = endpoint.address().get();
                 if (address.isEmpty()) {
@@ -134,15 +137,18 @@ final class EngineFinder {
         Api api = new Api(address, endpoint.certificates());
         try {
             JsonNode version = api.get("/version");
+            api.agreeOnVersion(version);
             String number = version.path("Version").asString("").replaceAll("[^\\w.+-]", "");
-            return version.path("Components").toString().contains("Podman")
-                    ? new Connection(
-                            endpoint,
-                            api,
-                            new PodmanDialect(api, api.get(PodmanDialect.LIBPOD + "/info"), runtime),
-                            "Podman " + number)
-                    : new Connection(
-                            endpoint, api, new DockerDialect(api, api.get("/info"), runtime), "Docker " + number);
+            boolean podman = version.path("Components").toString().contains("Podman");
+            Dialect dialect = podman
+                    ? new PodmanDialect(api, api.get(PodmanDialect.LIBPOD + "/info"), runtime)
+                    : new DockerDialect(api, api.get("/info"), runtime);
+            return new Connection(
+                    endpoint,
+                    api,
+                    dialect,
+                    (podman ? "Podman " : "Docker ") + number,
+                    version.path("Arch").asString(""));
         } catch (IOException | RuntimeException e) {
             api.close();
             throw e;

@@ -1,6 +1,9 @@
 package io.codesandbox.engine.docker;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.EnginesWord;
 import io.codesandbox.engine.Requirement;
 import io.codesandbox.engine.SandboxLayout;
 import io.codesandbox.model.ErrorCode;
@@ -8,6 +11,8 @@ import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -19,6 +24,9 @@ final class Hardening {
 
     /** Too small for a file. Unlike 0, it also stops a dump to the host's handler, where core_pattern is a pipe. */
     static final long CORE_BYTES = 1;
+
+    private static final Pattern MISSING_CONTROLLER = Pattern.compile(
+            "controller .(cpu|memory|pids). is not available|\\b(cpu|memory|pids)\\.max\\b.{0,40}[Nn]o such file");
 
     private Hardening() {}
 
@@ -46,11 +54,20 @@ final class Hardening {
      * Checks a created container before it starts. An engine drops a limit that it cannot apply with no more than a
      * warning, and its own configuration can add mounts and devices.
      */
-    static void verify(JsonNode container, Resources resources) {
-        requirements(container, resources).forEach(requirement -> require(requirement.met(), requirement.what()));
+    static EnginesWord verify(JsonNode container, Resources resources, Dialect dialect) {
+        requirements(container, resources, dialect)
+                .forEach(requirement -> require(requirement.met(), requirement.what()));
+        // An engine that drops this limit may be on a machine with no swap, which only the sandbox can tell.
+        Requirement swap = new Requirement(
+                "the swap limit", container.at("/HostConfig/MemorySwap").asLong(0) == resources.memoryBytes());
+        return new EnginesWord(
+                Stream.concat(Stream.of(swap), dialect.claimedLimits().stream())
+                        .distinct()
+                        .toList(),
+                false);
     }
 
-    static List<Requirement> requirements(JsonNode container, Resources resources) {
+    static List<Requirement> requirements(JsonNode container, Resources resources, Dialect dialect) {
         JsonNode host = container.path("HostConfig");
         // Podman lists each capability that it would otherwise grant.
         String dropped = host.path("CapDrop").toString();
@@ -60,7 +77,6 @@ final class Hardening {
                         "the unprivileged user",
                         USER.equals(container.at("/Config/User").asString(""))),
                 new Requirement("the memory limit", host.path("Memory").asLong(0) == resources.memoryBytes()),
-                new Requirement("the swap limit", host.path("MemorySwap").asLong(0) == resources.memoryBytes()),
                 new Requirement(
                         "the CPU limit",
                         host.path("CpuQuota").asLong(0) == cpuQuota(resources)
@@ -81,7 +97,8 @@ final class Hardening {
                 new Requirement("automatic removal", host.path("AutoRemove").asBoolean(false)),
                 new Requirement(
                         "the security options",
-                        options.contains("\"no-new-privileges\"") && !options.contains("unconfined")),
+                        (options.contains("\"no-new-privileges\"") || !dialect.setsNoNewPrivileges())
+                                && !options.contains("unconfined")),
                 new Requirement(
                         "the absence of volumes and devices",
                         container.path("Mounts").isEmpty()
@@ -99,6 +116,17 @@ final class Hardening {
                     ErrorCode.CONTAINER_UNAVAILABLE,
                     "The container engine cannot enforce " + what
                             + ", so it is not used. See docs/troubleshooting.md.");
+        }
+    }
+
+    /** crun and runc refuse to start a container whose limit needs a controller that its cgroup lacks. */
+    static void requireControllers(RuntimeException failedStart) {
+        Matcher missing = MISSING_CONTROLLER.matcher(String.valueOf(failedStart.getMessage()));
+        if (missing.find()) {
+            require(
+                    false,
+                    "limits without the " + requireNonNullElse(missing.group(1), missing.group(2))
+                            + " cgroup controller");
         }
     }
 

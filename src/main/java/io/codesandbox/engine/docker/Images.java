@@ -51,7 +51,7 @@ final class Images implements ImageBuilder {
     static SandboxException missing(Language language) {
         return new SandboxException(
                 ErrorCode.CONTAINER_UNAVAILABLE,
-                "The image %s is missing, or its labels do not match. Ask the user to run: code-sandbox-mcp setup %s"
+                "The image %s is missing or out of date. Ask the user to run: code-sandbox-mcp setup %s"
                         .formatted(language.builtInImage(), language.id()));
     }
 
@@ -66,8 +66,8 @@ final class Images implements ImageBuilder {
         String failure = "Building " + language.builtInImage() + " failed. See docs/troubleshooting.md.";
         return finder.call(Builds.LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, failure, engine -> {
             Map<String, String> standIns = standIns(engine, context);
-            Map<String, String> labels = new TreeMap<>(LocalImage.labels(language.builtInProfile()));
-            labels.put(Labels.SOURCE, context.digest(standIns));
+            Map<String, String> labels = new TreeMap<>(LocalImage.builtInLabels(language));
+            labels.put(Labels.STAND_INS, String.join(",", standIns.values()));
             if (!evenIfCurrent
                     && LocalImage.builtIn(engine, language)
                             .filter(image -> image.has(labels))
@@ -78,6 +78,9 @@ final class Images implements ImageBuilder {
                     .forEach(image ->
                             progress.accept("Using the stand-in base " + image + "; remove it to use the pinned one."));
             Builds.run(engine, context, language.builtInImage(), standIns, labels, !evenIfCurrent, progress);
+            if (LocalImage.builtIn(engine, language).isEmpty()) {
+                throw new IOException("the build made no image");
+            }
             return true;
         });
     }

@@ -6,10 +6,13 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import tools.jackson.databind.JsonNode;
 
 /** An image on the engine, as inspection shows it. */
 record LocalImage(String id, JsonNode details) {
+    private static final Map<String, String> SOURCE_DIGESTS = new ConcurrentHashMap<>();
+
     static Optional<LocalImage> find(Connection engine, String reference) throws IOException {
         try {
             JsonNode details = engine.api().get("/images/" + reference + "/json");
@@ -27,15 +30,21 @@ record LocalImage(String id, JsonNode details) {
         }
     }
 
-    /** A language's built-in image, if its labels are exactly this server's. Another project has the same image name and other labels, but no source label. */
+    /** A language's built-in image, if it was built from this server's own sources. */
     static Optional<LocalImage> builtIn(Connection engine, Language language) throws IOException {
-        return find(engine, language.builtInImage())
-                .filter(image -> image.has(labels(language.builtInProfile()))
-                        && image.details.at("/Config/Labels").has(Labels.SOURCE));
+        return find(engine, language.builtInImage()).filter(image -> image.has(builtInLabels(language)));
     }
 
-    static Map<String, String> labels(String profile) {
-        return Map.of(Labels.PROFILE, profile, Labels.RUNTIME_VERSION, Labels.CURRENT_RUNTIME_VERSION);
+    static Map<String, String> builtInLabels(Language language) {
+        return labels(
+                language.builtInProfile(),
+                SOURCE_DIGESTS.computeIfAbsent(
+                        language.id(), unused -> BuildContext.of(language).digest()));
+    }
+
+    static Map<String, String> labels(String profile, String source) {
+        return Map.of(
+                Labels.PROFILE, profile, Labels.RUNTIME_VERSION, Labels.CURRENT_RUNTIME_VERSION, Labels.SOURCE, source);
     }
 
     boolean has(Map<String, String> labels) {
@@ -47,6 +56,10 @@ record LocalImage(String id, JsonNode details) {
 
     boolean isLinux() {
         return "linux".equals(details.path("Os").asString(""));
+    }
+
+    String architecture() {
+        return details.path("Architecture").asString("");
     }
 
     Map<String, String> environment() {

@@ -1,6 +1,7 @@
 package io.codesandbox.engine.docker;
 
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.Requirement;
 import io.codesandbox.engine.SandboxLayout;
 import io.codesandbox.model.Resources;
 import java.io.IOException;
@@ -25,6 +26,8 @@ final class PodmanDialect implements Dialect {
 
     private final Api api;
     private final String runtime;
+    private final boolean appArmor;
+    private final List<Requirement> claimedLimits;
     private final Map<String, Long> ulimits = new TreeMap<>();
 
     /** {@code info}: the engine's answer to its own /info. */
@@ -33,14 +36,17 @@ final class PodmanDialect implements Dialect {
         boolean rootless = host.at("/security/rootless").asBoolean(false);
         Hardening.require(
                 !rootless || "v2".equals(host.path("cgroupVersion").asString("")), "limits without root on cgroup v1");
+        // The list is of the service's own cgroup, so it can lack a controller that containers do get.
         Set<String> controllers = host.path("cgroupControllers")
                 .valueStream()
                 .map(JsonNode::asString)
                 .collect(Collectors.toSet());
-        for (String controller : List.of("memory", "cpu", "pids")) {
-            Hardening.require(
-                    controllers.contains(controller), "limits without the " + controller + " cgroup controller");
-        }
+        boolean managesCgroups =
+                !rootless || "systemd".equals(host.path("cgroupManager").asString(""));
+        this.claimedLimits = List.of(
+                new Requirement("the CPU limit", managesCgroups && controllers.contains("cpu")),
+                new Requirement("the process limit", managesCgroups && controllers.contains("pids")));
+        this.appArmor = !rootless && host.at("/security/apparmorEnabled").asBoolean(false);
         Hardening.require(host.at("/security/seccompEnabled").asBoolean(false), "seccomp");
         this.api = api;
         this.runtime = runtime;
@@ -85,16 +91,11 @@ final class PodmanDialect implements Dialect {
         spec.put("work_dir", SandboxLayout.WORKSPACE);
         spec.put("oci_runtime", runtime);
         spec.put("cap_drop", List.of("ALL"));
+        spec.put("no_new_privileges", setsNoNewPrivileges());
         spec.put("systemd", "false");
         spec.put("image_volume_mode", "ignore");
         spec.put("log_configuration", Map.of("driver", "none"));
-        List.of(
-                        "stdin",
-                        "remove",
-                        "no_new_privileges",
-                        "read_only_filesystem",
-                        "use_image_hosts",
-                        "use_image_resolve_conf")
+        List.of("stdin", "remove", "read_only_filesystem", "use_image_hosts", "use_image_resolve_conf")
                 .forEach(flag -> spec.put(flag, true));
         List.of("init", "privileged", "read_write_tmpfs", "env_host", "httpproxy")
                 .forEach(flag -> spec.put(flag, false));
@@ -108,7 +109,8 @@ final class PodmanDialect implements Dialect {
                         tmpfs(SandboxLayout.WORKSPACE, Hardening.workspaceOptions(resources, "U")),
                         tmpfs(SandboxLayout.TMP, Hardening.tmpOptions(Resources.TMP_BYTES)),
                         // Newer releases make their own /dev/shm read-only along with the root.
-                        tmpfs(SandboxLayout.SHARED_MEMORY, Hardening.tmpOptions(Resources.SHARED_MEMORY_BYTES))));
+                        tmpfs(SandboxLayout.SHARED_MEMORY, Hardening.tmpOptions(Resources.SHARED_MEMORY_BYTES)),
+                        tmpfs(SandboxLayout.COVERED_SECRETS, List.of("ro", "noexec", "nosuid", "nodev", "size=4096"))));
         spec.put("shm_size", Resources.SHARED_MEMORY_BYTES);
         spec.put(
                 "resource_limits",
@@ -130,6 +132,20 @@ final class PodmanDialect implements Dialect {
         List<String> empty =
                 Stream.concat(options.stream(), Stream.of("notmpcopyup")).toList();
         return Map.of("destination", folder, "type", "tmpfs", "source", "tmpfs", "options", empty);
+    }
+
+    /**
+     * Given that flag, crun stacks its own AppArmor profile on the container's, and the result denies every signal within
+     * the container. The supervisor sets the flag before it starts anything, and the handshake shows it.
+     */
+    @Override
+    public boolean setsNoNewPrivileges() {
+        return !appArmor;
+    }
+
+    @Override
+    public List<Requirement> claimedLimits() {
+        return claimedLimits;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.codesandbox.engine.kubernetes;
 
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.EnginesWord;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -82,7 +83,7 @@ final class PodStart {
             int verdict = stream.awaitOutput(left()) ? from.read() : -1;
             if (verdict == 0) {
                 attached = true;
-                return new ContainerEngine.Attachment(from, stream.to(), stream);
+                return new ContainerEngine.Attachment(from, stream.to(), stream, EnginesWord.CHECKED_POD);
             }
             throw REFUSALS.containsKey(verdict)
                     ? new SandboxException(

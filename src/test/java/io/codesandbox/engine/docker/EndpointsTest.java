@@ -133,4 +133,12 @@ class EndpointsTest {
                 .extracting(Endpoint::origin)
                 .containsExactly("Docker", "Docker Desktop", "Podman machine");
     }
+
+    @Test
+    void aPipeIsAbsentOnlyIfOpeningItSaysSo(@TempDir Path pipes) throws IOException {
+        assertThat(Endpoint.isPresent(pipes.resolve("absent"))).isFalse();
+        assertThat(Endpoint.isPresent(Files.createFile(pipes.resolve("free")))).isTrue();
+        assertThat(Endpoint.isPresent(Files.createDirectory(pipes.resolve("cannot be opened"))))
+                .isTrue();
+    }
 }

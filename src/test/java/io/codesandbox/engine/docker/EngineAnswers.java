@@ -15,7 +15,7 @@ final class EngineAnswers {
              "SecurityOptions": ["name=seccomp,profile=builtin"], "Runtimes": {"runc": {}}}""";
 
     static final String PODMAN_INFO = """
-            {"host": {"cgroupVersion": "v2", "cgroupControllers": ["cpu", "memory", "pids"],
+            {"host": {"cgroupVersion": "v2", "cgroupManager": "systemd", "cgroupControllers": ["cpu", "memory", "pids"],
                       "security": {"rootless": true, "seccompEnabled": true}}}""";
 
     static final String CONTAINER = """

@@ -82,14 +82,27 @@ class EngineFinderTest {
                 .asDocker()
                 .answers
                 .put(
-                        "/info",
-                        EngineAnswers.with(EngineAnswers.DOCKER_INFO, "/SwapLimit", "false")
+                        "/v1.41/info",
+                        EngineAnswers.with(EngineAnswers.DOCKER_INFO, "/MemoryLimit", "false")
                                 .toString());
         EngineFinder finder = finder(Engine.AUTO);
         assertThat(assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, () -> describe(finder)))
-                .hasMessageContaining("swap limit");
+                .hasMessageContaining("memory limit");
         listen("b").asPodman();
         assertThat(describe(finder)).isEqualTo("Podman 4.3");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1.24, 1.45, 1.41", "1.44, 1.52, 1.44", "1.12, 1.40, 1.40"})
+    void pathsNameTheNearestApiVersionThatTheEngineOffers(String oldest, String newest, String used)
+            throws IOException {
+        MockEngine engine = listen("a");
+        engine.answers.put(
+                "/version",
+                "{\"Version\":\"29\",\"MinAPIVersion\":\"%s\",\"ApiVersion\":\"%s\"}".formatted(oldest, newest));
+        engine.answers.put("/v" + used + "/info", EngineAnswers.DOCKER_INFO);
+
+        assertThat(describe(finder(Engine.AUTO))).isEqualTo("Docker 29");
     }
 
     @Test

@@ -4,14 +4,20 @@ import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import io.codesandbox.engine.Requirement;
 import io.codesandbox.model.ErrorCode;
+import java.util.List;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 /** An engine that cannot apply a limit is refused, never used with less. */
 class HardeningTest {
+    private static final Dialect DOCKER = new DockerDialect(null, EngineAnswers.json(EngineAnswers.DOCKER_INFO), "");
+
     private static void assertUnfit(String reason, ThrowingCallable check) {
         assertThat(assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, check)).hasMessageContaining(reason);
     }
@@ -22,7 +28,8 @@ class HardeningTest {
                 .doesNotThrowAnyException();
         assertThatCode(() -> new PodmanDialect(null, EngineAnswers.json(EngineAnswers.PODMAN_INFO), ""))
                 .doesNotThrowAnyException();
-        assertThatCode(() -> Hardening.verify(EngineAnswers.json(EngineAnswers.CONTAINER), EngineAnswers.RESOURCES))
+        assertThatCode(() ->
+                        Hardening.verify(EngineAnswers.json(EngineAnswers.CONTAINER), EngineAnswers.RESOURCES, DOCKER))
                 .doesNotThrowAnyException();
     }
 
@@ -31,11 +38,9 @@ class HardeningTest {
                     /OSType          | "windows"                           | Windows containers
                     /MemoryLimit     | false                               | memory limit
                     /MemoryLimit     | null                                | memory limit
-                    /SwapLimit       | false                               | swap limit
                     /CpuCfsQuota     | false                               | CPU limit
                     /PidsLimit       | false                               | process limit
                     /SecurityOptions | ["name=apparmor"]                   | seccomp
-                    /SecurityOptions | ["name=seccomp,profile=unconfined"] | seccomp
                     /Runtimes        | {"other": {}}                       | CODE_SANDBOX_RUNTIME
                     """)
     void anUnfitDockerIsRefusedWithTheReason(String pointer, String value, String reason) {
@@ -47,9 +52,6 @@ class HardeningTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
                     /host/cgroupVersion           | "v1"               | cgroup v1
-                    /host/cgroupControllers       | ["cpu", "pids"]    | memory cgroup
-                    /host/cgroupControllers       | ["memory", "pids"] | cpu cgroup
-                    /host/cgroupControllers       | ["cpu", "memory"]  | pids cgroup
                     /host/security/seccompEnabled | false              | seccomp
                     """)
     void anUnfitPodmanIsRefusedWithTheReason(String pointer, String value, String reason) {
@@ -63,7 +65,6 @@ class HardeningTest {
                     /Config/User               | "0:0"                                       | unprivileged user
                     /Mounts                    | [{"Type": "volume"}]                        | volumes
                     /HostConfig/Memory         | 0                                           | memory limit
-                    /HostConfig/MemorySwap     | -1                                          | swap limit
                     /HostConfig/CpuQuota       | 200000                                      | CPU limit
                     /HostConfig/PidsLimit      | null                                        | process limit
                     /HostConfig/ReadonlyRootfs | false                                       | read-only root
@@ -87,6 +88,58 @@ class HardeningTest {
         assertUnfit(
                 reason,
                 () -> Hardening.verify(
-                        EngineAnswers.with(EngineAnswers.CONTAINER, pointer, value), EngineAnswers.RESOURCES));
+                        EngineAnswers.with(EngineAnswers.CONTAINER, pointer, value), EngineAnswers.RESOURCES, DOCKER));
+    }
+
+    private static List<String> doubted(Dialect dialect, JsonNode container) {
+        return Requirement.unmet(
+                Hardening.verify(container, EngineAnswers.RESOURCES, dialect).limits());
+    }
+
+    @Test
+    void aDoubtAboutSwapIsLeftForTheSandboxToSettle() {
+        JsonNode sound = EngineAnswers.json(EngineAnswers.CONTAINER);
+        Dialect doubtful =
+                new DockerDialect(null, EngineAnswers.with(EngineAnswers.DOCKER_INFO, "/SwapLimit", "false"), "");
+
+        assertThat(doubted(DOCKER, sound)).isEmpty();
+        assertThat(doubted(doubtful, sound)).containsExactly("the swap limit");
+        assertThat(doubted(DOCKER, EngineAnswers.with(EngineAnswers.CONTAINER, "/HostConfig/MemorySwap", "-1")))
+                .containsExactly("the swap limit");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        /host/cgroupControllers | ["memory", "pids"] | the CPU limit
+        /host/cgroupControllers | ["cpu", "memory"]  | the process limit
+        /host/cgroupManager     | "cgroupfs"         | the CPU limit,the process limit
+        """)
+    void soIsADoubtAboutPodmansCgroups(String pointer, String value, String limits) {
+        Dialect podman = new PodmanDialect(null, EngineAnswers.with(EngineAnswers.PODMAN_INFO, pointer, value), "");
+        assertThat(doubted(podman, EngineAnswers.json(EngineAnswers.CONTAINER))).containsExactly(limits.split(",", -1));
+    }
+
+    @Test
+    void onlyRootfulPodmanWithAppArmorLeavesNoNewPrivilegesToTheSupervisor() {
+        String security = "{\"rootless\": %s, \"seccompEnabled\": true, \"apparmorEnabled\": %s}";
+        assertThat(Stream.of(
+                        security.formatted(false, true),
+                        security.formatted(false, false),
+                        security.formatted(true, true)))
+                .map(value -> new PodmanDialect(
+                                null, EngineAnswers.with(EngineAnswers.PODMAN_INFO, "/host/security", value), "")
+                        .setsNoNewPrivileges())
+                .containsExactly(false, true, true);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        crun: the requested cgroup controller `cpu` is not available       | cpu
+        openat2 /sys/fs/cgroup/a.scope/pids.max: no such file or directory | pids
+        """)
+    void aStartThatFailsForAMissingControllerNamesIt(String enginesWords, String controller) {
+        assertUnfit(
+                "without the " + controller + " cgroup controller",
+                () -> Hardening.requireControllers(new IllegalStateException(enginesWords)));
     }
 }

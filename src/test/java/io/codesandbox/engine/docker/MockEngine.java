@@ -10,6 +10,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.StandardProtocolFamily;
+import java.net.URLDecoder;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Channels;
 import java.nio.channels.ServerSocketChannel;
@@ -19,10 +20,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Canned HTTP answers on a unix socket of its own. Any other path gets 404. */
 final class MockEngine implements Closeable {
     final Map<String, String> answers = new ConcurrentHashMap<>();
+    final List<String> requests = new CopyOnWriteArrayList<>();
     private final Path socket;
     private final ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
     private final Thread serving;
@@ -35,7 +38,7 @@ final class MockEngine implements Closeable {
 
     MockEngine asDocker() {
         answers.put("/version", "{\"Version\":\"26.1\"}");
-        answers.put("/info", EngineAnswers.DOCKER_INFO);
+        answers.put("/v1.41/info", EngineAnswers.DOCKER_INFO);
         return this;
     }
 
@@ -55,12 +58,21 @@ final class MockEngine implements Closeable {
         }
     }
 
+    private String path(String requestLine) {
+        String target = requestLine.split(" ", 3)[1];
+        requests.add(URLDecoder.decode(target, UTF_8));
+        return target.split("\\?", 2)[0];
+    }
+
     private void answer(SocketChannel client) throws IOException {
-        List<String> head = new BufferedReader(new InputStreamReader(Channels.newInputStream(client), UTF_8))
-                .lines()
-                .takeWhile(line -> !line.isEmpty())
-                .toList();
-        String body = head.isEmpty() ? null : answers.get(head.get(0).split(" ", 3)[1]);
+        BufferedReader request = new BufferedReader(new InputStreamReader(Channels.newInputStream(client), UTF_8));
+        List<String> head = request.lines().takeWhile(line -> !line.isEmpty()).toList();
+        for (String header : head) {
+            if (header.startsWith("Content-Length: ")) {
+                long unused = request.skip(Long.parseLong(header.substring("Content-Length: ".length())));
+            }
+        }
+        String body = head.isEmpty() ? null : answers.get(path(head.get(0)));
         String content = body == null ? "the daemon's own words" : body;
         client.write(UTF_8.encode("HTTP/1.1 " + (body == null ? "404 Not Found" : "200 OK")
                 + "\r\nConnection: close\r\nContent-Length: " + Utf8.size(content) + "\r\n\r\n" + content));
