@@ -8,28 +8,40 @@ import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.api.model.coordination.v1.LeaseBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The empty Leases that own this server's Pods. Deleting many Pods takes longer than a client lets the server live, but
  * once their owner is deleted, the cluster goes on by itself.
+ *
+ * <p>No new Pod waits for another. Those that find no Lease all ask for one of the same name, and the cluster makes it
+ * once.
  */
 final class Anchors {
-    /** One takes new Pods for this long, so that its last has ended well before it counts as abandoned. */
+    private static final Logger log = LoggerFactory.getLogger(Anchors.class);
+
+    /** One takes new Pods for at most this long, so that its last has ended well before it counts as abandoned. */
     private static final Duration USE = Duration.ofHours(6);
 
     private static final Duration ABANDONED = Duration.ofHours(24);
 
     private final Cluster cluster;
     private final String owner;
-    private final ReentrantLock changing = new ReentrantLock();
-    private @Nullable String current;
+    private final Instant began = Instant.now();
+
+    /** Requests that make a Lease share it. {@link #release} takes it alone, and so comes after all of them. */
+    private final ReadWriteLock making = new ReentrantReadWriteLock();
+
     private volatile boolean wanted;
     private volatile boolean released;
-    private Instant usableUntil = Instant.MIN;
 
     Anchors(Cluster cluster, String owner) {
         this.cluster = cluster;
@@ -39,14 +51,12 @@ final class Anchors {
     /** It is looked up each time, since a Pod whose owner is gone would be deleted at once. */
     OwnerReference forNewPod() {
         wanted = true;
-        Lease lease = inTurn("keep a Lease", ErrorCode.CONTAINER_START_FAILED, client -> {
-            if (released) {
-                throw new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, "The server is shutting down.");
-            }
-            Lease existing = current != null && Instant.now().isBefore(usableUntil)
-                    ? client.leases().withName(current).get()
-                    : null;
-            return existing != null ? existing : create(client);
+        String name = "code-sandbox-" + owner + "-"
+                + Duration.between(began, Instant.now()).dividedBy(USE);
+        Lease lease = cluster.call("keep a Lease", ErrorCode.CONTAINER_START_FAILED, client -> {
+            refuseIfReleased();
+            Lease existing = client.leases().withName(name).get();
+            return existing != null ? existing : create(client, name);
         });
         return new OwnerReferenceBuilder()
                 .withApiVersion("coordination.k8s.io/v1")
@@ -56,22 +66,39 @@ final class Anchors {
                 .build();
     }
 
-    private Lease create(KubernetesClient client) {
-        Lease lease = client.leases()
-                .resource(new LeaseBuilder()
-                        .withNewMetadata()
-                        .withGenerateName("code-sandbox-")
-                        .addToLabels(Labels.MANAGED, "true")
-                        .addToLabels(Labels.OWNER, owner)
-                        .endMetadata()
-                        .build())
-                .create();
-        current = lease.getMetadata().getName();
-        usableUntil = Instant.now().plus(USE);
+    private Lease create(KubernetesClient client, String name) throws InterruptedException {
+        Lease wish = new LeaseBuilder()
+                .withNewMetadata()
+                .withName(name)
+                .addToLabels(Labels.MANAGED, "true")
+                .addToLabels(Labels.OWNER, owner)
+                .endMetadata()
+                .build();
+        Lease lease;
+        try {
+            lease = holding(making.readLock(), () -> {
+                refuseIfReleased();
+                return client.leases().resource(wish).create();
+            });
+        } catch (KubernetesClientException e) {
+            Lease anothers = e.getCode() == 409 ? client.leases().withName(name).get() : null;
+            if (anothers == null) {
+                refuseIfReleased();
+                throw e;
+            }
+            return anothers;
+        }
+        log.debug("Made a Lease to own new Pods");
         client.leases().withLabel(Labels.MANAGED, "true").list().getItems().stream()
                 .filter(other -> isAbandoned(other, lease))
                 .forEach(other -> client.leases().resource(other).delete());
         return lease;
+    }
+
+    private void refuseIfReleased() {
+        if (released) {
+            throw new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, "The server is shutting down.");
+        }
     }
 
     /** As a killed server's is, in time. Both ages are by the cluster's own clock. */
@@ -85,22 +112,22 @@ final class Anchors {
     void release() {
         released = true;
         if (wanted) {
-            var unused = inTurn(
+            var unused = cluster.call(
                     "delete Leases",
                     ErrorCode.CONTAINER_REMOVAL_FAILED,
-                    client -> client.leases().withLabel(Labels.OWNER, owner).delete());
+                    client -> holding(
+                            making.writeLock(),
+                            () -> client.leases().withLabel(Labels.OWNER, owner).delete()));
         }
     }
 
     /** The wait for the lock counts towards the call's time limit. */
-    private <T> T inTurn(String action, ErrorCode code, Cluster.Work<T> work) {
-        return cluster.call(action, code, client -> {
-            changing.lockInterruptibly();
-            try {
-                return work.on(client);
-            } finally {
-                changing.unlock();
-            }
-        });
+    private static <T> T holding(Lock lock, Supplier<T> request) throws InterruptedException {
+        lock.lockInterruptibly();
+        try {
+            return request.get();
+        } finally {
+            lock.unlock();
+        }
     }
 }

@@ -10,9 +10,13 @@ import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Follows this server's Pods over one watch. A Pod's last state is kept after its deletion, since it tells why. */
 final class PodWatch implements ResourceEventHandler<Pod> {
@@ -23,11 +27,14 @@ final class PodWatch implements ResourceEventHandler<Pod> {
         }
     }
 
+    private static final Logger log = LoggerFactory.getLogger(PodWatch.class);
+
     private final Cluster cluster;
     private final String owner;
     private final Map<String, Seen> followed = new HashMap<>();
     private final Object starting = new Object();
     private @Nullable SharedIndexInformer<Pod> informer;
+    private CompletableFuture<Void> started = CompletableFuture.completedFuture(null);
 
     PodWatch(Cluster cluster, String owner) {
         this.cluster = cluster;
@@ -67,22 +74,34 @@ final class PodWatch implements ResourceEventHandler<Pod> {
         return followed.getOrDefault(name, new Seen(null, true));
     }
 
-    /** One that has lost its connection waits ever longer to try again, so a new Pod gets a new one. */
     private boolean running(KubernetesClient client, boolean afresh) throws Exception {
+        try {
+            start(client, afresh).get();
+            return true;
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof Exception cause ? cause : e;
+        }
+    }
+
+    /**
+     * One that has lost its connection waits ever longer to try again, so a new Pod gets a new one. All who come while
+     * it starts share that start and its outcome, and wait for it outside the lock.
+     */
+    private CompletableFuture<Void> start(KubernetesClient client, boolean afresh) {
         synchronized (starting) {
-            if (afresh || informer == null || !informer.isWatching()) {
+            if (started.isDone() && (afresh || informer == null || !informer.isWatching())) {
+                log.debug("Starting a watch on this server's Pods");
                 if (informer != null) {
                     informer.stop();
                 }
                 informer = client.pods().withLabel(Labels.OWNER, owner).runnableInformer(0);
                 informer.addEventHandler(this);
-                try {
-                    informer.start().toCompletableFuture().get();
-                } catch (ExecutionException e) {
-                    throw e.getCause() instanceof Exception cause ? cause : e;
-                }
+                started = informer.start()
+                        .toCompletableFuture()
+                        .copy()
+                        .orTimeout(Cluster.QUERY_LIMIT.toSeconds(), TimeUnit.SECONDS);
             }
-            return true;
+            return started;
         }
     }
 
