@@ -9,9 +9,13 @@ import io.fabric8.kubernetes.client.jdkhttp.JdkHttpClientFactory;
 import java.time.Duration;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The client, made on first use, and bounded calls through it. */
 final class Cluster implements AutoCloseable {
+    private static final Logger log = LoggerFactory.getLogger(Cluster.class);
+
     static final Duration QUERY_LIMIT = Duration.ofSeconds(15);
 
     /** Something to ask of the cluster. */
@@ -29,13 +33,24 @@ final class Cluster implements AutoCloseable {
 
     /** {@code action}: completes "may not ...", for a refusal. {@code code}: for a failure with no better one. */
     <T> T call(String action, ErrorCode code, Work<T> work) {
+        long began = System.nanoTime();
         try {
-            return Deadline.within(QUERY_LIMIT, () -> loggedIn(work));
-        } catch (SandboxException e) {
-            throw e;
+            T result = Deadline.within(QUERY_LIMIT, () -> loggedIn(work));
+            log.debug("Asked the cluster to {}: done in {} ms", action, millisSince(began));
+            return result;
         } catch (Exception e) {
-            throw ApiFaults.explain(e, action, code);
+            log.debug(
+                    "Asked the cluster to {}: {} with status {} after {} ms",
+                    action,
+                    e.getClass().getSimpleName(),
+                    ApiFaults.status(e),
+                    millisSince(began));
+            throw e instanceof SandboxException known ? known : ApiFaults.explain(e, action, code);
         }
+    }
+
+    private static long millisSince(long nanoTime) {
+        return Duration.ofNanos(System.nanoTime() - nanoTime).toMillis();
     }
 
     Kubeconfig kubeconfig() {
@@ -58,12 +73,16 @@ final class Cluster implements AutoCloseable {
                     || !(current.getConfiguration().getOauthTokenProvider() instanceof Token token)) {
                 throw e;
             }
+            log.debug("The cluster refused the token; renewing it");
             token.renew();
             return work.on(current);
         }
     }
 
-    /** A credential plug-in may wait for a login, and those who wait behind it must be able to give up. */
+    /**
+     * The lock is never held over a request, only while the kubeconfig is first read. A credential plug-in may then wait
+     * for a login, and those who wait behind it must be able to give up.
+     */
     private KubernetesClient client() throws InterruptedException {
         connecting.lockInterruptibly();
         try {

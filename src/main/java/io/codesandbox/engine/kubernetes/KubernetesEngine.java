@@ -16,11 +16,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.event.ContextClosedEvent;
 
 /** A Pod for each sandbox. */
 final class KubernetesEngine implements ContainerEngine, ApplicationListener<ContextClosedEvent> {
+    private static final Logger log = LoggerFactory.getLogger(KubernetesEngine.class);
+
     /** Less than the minute after which clients give up, and than the time after which peers sweep a Pod that waits. */
     static final Duration START_LIMIT = Duration.ofSeconds(40);
 
@@ -115,6 +119,7 @@ final class KubernetesEngine implements ContainerEngine, ApplicationListener<Con
         PodStart start = own.get(name);
         if (start == null || (start.mayExist() && !released)) {
             boolean force = start != null && start.stop();
+            log.debug("Deleting a Pod {}", force ? "by force" : "and waiting for its node to confirm");
             var unused = cluster.call("delete Pods", ErrorCode.CONTAINER_REMOVAL_FAILED, client -> {
                 PodResource pod = client.pods().withName(name);
                 if (force) {

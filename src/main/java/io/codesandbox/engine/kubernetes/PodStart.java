@@ -17,9 +17,13 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The way from a manifest to a supervisor's streams, for one Pod. */
 final class PodStart {
+    private static final Logger log = LoggerFactory.getLogger(PodStart.class);
+
     /** Room may be about to come free; a new node would take longer than a client waits. */
     private static final Duration SCHEDULING_LIMIT = Duration.ofSeconds(10);
 
@@ -77,10 +81,12 @@ final class PodStart {
 
     ContainerEngine.Attachment attach() {
         awaitRunning();
+        log.debug("The Pod is running, with {} ms left to start", left().toMillis());
         try {
             var unused = cluster.call("exec into Pods", ErrorCode.CONTAINER_START_FAILED, this::exec);
             InputStream from = stream.from();
             int verdict = stream.awaitOutput(left()) ? from.read() : -1;
+            log.debug("The Pod's supervisor gave verdict {}", verdict);
             if (verdict == 0) {
                 attached = true;
                 return new ContainerEngine.Attachment(from, stream.to(), stream, EnginesWord.CHECKED_POD);
@@ -134,7 +140,7 @@ final class PodStart {
                 .or(() -> seen.deleted() ? Optional.of(PodFaults.deleted()) : Optional.empty());
     }
 
-    private WebSocket exec(KubernetesClient client) throws ExecutionException, InterruptedException {
+    WebSocket exec(KubernetesClient client) throws ExecutionException, InterruptedException {
         String path = "api/v1/namespaces/%s/pods/%s/exec?container=%s&command=%s&command=hand-over"
                 .formatted(client.getNamespace(), name, PodManifest.RELAY, PodManifest.RELAY_PROGRAM);
         return client.getHttpClient()
