@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** Finds the cluster: in the file that the settings name, else as kubectl does, else by the Pod's own account. */
 final class Kubeconfig {
     private static final int REQUEST_LIMIT_MS = 10_000;
+
+    /** As kubectl's. A load balancer closes a stream that it sees idle, and a sandbox ends with its stream. */
+    private static final long PING_INTERVAL_MS = 5_000;
+
     private static final Path ACCOUNT_TOKEN = Path.of("/var/run/secrets/kubernetes.io/serviceaccount/token");
 
     private final KubernetesSettings settings;
@@ -47,6 +51,7 @@ final class Kubeconfig {
         config.setConnectionTimeout(REQUEST_LIMIT_MS);
         config.setRequestTimeout(REQUEST_LIMIT_MS);
         config.setRequestRetryBackoffLimit(2);
+        config.setWebsocketPingInterval(PING_INTERVAL_MS);
         return config;
     }
 
