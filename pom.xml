@@ -334,7 +334,8 @@
         <defaultGoal>verify</defaultGoal>
       </build>
     </profile>
-    <!-- ./mvnw -Psetup: builds the jar and runs its setup command. -->
+    <!-- ./mvnw -Psetup: builds the jar and runs its setup command. It uses no linter, since a linter reaches into the
+         compiler and breaks with each new JDK. -->
     <profile>
       <id>setup</id>
       <properties>
@@ -343,7 +344,32 @@
       </properties>
       <build>
         <defaultGoal>package</defaultGoal>
+        <!-- Apart from the other builds, which would take these classes for checked ones. Only the jar goes in target. -->
+        <directory>${project.basedir}/target/setup</directory>
         <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <failOnWarning>false</failOnWarning>
+              <proc>none</proc>
+              <annotationProcessorPaths combine.self="override"/>
+            </configuration>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <compilerArgs combine.self="override"/>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.springframework.boot</groupId>
+            <artifactId>spring-boot-maven-plugin</artifactId>
+            <configuration>
+              <outputDirectory>${project.basedir}/target</outputDirectory>
+            </configuration>
+          </plugin>
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
@@ -357,7 +383,7 @@
                 </goals>
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
-                  <workingDirectory>${project.build.directory}</workingDirectory>
+                  <workingDirectory>${project.basedir}/target</workingDirectory>
                   <commandlineArgs>-jar ${project.build.finalName}.jar setup ${setup.args}</commandlineArgs>
                 </configuration>
               </execution>
