@@ -10,6 +10,8 @@ set "MVNW_STORE=%MAVEN_USER_HOME%\wrapper\dists"
 set "MVNW_MAVEN=%MVNW_STORE%\%MVNW_RELEASE%\bin\mvn.cmd"
 if exist "%MVNW_MAVEN%" goto run
 
+rem With the module path of PowerShell 7, Windows PowerShell finds no Get-FileHash. With none, it uses its own.
+set "PSModulePath="
 powershell -NoProfile -Command ^
   "$ErrorActionPreference = 'Stop'; $ProgressPreference = 'SilentlyContinue';" ^
   "$zip = Join-Path $env:TEMP ([guid]::NewGuid().ToString() + '.zip');" ^
