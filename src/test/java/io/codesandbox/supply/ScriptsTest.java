@@ -50,7 +50,7 @@ class ScriptsTest {
     void aCleanScanPasses() throws IOException {
         mockTrivy(LIBC, "nothing");
         assertThat(run("containers/scan-images").succeeded().lines())
-                .filteredOn(line -> line.contains("--severity HIGH,CRITICAL --exit-code 1"))
+                .filteredOn(line -> line.contains("--severity HIGH,CRITICAL") && line.endsWith("--exit-code 1"))
                 .hasSize(2 * Language.ALL.size());
     }
 
@@ -61,6 +61,18 @@ class ScriptsTest {
         assertThat(scan.exitCode()).isOne();
         assertThat(scan.stderr()).endsWith("did not pass: code-sandbox-mcp-javascript\n");
         assertThat(scan.stdout()).contains("python.tar --scanners vuln");
+    }
+
+    @Test
+    void aFindingWithoutAFixIsShownAndPasses() throws IOException {
+        mock("trivy", """
+                case $* in
+                  *--output*) for last; do :; done; echo '%s' >"$last" ;;
+                  *--ignore-unfixed*) ;;
+                  *--exit-code*) exit 1 ;;
+                  *) echo "a finding without a fix" ;;
+                esac""".formatted(LIBC));
+        assertThat(run("containers/scan-images").succeeded()).contains("a finding without a fix");
     }
 
     @Test
@@ -105,7 +117,7 @@ class ScriptsTest {
                 echo "$*"
                 case $* in
                   *--output*) for last; do :; done; echo '%s' >"$last" ;;
-                  *%s*) exit 1 ;;
+                  *%s*--exit-code*) exit 1 ;;
                 esac""".formatted(bill, vulnerable));
     }
 
