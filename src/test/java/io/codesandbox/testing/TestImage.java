@@ -8,6 +8,7 @@ import java.util.List;
 public enum TestImage {
     LINT("lint", "containers/lint/Dockerfile", "node:22"),
     FUZZ("fuzz", "containers/fuzz/Dockerfile", "debian:trixie"),
+    ARM64("arm64", "containers/arm64/Dockerfile", "debian:trixie"),
     PYTHON_RECIPE("python", "config/images/Dockerfile.python-extra", "debian:trixie"),
     NODE_RECIPE("node", "config/images/Dockerfile.nodejs-extra", "node:22");
 

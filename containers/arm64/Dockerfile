@@ -1,0 +1,9 @@
+# A compiler for arm64. Arm64IT builds this image and runs rootfs/build-overlay in it.
+ARG BASE=debian:trixie-slim@sha256:a29215f6a35e51e22adffa17f89e9d2ef06214e64a2bad10d765c46aea49f11f
+FROM ${BASE}
+# The same step as in the sandbox images, so that the engine has it cached.
+RUN apt-get update -qq \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends gcc libc6-dev >/dev/null
+RUN apt-get update -qq \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+        gcc-14-aarch64-linux-gnu libc6-dev-arm64-cross >/dev/null
