@@ -37,7 +37,7 @@ public final class TestCluster implements EngineUnderTest, AutoCloseable {
     public TestCluster() {
         if (KUBECONFIG.isEmpty()) {
             System.err.println(
-                    "\n*** KUBERNETES TESTS SKIPPED: TEST_KUBECONFIG names no cluster; see docs/kubernetes.md ***\n");
+                    "\n*** KUBERNETES TESTS SKIPPED: TEST_KUBECONFIG names no cluster; .ci/cluster starts one ***\n");
             Assumptions.abort("TEST_KUBECONFIG is not set");
         }
         try (Stream<Path> files = Files.list(Path.of("config/kubernetes"))) {
