@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Talking to the user, and changing a Debian or Ubuntu machine. Sourced by with-engine.
 
-say() { printf 'with-engine: %s\n' "$*" >&2; }
+say() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
 
 fail() {
   say "$*"

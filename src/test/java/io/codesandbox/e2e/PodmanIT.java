@@ -43,7 +43,7 @@ class PodmanIT extends LocalEngineContract {
     @Test
     void theHostsSubscriptionKeysAreNotMounted() throws IOException {
         engine().setUp();
-        Path keys = TestEngine.scratch().toAbsolutePath();
+        Path keys = Files.createDirectory(TestEngine.scratch().toAbsolutePath().resolve("keys"));
         Files.writeString(keys.resolve("key"), "canary");
         Path mounts = Files.writeString(TestEngine.scratch().resolve("mounts.conf"), keys + ":/run/secrets\n");
         Path socket = Files.createTempDirectory("podman").resolve("s"); // a socket's path must be short
