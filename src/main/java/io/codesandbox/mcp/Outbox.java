@@ -40,7 +40,11 @@ final class Outbox {
     }
 
     static ObjectNode error(@Nullable Object id, int code, String message) {
-        ObjectNode reply = Json.WIRE.createObjectNode().put("jsonrpc", "2.0").putPOJO("id", id);
+        ObjectNode reply = Json.WIRE.createObjectNode().put("jsonrpc", "2.0");
+        // MCP allows no null ID, unlike plain JSON-RPC.
+        if (id != null) {
+            reply.putPOJO("id", id);
+        }
         reply.putObject("error").put("code", code).put("message", message);
         return reply;
     }

@@ -58,18 +58,18 @@ class FramingTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-                    not json                                                | -32700 | null
+                    not json                                                | -32700 | absent
                     {'jsonrpc':'2.0','id':7,'method':                       | -32700 | 7
                     {'jsonrpc':'2.0','id':7,'method':'ping'} trailing       | -32700 | 7
                     {'jsonrpc':'2.0','id':'a','method':                     | -32700 | "a"
-                    {'jsonrpc':'2.0','id':null,'method':                    | -32700 | null
-                    {'jsonrpc':'2.0','id':true,'method':                    | -32700 | null
-                    {'jsonrpc':'2.0','id':1.5,'method':                     | -32700 | null
-                    []                                                      | -32600 | null
-                    [{'jsonrpc':'2.0','id':7,'method':'ping'}]              | -32600 | null
-                    42                                                      | -32600 | null
+                    {'jsonrpc':'2.0','id':null,'method':                    | -32700 | absent
+                    {'jsonrpc':'2.0','id':true,'method':                    | -32700 | absent
+                    {'jsonrpc':'2.0','id':1.5,'method':                     | -32700 | absent
+                    []                                                      | -32600 | absent
+                    [{'jsonrpc':'2.0','id':7,'method':'ping'}]              | -32600 | absent
+                    42                                                      | -32600 | absent
                     {'id':7,'method':'ping'}                                | -32600 | 7
-                    {'jsonrpc':'2.0','id':{},'method':'ping'}               | -32600 | null
+                    {'jsonrpc':'2.0','id':{},'method':'ping'}               | -32600 | absent
                     {'jsonrpc':'2.0','id':7,'method':'resources/list'}      | -32601 | 7
                     {'jsonrpc':'2.0','id':7,'method':'initialize'}          | -32602 | 7
                     {'jsonrpc':'2.0','id':7,'method':'tools/call'}          | -32602 | 7
@@ -78,7 +78,7 @@ class FramingTest {
         client.send(line);
         JsonNode reply = client.receive();
         assertThat(reply.at("/error/code").asInt()).isEqualTo(code);
-        assertThat(reply.path("id")).hasToString(id);
+        assertThat(reply.has("id") ? reply.get("id").toString() : "absent").isEqualTo(id);
     }
 
     @Test
