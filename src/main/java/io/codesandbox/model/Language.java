@@ -69,7 +69,7 @@ public record Language(
             true,
             true,
             Pattern.compile("ModuleNotFoundError: No module named"),
-            Pattern.compile("_ArrayMemoryError: Unable to allocate .{0,300}\\s*\\z"));
+            Pattern.compile("_ArrayMemoryError: Unable to allocate .{0,300}+\\s*+\\z"));
 
     public static final List<Language> ALL = List.of(JAVASCRIPT, PYTHON);
 

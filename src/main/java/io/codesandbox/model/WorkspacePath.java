@@ -7,9 +7,16 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A checked path below the workspace, which remembers the request field it came from so that errors can name it. */
-public final class WorkspacePath {
+public final class WorkspacePath implements Comparable<WorkspacePath> {
     public static final int MAX_BYTES = 512;
     public static final int MAX_DEPTH = 20;
+    /** Of all the paths that one listing or transfer holds. */
+    public static final int MAX_CHARS_PER_CALL = 16 * Sizes.MIB;
+
+    private static final String TOO_LONG = "is longer than " + MAX_BYTES + " bytes. Use a shorter path.";
+    /** A text past this is refused without the copies that a search for '..' makes. */
+    private static final int MAX_SEARCHED_CHARS = 64 * Sizes.KIB;
+
     private static final int MAX_COMPONENT_BYTES = 255;
     private static final String INSIDE = "An entry inside ";
 
@@ -28,6 +35,9 @@ public final class WorkspacePath {
 
     /** A path below the root. */
     public static WorkspacePath of(String text, String field) {
+        if (text.length() > MAX_SEARCHED_CHARS) {
+            throw new SandboxException(ErrorCode.INVALID_PATH, field + " " + TOO_LONG);
+        }
         if (PARENT.matcher(unescape(unescape(text))).find()) {
             throw new SandboxException(
                     ErrorCode.PATH_TRAVERSAL,
@@ -63,7 +73,7 @@ public final class WorkspacePath {
 
     private @Nullable String fault() {
         if (Utf8.size(value) > MAX_BYTES) {
-            return "is longer than " + MAX_BYTES + " bytes. Use a shorter path.";
+            return TOO_LONG;
         }
         if (value.isEmpty() || value.equals(".")) {
             return "names no file. Give a path below the workspace, such as src/a.js.";
@@ -115,6 +125,12 @@ public final class WorkspacePath {
     /** An error about this path, which names its field and not its text. */
     public SandboxException refusal(ErrorCode code, String predicate) {
         return new SandboxException(code, field + " " + predicate);
+    }
+
+    /** With an order, a hash map stays quick even if a program gives all its files names with one hash code. */
+    @Override
+    public int compareTo(WorkspacePath other) {
+        return value.compareTo(other.value);
     }
 
     @Override
