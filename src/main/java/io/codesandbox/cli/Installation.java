@@ -2,6 +2,7 @@ package io.codesandbox.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.codesandbox.model.AwakeClock;
 import io.codesandbox.model.Sha256;
 import io.codesandbox.model.Threads;
 import java.io.IOException;
@@ -14,7 +15,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
@@ -158,7 +158,7 @@ final class Installation {
                 stdin.flush();
                 Threads.join(answers, Duration.ofMinutes(1));
             }
-            return process.waitFor(3, TimeUnit.MINUTES) && process.exitValue() == 0;
+            return AwakeClock.await(Duration.ofMinutes(3), process::waitFor) && process.exitValue() == 0;
         } catch (IOException | InterruptedException e) {
             return false;
         } finally {

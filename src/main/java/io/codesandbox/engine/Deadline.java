@@ -1,12 +1,13 @@
 package io.codesandbox.engine;
 
+import io.codesandbox.model.AwakeClock;
 import io.codesandbox.model.Threads;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /**
@@ -23,16 +24,19 @@ public final class Deadline {
     public static <T> T within(Duration limit, Callable<T> work) throws Exception {
         FutureTask<T> result = new FutureTask<>(work);
         CompletableFuture<Boolean> expiry = new CompletableFuture<>();
+        CountDownLatch ended = new CountDownLatch(1);
         Threads.start("engine-call", () -> {
             EXPIRY.set(expiry);
             result.run();
+            ended.countDown();
         });
         try {
-            return result.get(limit.toMillis(), TimeUnit.MILLISECONDS);
+            if (!AwakeClock.await(limit, ended::await)) {
+                throw new TimeoutException("the engine did not answer within " + limit.toSeconds() + " s");
+            }
+            return result.get();
         } catch (ExecutionException e) {
             throw e.getCause() instanceof Exception cause ? cause : e;
-        } catch (TimeoutException e) {
-            throw new TimeoutException("the engine did not answer within " + limit.toSeconds() + " s");
         } finally {
             if (result.cancel(true)) {
                 expiry.complete(true);
@@ -42,6 +46,6 @@ public final class Deadline {
 
     /** For work that is about to wait where no interrupt reaches: the action wakes it, if its time runs out. */
     public static void onExpiry(Runnable action) {
-        var unused = EXPIRY.get().thenRunAsync(action, work -> Threads.start("engine-abort", work));
+        var unused = EXPIRY.get().thenRun(() -> Threads.start("engine-abort", action));
     }
 }

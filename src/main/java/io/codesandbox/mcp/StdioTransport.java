@@ -3,7 +3,7 @@ package io.codesandbox.mcp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.codesandbox.model.Causes;
+import io.codesandbox.model.AwakeClock;
 import io.codesandbox.model.Sizes;
 import io.codesandbox.model.Threads;
 import io.modelcontextprotocol.spec.McpSchema;
@@ -84,9 +84,9 @@ public final class StdioTransport implements McpServerTransportProvider {
 
     /** Gives the calls under way that long to be answered and audited. */
     public void drain(Duration limit) {
-        long end = System.nanoTime() + limit.toNanos();
+        long end = AwakeClock.nanoTime() + limit.toNanos();
         lanes.awaitIdle(limit);
-        outbox.awaitWritten(Duration.ofNanos(end - System.nanoTime()));
+        outbox.awaitWritten(Duration.ofNanos(end - AwakeClock.nanoTime()));
     }
 
     private void readAll() {
@@ -96,7 +96,7 @@ public final class StdioTransport implements McpServerTransportProvider {
                 try {
                     readOne(lines, requireNonNull(router));
                 } catch (RuntimeException e) {
-                    log.error("A message could not be handled: {}", Causes.locate(e));
+                    log.error("A message could not be handled", e);
                 }
                 outbox.awaitUncrowded();
             }

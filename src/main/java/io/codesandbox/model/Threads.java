@@ -1,9 +1,12 @@
 package io.codesandbox.model;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import org.slf4j.MDC;
 
 /** Named daemon threads, none of which can keep the process alive. */
 public final class Threads {
@@ -17,8 +20,13 @@ public final class Threads {
         };
     }
 
+    /** What the thread logs belongs to the same call as its starter's lines. */
     public static Thread start(String name, Runnable work) {
-        Thread thread = named(name).newThread(work);
+        Map<String, String> logContext = requireNonNullElse(MDC.getCopyOfContextMap(), Map.of());
+        Thread thread = named(name).newThread(() -> {
+            MDC.setContextMap(logContext);
+            work.run();
+        });
         thread.start();
         return thread;
     }
@@ -26,7 +34,10 @@ public final class Threads {
     /** Waits until the thread ends or the time is up. */
     public static void join(Thread thread, Duration limit) {
         try {
-            thread.join(Math.max(1, limit.toMillis()));
+            AwakeClock.await(limit, (time, unit) -> {
+                unit.timedJoin(thread, time);
+                return !thread.isAlive();
+            });
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -34,16 +45,12 @@ public final class Threads {
 
     /** Waits on a monitor that the caller holds, and returns whether the condition came true in time. */
     public static boolean await(Object monitor, BooleanSupplier condition, Duration limit) {
-        long end = System.nanoTime() + limit.toNanos();
         try {
-            while (!condition.getAsBoolean()) {
-                long left = end - System.nanoTime();
-                if (left <= 0) {
-                    return false;
-                }
-                TimeUnit.NANOSECONDS.timedWait(monitor, left);
-            }
-            return true;
+            return condition.getAsBoolean()
+                    || AwakeClock.await(limit, (time, unit) -> {
+                        unit.timedWait(monitor, time);
+                        return condition.getAsBoolean();
+                    });
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return false;

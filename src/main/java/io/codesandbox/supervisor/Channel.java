@@ -1,6 +1,5 @@
 package io.codesandbox.supervisor;
 
-import io.codesandbox.model.Threads;
 import io.codesandbox.supervisor.SupervisorException.Fault;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
@@ -10,20 +9,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Frames over a pair of streams. A deadline is kept by closing the connection, which wakes any blocked call. */
 final class Channel {
-    private static final ScheduledThreadPoolExecutor DEADLINES =
-            new ScheduledThreadPoolExecutor(1, Threads.named("supervisor-deadlines"));
-
-    static {
-        DEADLINES.setRemoveOnCancelPolicy(true);
-    }
+    private static final Logger log = LoggerFactory.getLogger(Channel.class);
 
     private final DataInputStream in;
     private final OutputStream out;
@@ -39,20 +32,24 @@ final class Channel {
 
     /** Runs one request and its replies. One that breaks off leaves the stream out of step, so it closes the channel. */
     <T> T exchange(Duration limit, Supplier<T> conversation) {
-        ScheduledFuture<?> deadline = DEADLINES.schedule(this::expire, limit.toMillis(), TimeUnit.MILLISECONDS);
+        Alarm deadline = Alarm.after(limit, this::expire);
         try {
             return conversation.get();
         } catch (SupervisorException e) {
+            log.debug("The exchange with the supervisor broke off: {}", e.getMessage());
             close();
             throw e;
         } finally {
-            deadline.cancel(false);
+            deadline.cancel();
         }
     }
 
     synchronized void send(Request request) {
         try {
             requireOpen();
+            if (!request.isPartOfTransfer()) {
+                log.debug("Supervisor request {}", request.name());
+            }
             out.write(request.encode());
             out.flush();
         } catch (IOException e) {
@@ -63,7 +60,11 @@ final class Channel {
     Reply receive() {
         try {
             requireOpen();
-            return Reply.read(in);
+            Reply reply = Reply.read(in);
+            if (reply.is(Reply.OK)) {
+                log.debug("Supervisor answered");
+            }
+            return reply;
         } catch (IOException e) {
             throw broken(e);
         }

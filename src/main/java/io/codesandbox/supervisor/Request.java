@@ -26,9 +26,33 @@ final class Request {
     private static final int HEADER = 5;
 
     private final ByteArrayOutputStream frame = new ByteArrayOutputStream();
+    private final int type;
 
     Request(int type) {
+        this.type = type;
         number(0, 4).number(type, 1);
+    }
+
+    /** For the log. */
+    String name() {
+        return switch (type) {
+            case HELLO -> "HELLO";
+            case STAT -> "STAT";
+            case LIST -> "LIST";
+            case READ -> "READ";
+            case COMMIT -> "COMMIT";
+            case DELETE -> "DELETE";
+            case SCAN -> "SCAN";
+            case RUN -> "RUN";
+            case CANCEL -> "CANCEL";
+            case LIFETIME -> "LIFETIME";
+            default -> "of type " + type;
+        };
+    }
+
+    /** One call can send thousands of these. */
+    boolean isPartOfTransfer() {
+        return type == STAGE || type == CHUNK || type == INPUT;
     }
 
     Request number(long value, int width) {

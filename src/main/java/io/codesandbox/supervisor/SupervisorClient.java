@@ -2,6 +2,7 @@ package io.codesandbox.supervisor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.codesandbox.model.AwakeClock;
 import io.codesandbox.model.Call;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.Sizes;
@@ -12,7 +13,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -34,7 +34,7 @@ public final class SupervisorClient implements Supervisor {
     private final Confinement confinement;
     private int runs;
 
-    private SupervisorClient(Channel channel, Duration patience) {
+    SupervisorClient(Channel channel, Duration patience) {
         this.channel = channel;
         this.patience = patience;
         this.confinement = ask(new Request(Request.HELLO).number(PROTOCOL_VERSION, 4), reply -> {
@@ -79,15 +79,21 @@ public final class SupervisorClient implements Supervisor {
                     .number(limit, 4));
             List<Entry> entries = new ArrayList<>();
             Reply reply = channel.receive();
-            for (; reply.is(Reply.DATA) && entries.size() < limit; reply = channel.receive()) {
+            long nameChars = 0;
+            for (int seen = 0; reply.is(Reply.DATA) && seen < limit; seen++, reply = channel.receive()) {
                 Kind kind = reply.choice(Kind.values());
                 if (kind != Kind.FILE && kind != Kind.DIRECTORY && kind != Kind.OTHER) {
                     throw SupervisorException.garbled("an entry that does not exist");
                 }
                 long size = reply.size();
-                entries.add(reply.end(new Entry(reply.string(MAX_LISTED_PATH), kind, size)));
+                Entry entry = reply.end(new Entry(reply.string(MAX_LISTED_PATH), kind, size));
+                nameChars += entry.path().length();
+                if (nameChars <= WorkspacePath.MAX_CHARS_PER_CALL) {
+                    entries.add(entry);
+                }
             }
-            return reply.end(new Listing(entries, reply.expect(Reply.OK).flag()));
+            boolean more = reply.expect(Reply.OK).flag();
+            return reply.end(new Listing(entries, more || nameChars > WorkspacePath.MAX_CHARS_PER_CALL));
         });
     }
 
@@ -217,7 +223,7 @@ public final class SupervisorClient implements Supervisor {
     private void cancel(int run, CountDownLatch ended) {
         try {
             tell(new Request(Request.CANCEL).number(run, 4));
-            if (!ended.await(patience.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (!AwakeClock.await(patience, ended::await)) {
                 close();
             }
         } catch (SupervisorException | InterruptedException e) {
