@@ -1,8 +1,8 @@
 package io.codesandbox.mcp;
 
 import io.codesandbox.model.Call;
-import io.codesandbox.model.Causes;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.MemoryBudget;
 import io.codesandbox.model.SandboxException;
 import io.modelcontextprotocol.spec.McpSchema.ErrorCodes;
 import java.util.Map;
@@ -23,6 +23,7 @@ final class Calls {
     private final Catalog catalog;
     private final Lanes lanes;
     private final Outbox outbox;
+    private final MemoryBudget memory = new MemoryBudget();
     private final Map<Object, UnderWay> underWay = new ConcurrentHashMap<>();
 
     Calls(Catalog catalog, Lanes lanes, Outbox outbox) {
@@ -44,7 +45,7 @@ final class Calls {
         Object id = request.id();
         JsonNode params = request.params();
         JsonNode arguments = params.hasNonNull("arguments") ? params.get("arguments") : Json.WIRE.createObjectNode();
-        ToolCall call = new ToolCall(arguments, request.refusal(), outbox::isCrowded);
+        ToolCall call = new ToolCall(arguments, request.refusal(), outbox::isCrowded, memory);
         ToolAdapter tool = catalog.find(params.path("name").asString("")).orElse(null);
         if (tool == null) {
             outbox.fail(id, ErrorCodes.INVALID_PARAMS, catalog.refuseUnknown(call));
@@ -62,15 +63,17 @@ final class Calls {
                 }
                 answer.accept(tool, call);
             } catch (RuntimeException | OutOfMemoryError e) {
-                log.error("{} could not be answered: {}", tool.name(), Causes.locate(e));
+                log.error("{} could not be answered", tool.name(), e);
                 reply(id, Outbox.error(id, ErrorCodes.INTERNAL_ERROR, "The reply could not be made."));
+            } finally {
+                call.call().releaseMemory();
             }
         };
         if (!lanes.submit(tool.isQueued() ? call.session() : null, request.weight(), work)) {
             SandboxException full = new SandboxException(
                     ErrorCode.SESSION_LIMIT_EXCEEDED,
                     "Too many calls are waiting. Send this one again when some have been answered.");
-            answer.accept(tool, new ToolCall(arguments, full, outbox::isCrowded));
+            answer.accept(tool, new ToolCall(arguments, full, outbox::isCrowded, memory));
         }
     }
 

@@ -9,6 +9,7 @@ import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.Shrinkable;
 import io.codesandbox.model.Sizes;
 import io.modelcontextprotocol.spec.McpSchema;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
@@ -66,11 +67,10 @@ final class Replies {
             if (sessionDestroyed) {
                 payload.put("session_destroyed", true);
             }
-            byte[] json = Json.WIRE.writeValueAsBytes(payload);
-            long size = wireSize(json);
+            long size = wireSize(payload);
             if (size <= room) {
                 var reply = McpSchema.CallToolResult.builder()
-                        .addTextContent(new String(json, UTF_8))
+                        .addTextContent(new String(Json.WIRE.writeValueAsBytes(payload), UTF_8))
                         .isError(failure != null);
                 images.forEach(reply::addContent);
                 // Codex and Claude Code drop images that come beside structured content.
@@ -91,12 +91,25 @@ final class Replies {
         }
     }
 
-    /** The object travels twice, and its copy inside a string is escaped once more. */
-    private static long wireSize(byte[] json) {
-        long size = 2L * json.length;
-        for (byte value : json) {
-            size += value == '"' || value == '\\' ? 1 : 0;
-        }
-        return size;
+    /** Measured without being kept, since escapes can make it six times the size of the result. */
+    private static long wireSize(ObjectNode payload) {
+        var counter = new OutputStream() {
+            private long size;
+
+            /** The object travels twice, and its copy inside a string is escaped once more. */
+            @Override
+            public void write(int value) {
+                size += value == '"' || value == '\\' ? 3 : 2;
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) {
+                for (int i = offset; i < offset + length; i++) {
+                    write(bytes[i]);
+                }
+            }
+        };
+        Json.WIRE.writeValue(counter, payload);
+        return counter.size;
     }
 }

@@ -4,11 +4,13 @@ import io.codesandbox.audit.AuditRecord;
 import io.codesandbox.audit.AuditRecord.Count;
 import io.codesandbox.model.Call;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.MemoryBudget;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -17,7 +19,10 @@ import tools.jackson.databind.JsonNode;
 public final class ToolCall {
     static final String CONTEXT_KEY = "toolCall";
 
-    private final Call call = new Call();
+    private static final AtomicLong COUNT = new AtomicLong();
+
+    private final Call call;
+    private final long number = COUNT.incrementAndGet();
     private final long received = System.nanoTime();
     private final Map<Count, Long> counts = new EnumMap<>(Count.class);
     private final JsonNode arguments;
@@ -28,7 +33,8 @@ public final class ToolCall {
      * @param refusal the answer, if the transport has found that the tool must not be called
      * @param crowded whether the client is too far behind for another large reply
      */
-    ToolCall(JsonNode arguments, @Nullable SandboxException refusal, BooleanSupplier crowded) {
+    ToolCall(JsonNode arguments, @Nullable SandboxException refusal, BooleanSupplier crowded, MemoryBudget memory) {
+        this.call = new Call(memory);
         this.crowded = crowded;
         this.arguments = arguments;
         this.refusal = refusal;
@@ -46,6 +52,15 @@ public final class ToolCall {
     /** For the audit log. */
     public void countSubmitted(long bytes) {
         counts.put(Count.SUBMITTED_BYTES, bytes);
+    }
+
+    /** For the log, in place of the request's ID, which is the client's text. */
+    long number() {
+        return number;
+    }
+
+    Duration age() {
+        return Duration.ofNanos(System.nanoTime() - received);
     }
 
     boolean isCrowded() {
@@ -70,7 +85,7 @@ public final class ToolCall {
     }
 
     AuditRecord auditRecord(String tool, @Nullable SessionId session, @Nullable ErrorCode failure) {
-        AuditRecord record = new AuditRecord(tool, session, failure, Duration.ofNanos(System.nanoTime() - received));
+        AuditRecord record = new AuditRecord(tool, session, failure, age());
         counts.forEach(record::count);
         return record.cleanup(call.cleanup());
     }

@@ -1,5 +1,6 @@
 package io.codesandbox.model;
 
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,11 +15,41 @@ public final class Call {
         FAILED
     }
 
+    private final MemoryBudget memory;
+    private final AtomicLong reserved = new AtomicLong();
     private boolean cancelled;
     private boolean settled;
     private @Nullable Runnable onCancel;
     private volatile @Nullable Cleanup cleanup;
     private volatile Consumer<String> onProgress = text -> {};
+
+    /** For the server's own work, which shares its memory with no other call. */
+    public Call() {
+        this(new MemoryBudget());
+    }
+
+    public Call(MemoryBudget memory) {
+        this.memory = memory;
+    }
+
+    /** Waits until the heap has room for that much. Use it once a call: two that wait while they hold some block each other. */
+    public void reserveMemory(long bytes) {
+        reserved.addAndGet(memory.take(bytes, this));
+    }
+
+    /** Reserves more if there is room now, and returns whether there was. */
+    public boolean tryReserveMemory(long bytes) {
+        boolean taken = memory.tryTake(bytes);
+        if (taken) {
+            reserved.addAndGet(bytes);
+        }
+        return taken;
+    }
+
+    /** When the reply has been made. */
+    public void releaseMemory() {
+        memory.giveBack(reserved.getAndSet(0));
+    }
 
     /** Has no effect once the call is settled. */
     public void cancel() {

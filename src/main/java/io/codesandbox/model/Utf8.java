@@ -3,7 +3,9 @@ package io.codesandbox.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
 import java.util.Optional;
 
 /** UTF-8 that is cut between characters. */
@@ -28,17 +30,34 @@ public final class Utf8 {
 
     /** The text, or nothing if the bytes hold a NUL or are not UTF-8. */
     public static Optional<String> text(byte[] bytes, int length) {
-        try {
-            String text =
-                    UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, 0, length)).toString();
-            return text.indexOf('\0') < 0 ? Optional.of(text) : Optional.empty();
-        } catch (CharacterCodingException e) {
-            return Optional.empty();
-        }
+        return isText(bytes, length) ? Optional.of(new String(bytes, 0, length, UTF_8)) : Optional.empty();
     }
 
+    /** Whether the bytes are UTF-8 without a NUL. It makes no copy of them. */
+    public static boolean isText(byte[] bytes, int length) {
+        for (int i = 0; i < length; i++) {
+            if (bytes[i] == 0) {
+                return false;
+            }
+        }
+        CharsetDecoder decoder = UTF_8.newDecoder();
+        ByteBuffer rest = ByteBuffer.wrap(bytes, 0, length);
+        CharBuffer scratch = CharBuffer.allocate(4 * Sizes.KIB);
+        CoderResult result;
+        do {
+            result = decoder.decode(rest, scratch.clear(), true);
+        } while (result.isOverflow());
+        return !result.isError();
+    }
+
+    /** Its length in UTF-8, counted without a copy. */
     public static int size(String text) {
-        return text.getBytes(UTF_8).length;
+        int size = 0;
+        for (int i = 0; i < text.length(); i++) {
+            char unit = text.charAt(i);
+            size += unit < 0x80 ? 1 : unit < 0x800 || Character.isSurrogate(unit) ? 2 : 3;
+        }
+        return size;
     }
 
     /** About that share of the text, from its start. */

@@ -49,7 +49,7 @@ public final class Export {
     private Export(HostFolder folder, Workspace workspace, Call call) {
         this.folder = folder;
         this.workspace = workspace;
-        this.selection = new Selection(workspace);
+        this.selection = new Selection(workspace, call);
         this.call = call;
     }
 
@@ -80,7 +80,9 @@ public final class Export {
         }
         Supervisor.Listing listing = workspace.supervisor().list(path, WorkspacePath.MAX_DEPTH, workspace.maxEntries());
         if (listing.truncated()) {
-            throw Selection.tooMuch(workspace.maxEntries() + " files and folders");
+            throw listing.entries().size() < workspace.maxEntries()
+                    ? Selection.tooManyNames()
+                    : Selection.tooMuch(workspace.maxEntries() + " files and folders");
         }
         for (Entry entry : listing.entries()) {
             selection.visit();

@@ -1,5 +1,8 @@
 package io.codesandbox.sandbox;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.codesandbox.model.Call;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Picture;
 import io.codesandbox.model.SandboxException;
@@ -11,13 +14,13 @@ import io.codesandbox.sandbox.FileResults.Read;
 import java.nio.ByteBuffer;
 import java.util.Base64;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Reading a workspace's files as text, base64 or pictures, and editing their text. */
 public final class FileContents {
     /** As base64 this is the 5 MiB that model APIs take for an image. */
     public static final int MAX_PICTURE_BYTES = 3840 * Sizes.KIB;
+
+    private static final LiteralSearch CRLF = new LiteralSearch("\r\n".getBytes(UTF_8));
 
     private final Workspace workspace;
     private final long maxFileSize;
@@ -49,7 +52,8 @@ public final class FileContents {
     }
 
     public Read picture(WorkspacePath path) {
-        byte[] bytes = whole(path, MAX_PICTURE_BYTES, "Scale the image down with a program first.");
+        int size = sizeWithin(path, MAX_PICTURE_BYTES, "Scale the image down with a program first.");
+        byte[] bytes = page(path, size, 0, size);
         Picture picture = Picture.of(bytes)
                 .orElseThrow(() -> path.refusal(
                         ErrorCode.INVALID_REQUEST,
@@ -58,17 +62,26 @@ public final class FileContents {
     }
 
     /** The text is matched as it is: no pattern, and no change to line ends. */
-    public Edited edit(WorkspacePath path, String oldText, String newText, boolean all) {
+    public Edited edit(WorkspacePath path, String oldText, String newText, boolean all, Call call) {
         if (oldText.isEmpty()) {
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST, "old_text is empty. To replace a whole file, use write_files.");
         }
-        byte[] bytes = whole(path, maxFileSize, "Change it with a program instead.");
-        String text = decode(path, bytes, bytes.length);
-        // A literal pattern is searched for with Boyer-Moore, which indexOf's worst case is far behind.
-        Matcher matcher = Pattern.compile(oldText, Pattern.LITERAL).matcher(text);
-        if (!matcher.find()) {
-            boolean crlf = text.contains("\r\n") && oldText.contains("\n") && !oldText.contains("\r");
+        int size = sizeWithin(path, maxFileSize, "Change it with a program instead.");
+        long oldSize = Utf8.size(oldText);
+        long newSize = Utf8.size(newText);
+        long largestResult = Math.min(maxFileSize, size + (all ? size / oldSize : 1) * Math.max(0, newSize - oldSize));
+        // The search's table takes four bytes for each that it looks for, and encoding a text up to four.
+        call.reserveMemory(size + largestResult + 5 * oldSize + 4 * newSize);
+        byte[] bytes = page(path, size, 0, size);
+        if (!Utf8.isText(bytes, size)) {
+            throw binary(path);
+        }
+        // In UTF-8, bytes match only where whole characters do.
+        LiteralSearch search = new LiteralSearch(oldText.getBytes(UTF_8));
+        int first = search.find(bytes, 0);
+        if (first < 0) {
+            boolean crlf = oldText.contains("\n") && !oldText.contains("\r") && CRLF.find(bytes, 0) >= 0;
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST,
                     "old_text is not in the file. "
@@ -76,27 +89,31 @@ public final class FileContents {
                                     ? "The file's lines end in \\r\\n."
                                     : "Copy it exactly from read_file, white space included."));
         }
-        if (!all && matcher.find(matcher.start() + 1)) {
+        if (!all && search.find(bytes, first + 1) >= 0) {
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST,
                     "old_text is in the file more than once. Include more of the text around it, or pass replace_all: true.");
         }
-        long count = matcher.reset().results().count();
-        if (bytes.length + count * (Utf8.size(newText) - Utf8.size(oldText)) > maxFileSize) {
+        long count = search.count(bytes);
+        long resultSize = size + count * (newSize - oldSize);
+        if (resultSize > maxFileSize) {
             throw path.refusal(
                     ErrorCode.FILE_TOO_LARGE,
                     "would grow past " + Sizes.words(maxFileSize) + ", so it was left as it is.");
         }
-        workspace.write(List.of(NewFile.text(path, matcher.replaceAll(Matcher.quoteReplacement(newText)))), true);
+        ByteBuffer result = ByteBuffer.allocate((int) resultSize);
+        search.replace(bytes, newText.getBytes(UTF_8), result);
+        call.throwIfCancelled();
+        workspace.write(List.of(new NewFile(path, result.flip())), true);
         return new Edited(count);
     }
 
-    private byte[] whole(WorkspacePath path, long limit, String advice) {
+    private int sizeWithin(WorkspacePath path, long limit, String advice) {
         long size = workspace.requireFile(path);
         if (size > limit) {
             throw path.refusal(ErrorCode.FILE_TOO_LARGE, "is over " + Sizes.words(limit) + ". " + advice);
         }
-        return page(path, size, 0, (int) size);
+        return (int) size;
     }
 
     private byte[] page(WorkspacePath path, long size, long offset, int maxBytes) {
@@ -110,8 +127,10 @@ public final class FileContents {
     }
 
     private static String decode(WorkspacePath path, byte[] bytes, int length) {
-        return Utf8.text(bytes, length)
-                .orElseThrow(() -> path.refusal(
-                        ErrorCode.BINARY_FILE, "is not UTF-8 text. Use read_file with format 'base64' or 'image'."));
+        return Utf8.text(bytes, length).orElseThrow(() -> binary(path));
+    }
+
+    private static SandboxException binary(WorkspacePath path) {
+        return path.refusal(ErrorCode.BINARY_FILE, "is not UTF-8 text. Use read_file with format 'base64' or 'image'.");
     }
 }

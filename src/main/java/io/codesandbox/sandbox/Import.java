@@ -2,19 +2,15 @@ package io.codesandbox.sandbox;
 
 import io.codesandbox.model.Call;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.Sizes;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.FileResults.Written;
 import io.codesandbox.supervisor.Supervisor.Upload;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Comparator;
 import java.util.List;
@@ -30,7 +26,7 @@ public final class Import {
 
     private Import(HostFolder folder, Workspace workspace, Call call) {
         this.folder = folder;
-        this.selection = new Selection(workspace);
+        this.selection = new Selection(workspace, call);
         this.call = call;
     }
 
@@ -77,17 +73,9 @@ public final class Import {
     private void stream(WorkspacePath path, long size, Consumer<ByteBuffer> sink) {
         try {
             folder.look(path); // again, since the files before this one took time
-            try (FileChannel file =
-                    FileChannel.open(folder.resolve(path), StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS)) {
-                ByteBuffer chunk = ByteBuffer.allocate(64 * Sizes.KIB);
-                while (file.position() <= size && file.read(chunk.clear()) >= 0) {
-                    call.throwIfCancelled();
-                    sink.accept(chunk.flip());
-                }
-                if (file.position() != size) {
-                    throw path.refusal(
-                            ErrorCode.INVALID_REQUEST, "changed while it was read, so nothing was copied. Try again.");
-                }
+            if (!SteadyRead.copy(folder.resolve(path), size, sink, call)) {
+                throw path.refusal(
+                        ErrorCode.INVALID_REQUEST, "changed while it was read, so nothing was copied. Try again.");
             }
         } catch (IOException e) {
             throw HostFolder.failure(FAILED, e);

@@ -43,18 +43,17 @@ class OneShots {
     }
 
     RunResult run(Profile profile, String code, RunOptions options, Call call) {
-        NewFile script = NewFile.text(WorkspacePath.of(profile.language().snippetFile(), "code"), code);
-
         awaitTurn(call);
         Sandbox sandbox;
         try {
+            call.reserveMemory(Run.heapBytes(code, options));
             sandbox = pool.take(profile, Pool.Use.ONE_SHOT, lifetime(options.timeout()));
         } catch (RuntimeException e) {
             release();
             throw e;
         }
         try {
-            return execute(sandbox, script, options, call);
+            return execute(sandbox, code, options, call);
         } finally {
             // The reply need not wait for the engine: the processes are gone, or go with the stream.
             Threads.start("remove", () -> {
@@ -67,7 +66,9 @@ class OneShots {
         }
     }
 
-    private RunResult execute(Sandbox sandbox, NewFile script, RunOptions options, Call call) {
+    private RunResult execute(Sandbox sandbox, String code, RunOptions options, Call call) {
+        NewFile script =
+                NewFile.text(WorkspacePath.of(sandbox.profile().language().snippetFile(), "code"), code);
         Run run = null;
         try {
             new Workspace(sandbox, settings).write(List.of(script), false);

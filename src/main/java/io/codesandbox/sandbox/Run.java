@@ -20,9 +20,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One run of a program or a cell. It keeps the output as it comes, so that there is a result even if the sandbox is lost. */
 final class Run implements Supervisor.Output {
+    private static final Logger log = LoggerFactory.getLogger(Run.class);
     private static final int TIMEOUT_EXIT_CODE = 124;
     private static final int KILLED_EXIT_CODE = 137;
 
@@ -41,11 +44,12 @@ final class Run implements Supervisor.Output {
     private final int cap;
     private final Call call;
     private final long started = System.nanoTime();
-    private final Printed stdout = new Printed();
-    private final Printed stderr = new Printed();
+    private final Printed stdout;
+    private final Printed stderr;
     private final ByteArrayOutputStream pictures = new ByteArrayOutputStream();
     private @Nullable Exit exit;
     private boolean stateLost;
+    private boolean picturesDropped;
 
     Run(Sandbox sandbox, Invocation command, RunOptions options, SandboxProperties settings, Call call) {
         this.sandbox = sandbox;
@@ -53,6 +57,13 @@ final class Run implements Supervisor.Output {
         this.options = options;
         this.cap = (int) settings.maxOutputSize().toBytes();
         this.call = call;
+        this.stdout = new Printed(options.shownBytes());
+        this.stderr = new Printed(Math.max(options.shownBytes(), LAST_WORDS_BYTES));
+    }
+
+    /** The most that a run takes without figures: its encoded input, and two streams as bytes and as text. */
+    static long heapBytes(String code, RunOptions options) {
+        return 4L * code.length() + 4L * options.stdin().length() + 8L * options.shownBytes();
     }
 
     /**
@@ -65,6 +76,7 @@ final class Run implements Supervisor.Output {
                 command.mode(), command.argv(), command.environment(), command.code(), options.stdin(), timeout, cap);
         Exit ended = sandbox.supervisor().run(program, this, call);
         exit = ended;
+        log.debug("The program ended as {} with code {} after {} ms", ended.ending(), ended.code(), ended.durationMs());
         stateLost = switch (before) {
             case NONE -> command.mode() == Mode.CELL && ended.interpreter() == Interpreter.NONE;
             case LIVE -> ended.interpreter() != Interpreter.SAME;
@@ -100,7 +112,12 @@ final class Run implements Supervisor.Output {
 
     @Override
     public void pictures(ByteBuffer bytes) {
-        if (sandbox.profile().language().drawsFigures() && command.mode() != Mode.FILE) {
+        if (picturesDropped || !sandbox.profile().language().drawsFigures() || command.mode() == Mode.FILE) {
+            return;
+        }
+        // They are copied on their way to the reply. A wait here would count against the program's timeout.
+        picturesDropped = !call.tryReserveMemory(4L * bytes.remaining());
+        if (!picturesDropped) {
             pictures.write(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
         }
     }
@@ -121,6 +138,7 @@ final class Run implements Supervisor.Output {
         TerminationReason reason = expired ? TerminationReason.SESSION_EXPIRED : reason(end, lastWords);
         boolean timedOut = reason == TerminationReason.TIMEOUT;
         Figures figures = Figures.parse(ByteBuffer.wrap(pictures.toByteArray()));
+        int omitted = Math.max(figures.omitted(), picturesDropped ? 1 : 0);
         int budget = options.shownBytes();
         return new RunResult(
                 timedOut ? TIMEOUT_EXIT_CODE : end.code(),
@@ -134,7 +152,7 @@ final class Run implements Supervisor.Output {
                 end.durationMs(),
                 reason,
                 stateLost ? true : null,
-                figures.omitted() > 0 ? figures.omitted() : null,
+                omitted > 0 ? omitted : null,
                 hint(reason, lastWords, figures),
                 figures.pictures());
     }
@@ -168,7 +186,9 @@ final class Run implements Supervisor.Output {
             hints.add("The sandbox has " + Sizes.words(profile.resources().memoryBytes())
                     + " of memory, and its files count against it.");
         }
-        if (figures.omitted() > 0) {
+        if (picturesDropped) {
+            hints.add("Figures were left out, because other calls held the server's memory. Send fewer at once.");
+        } else if (figures.omitted() > 0) {
             hints.add("Figures were left out: a run returns at most %d, of %s each and %s in all."
                     .formatted(
                             Figures.MAX_PICTURES,

@@ -115,9 +115,12 @@ public class SandboxService implements DisposableBean {
         return new Status(open, pool.spares(), containers.pendingRemovals());
     }
 
-    /** At shutdown. */
+    /** At shutdown. A second call does nothing, so that an engine which hangs is waited for only once. */
     @Override
     public void destroy() {
+        if (containers.isClosed()) {
+            return;
+        }
         sessions.all().forEach(session -> session.end(SessionEnd.SHUTDOWN));
         containers.closeAll();
     }
@@ -133,7 +136,7 @@ public class SandboxService implements DisposableBean {
             throw lost(session, e, null, call);
         } catch (SandboxException e) {
             throw e;
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | OutOfMemoryError e) {
             sessions.end(session, SessionEnd.BROKEN, call); // the stream may have been left in mid-request
             throw e;
         } finally {
@@ -162,6 +165,7 @@ public class SandboxService implements DisposableBean {
     }
 
     private RunResult run(Session session, Invocation command, RunOptions options, Call call) {
+        call.reserveMemory(Run.heapBytes(command.code(), options));
         Duration timeout = options.timeout();
         Duration remaining = session.remainingLifetime();
         boolean cutShort = remaining.compareTo(timeout) < 0;

@@ -1,5 +1,6 @@
 package io.codesandbox.sandbox;
 
+import io.codesandbox.model.Call;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.Sizes;
@@ -9,12 +10,18 @@ import java.util.Map;
 
 /** The files that one import or export copies, with their sizes. It never grows past what a workspace holds. */
 final class Selection {
+    /** For an entry with the longest path, in the listing, the plan and the result. */
+    private static final long HEAP_BYTES_PER_ENTRY = 3L * Sizes.KIB;
+
     private final Workspace workspace;
     private final Map<WorkspacePath, Long> files = new LinkedHashMap<>();
     private long bytes;
     private long visited;
+    private long nameChars;
 
-    Selection(Workspace workspace) {
+    /** Waits for the memory that the largest selection takes. */
+    Selection(Workspace workspace, Call call) {
+        call.reserveMemory(HEAP_BYTES_PER_ENTRY * workspace.maxEntries());
         this.workspace = workspace;
     }
 
@@ -32,11 +39,19 @@ final class Selection {
                 throw tooMuch(Sizes.words(workspace.capacity()));
             }
             bytes += size;
+            nameChars += path.value().length();
+            if (nameChars > WorkspacePath.MAX_CHARS_PER_CALL) {
+                throw tooManyNames();
+            }
         }
     }
 
     Map<WorkspacePath, Long> files() {
         return files;
+    }
+
+    static SandboxException tooManyNames() {
+        return tooMuch(Sizes.words(WorkspacePath.MAX_CHARS_PER_CALL) + " of file names");
     }
 
     static SandboxException tooMuch(String limit) {

@@ -116,6 +116,11 @@ public final class Workspace {
                 "The workspace holds at most " + limit + ", so nothing was written. Delete files first.");
     }
 
+    /** The most that a listing takes: each level adds a name of 255 characters, and each path is held twice. */
+    public static long listingHeapBytes(int depth) {
+        return 2L * MAX_LISTED * (depth + 1) * 256 * Character.BYTES;
+    }
+
     /** A file lists as itself. Paths are relative to the workspace, whichever folder is listed. */
     public Listed list(WorkspacePath path, int depth) {
         Status status = stat(path);

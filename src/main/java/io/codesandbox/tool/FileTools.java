@@ -12,6 +12,7 @@ import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.Utf8;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.sandbox.FileContents;
 import io.codesandbox.sandbox.FileResults;
 import io.codesandbox.sandbox.NewFile;
 import io.codesandbox.sandbox.SandboxService;
@@ -131,6 +132,12 @@ class FileTools implements Toolbox {
             At most {request_size} a call, and {entries} files and folders a workspace.""")
     FileResults.Written write(WriteRequest request, ToolCall call) {
         call.countFiles(request.files().size());
+        // Encoding or decoding a text takes up to four bytes for each character.
+        call.call()
+                .reserveMemory(4
+                        * request.files().stream()
+                                .mapToLong(file -> file.content().length())
+                                .sum());
         List<NewFile> files = new ArrayList<>();
         for (FileContent file : request.files()) {
             String field = "files[" + files.size() + "]";
@@ -152,6 +159,7 @@ class FileTools implements Toolbox {
     FileResults.Listed list(ListRequest request, ToolCall call) {
         WorkspacePath path = WorkspacePath.orRoot(requireNonNullElse(request.path(), "."), "path");
         int depth = requireNonNullElse(request.recursive(), true) ? requireNonNullElse(request.maxDepth(), 5) : 0;
+        call.call().reserveMemory(Workspace.listingHeapBytes(depth));
         FileResults.Listed listed = inWorkspace(request.sessionId(), call, workspace -> workspace.list(path, depth));
         call.countFiles(listed.files().size());
         return listed;
@@ -168,6 +176,8 @@ class FileTools implements Toolbox {
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST, "offset does not apply to format 'image'. Leave it out.");
         }
+        // The bytes, and their text or base64.
+        call.call().reserveMemory(4L * (format == ReadFormat.IMAGE ? FileContents.MAX_PICTURE_BYTES : maxBytes));
         return inWorkspace(request.sessionId(), call, workspace -> switch (format) {
             case TEXT -> workspace.contents().text(path, offset, maxBytes);
             case BASE64 -> workspace.contents().base64(path, offset, maxBytes);
@@ -186,7 +196,7 @@ class FileTools implements Toolbox {
         return inWorkspace(
                 request.sessionId(),
                 call,
-                workspace -> workspace.contents().edit(path, request.oldText(), request.newText(), all));
+                workspace -> workspace.contents().edit(path, request.oldText(), request.newText(), all, call.call()));
     }
 
     @Traits(title = "Delete files", destructive = true)

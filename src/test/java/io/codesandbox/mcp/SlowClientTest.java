@@ -96,9 +96,10 @@ class SlowClientTest {
     @Test
     void runsAlreadyUnderWayCannotPileUpLargeReplies() throws IOException {
         int runs = 24;
-        SandboxRig rig = new SandboxRig(folder, "max-output-size=4MB", "max-one-shot-runs=" + runs);
+        SandboxRig rig = new SandboxRig(folder, "max-one-shot-runs=" + runs);
         CountDownLatch allStarted = new CountDownLatch(runs);
-        var prints = FakeSupervisor.prints("x".repeat(3 * Sizes.MIB), Supervisor.Ending.EXITED, 0);
+        // Little enough for all to fit the memory budget. A control character takes 13 bytes of a reply.
+        var prints = FakeSupervisor.prints("\1".repeat(6 * Sizes.MIB / 13), Supervisor.Ending.EXITED, 0);
         Semaphore turn = new Semaphore(1);
         rig.programs((sandbox, output, call) -> {
             allStarted.countDown();
@@ -110,7 +111,7 @@ class SlowClientTest {
             client.stopReading();
             IntStream.range(0, runs)
                     .forEach(id -> client.send(
-                            WireClient.toolCall(id, "run_js_code", "{'code':'','max_output_bytes':4194304}")));
+                            WireClient.toolCall(id, "run_js_code", "{'code':'','max_output_bytes':524288}")));
             IntStream.rangeClosed(1, runs).forEach(done -> {
                 await().pollInterval(Duration.ofMillis(20))
                         .atMost(Background.HANG)

@@ -16,12 +16,12 @@ import net.jqwik.api.constraints.StringLength;
 class PrintedTest {
     @Property(seed = "1", tries = 300)
     void noCharacterIsSplitByChunksOrByTheGap(
-            @ForAll @Chars({'a', 'é', '日', 'E'}) @StringLength(max = 40) String letters,
+            @ForAll @Chars({'a', 'é', '日', 'E'}) @StringLength(max = 120) String letters,
             @ForAll @IntRange(min = 1, max = 7) int chunk,
             @ForAll @IntRange(min = 1, max = 60) int budget) {
         String text = letters.replace("E", "😀");
         byte[] bytes = text.getBytes(UTF_8);
-        Printed printed = new Printed();
+        Printed printed = new Printed(budget);
         StringBuilder streamed = new StringBuilder();
         for (int at = 0; at < bytes.length; at += chunk) {
             streamed.append(printed.add(ByteBuffer.wrap(bytes, at, Math.min(chunk, bytes.length - at))));
