@@ -5,7 +5,9 @@ import io.codesandbox.cli.Setup;
 import io.codesandbox.config.Profiles;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.SettingsConfiguration;
+import io.codesandbox.config.StderrLogging;
 import io.codesandbox.config.UserFolders;
+import io.codesandbox.config.Version;
 import io.codesandbox.doctor.Doctor;
 import io.codesandbox.doctor.Report;
 import io.codesandbox.engine.ContainerEngine;
@@ -15,9 +17,9 @@ import io.codesandbox.engine.docker.DockerConfiguration;
 import io.codesandbox.engine.kubernetes.KubernetesConfiguration;
 import io.codesandbox.mcp.Parent;
 import io.codesandbox.mcp.StdioTransport;
-import io.codesandbox.model.Causes;
 import io.codesandbox.model.Profile;
 import io.codesandbox.model.Threads;
+import io.codesandbox.sandbox.SandboxService;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -31,7 +33,6 @@ import org.slf4j.LoggerFactory;
 import org.springframework.boot.Banner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootConfiguration;
-import org.springframework.boot.WebApplicationType;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.ComponentScan;
 
@@ -41,7 +42,7 @@ import org.springframework.context.annotation.ComponentScan;
 public class Application {
     private static final Logger log = LoggerFactory.getLogger(Application.class);
 
-    // Clients kill the server two seconds after they ask it to stop, and these with the removals must fit in that.
+    // Most clients kill the server two seconds after they ask it to stop, and these with the removals must fit in that.
     private static final Duration LAST_REPLIES = Duration.ofMillis(300);
     private static final Duration SHUTDOWN_LIMIT = Duration.ofMillis(1400);
 
@@ -52,14 +53,21 @@ public class Application {
         System.setOut(System.err);
         SpringApplication application = application(Application.class);
         application.addInitializers(context -> context.getBeanFactory().registerSingleton("streams", streams));
-        ConfigurableApplicationContext context = application.run(arguments(command));
+        ConfigurableApplicationContext context =
+                application.run(command.settings().toArray(String[]::new));
         StdioTransport transport = context.getBean(StdioTransport.class);
+        SandboxService sandboxes = context.getBean(SandboxService.class);
         Runnable shutDown = () -> {
+            // First, since Claude Code kills the server after half a second. An engine finishes a removal it was sent.
+            sandboxes.destroy();
             context.close();
             transport.drain(LAST_REPLIES);
         };
-        Runtime.getRuntime()
-                .addShutdownHook(new Thread(() -> Threads.join(Threads.start("shutdown", shutDown), SHUTDOWN_LIMIT)));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            Threads.join(Threads.start("shutdown", shutDown), SHUTDOWN_LIMIT);
+            StderrLogging.flush();
+        }));
+        log.debug("Version {} is serving", Version.current());
         transport.serve(parentGone);
         transport.drain(LAST_REPLIES);
         return 0;
@@ -94,8 +102,7 @@ public class Application {
     private static ConfigurableApplicationContext engineOnly(CommandLine command) {
         SpringApplication application =
                 application(SettingsConfiguration.class, DockerConfiguration.class, KubernetesConfiguration.class);
-        application.setWebApplicationType(WebApplicationType.NONE);
-        return application.run(arguments(command));
+        return application.run(command.settingsWithoutWebServer().toArray(String[]::new));
     }
 
     private static SpringApplication application(Class<?>... sources) {
@@ -103,9 +110,10 @@ public class Application {
         LogManager.getLogManager().reset();
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             if (!thread.getName().startsWith("docker-java")) {
-                log.error("Thread {} failed with {}", thread.getName(), Causes.locate(failure));
+                log.error("Thread {} failed", thread.getName(), failure);
             }
         });
+        log.debug("Starting on Java {}", Runtime.version());
         SpringApplication application = new SpringApplication(sources);
         application.setBannerMode(Banner.Mode.OFF);
         application.setLogStartupInfo(false);
@@ -119,9 +127,5 @@ public class Application {
                 "spring.config.location[1]",
                 "optional:file:" + userFolder + "/"));
         return application;
-    }
-
-    private static String[] arguments(CommandLine command) {
-        return command.settings().toArray(String[]::new);
     }
 }

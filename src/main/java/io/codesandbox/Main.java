@@ -2,8 +2,10 @@ package io.codesandbox;
 
 import io.codesandbox.cli.CommandLine;
 import io.codesandbox.config.StartupFailures;
+import io.codesandbox.config.StderrLogging;
 import io.codesandbox.config.Version;
 import java.util.List;
+import org.slf4j.LoggerFactory;
 
 /** The jar's entry point. {@code --help} and {@code --version} answer before Spring is loaded. */
 public final class Main {
@@ -12,12 +14,17 @@ public final class Main {
     public static void main(String[] args) {
         // Spring would configure logging from settings; StderrLogging does it instead.
         System.setProperty("org.springframework.boot.logging.LoggingSystem", "none");
-        System.exit(run(args));
+        int exitCode = run(args);
+        StderrLogging.flush();
+        System.exit(exitCode);
     }
 
     private static int run(String[] args) {
         try {
             CommandLine command = CommandLine.parse(List.of(args));
+            if (command.debug()) {
+                StderrLogging.startTrace();
+            }
             return switch (command.action()) {
                 case HELP -> print(CommandLine.USAGE);
                 case VERSION -> print("code-sandbox-mcp " + Version.current());
@@ -26,6 +33,8 @@ public final class Main {
                 case SERVE -> Application.serve(command);
             };
         } catch (RuntimeException | InterruptedException e) {
+            LoggerFactory.getLogger(Main.class).debug("The command failed", e);
+            StderrLogging.flush();
             System.err.println("code-sandbox-mcp: " + StartupFailures.explain(e));
             return 2;
         }

@@ -10,6 +10,7 @@ import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +25,8 @@ public record CommandLine(
         List<Language> languages,
         @Nullable Path prefix,
         boolean rebuild,
-        boolean json) {
+        boolean json,
+        boolean debug) {
     public static final String USAGE = """
             Disposable, offline, hardened containers for AI CLIs, over MCP.
 
@@ -32,6 +34,7 @@ public record CommandLine(
               --pass-through-env A,B            Let one-shot runs, and so the model, read these variables.
               --spring.profiles.active=NAME     strict, workbench or dev.
               --code-sandbox.NAME=VALUE         Any setting; see docs/configuration.md.
+              --debug                           Trace calls and engine steps on stderr; also for setup and doctor.
 
             code-sandbox-mcp setup [javascript] [python] [options]
                                               Build the images (all, or those named), install the launcher,
@@ -63,6 +66,7 @@ public record CommandLine(
                     List.of(),
                     null,
                     false,
+                    false,
                     false);
         }
         Deque<String> rest = new ArrayDeque<>(arguments);
@@ -77,6 +81,7 @@ public record CommandLine(
         Path prefix = null;
         boolean rebuild = false;
         boolean json = false;
+        boolean debug = false;
         while (!rest.isEmpty()) {
             String argument = rest.pop();
             String name = argument.split("=", 2)[0];
@@ -92,7 +97,9 @@ public record CommandLine(
                 languages.add(Language.named(argument).orElseThrow());
             } else if (name.matches("--(code-sandbox|spring|server|management|logging)\\.\\S+")) {
                 settings.add(name + "=" + value(argument, rest));
-            } else if (!name.equals("--debug") && !name.equals("--trace")) {
+            } else if (name.equals("--debug") || name.equals("--trace")) {
+                debug = !argument.equals(name + "=false");
+            } else {
                 throw new SettingException("Unknown argument " + name + ". Run with --help to see the choices.");
             }
         }
@@ -105,7 +112,15 @@ public record CommandLine(
                 languages.isEmpty() ? Language.ALL : List.copyOf(languages),
                 prefix,
                 rebuild,
-                json);
+                json,
+                debug);
+    }
+
+    /** For setup and doctor, which need no web server even under the dev profile, and whose port may be taken. */
+    public List<String> settingsWithoutWebServer() {
+        String key = "--spring.main.web-application-type=";
+        return Stream.concat(settings.stream().filter(setting -> !setting.startsWith(key)), Stream.of(key + "none"))
+                .toList();
     }
 
     /** The value after "=", or else the next argument. */

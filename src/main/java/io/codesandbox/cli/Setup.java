@@ -13,6 +13,7 @@ import io.codesandbox.model.SandboxException;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** From a jar and an engine to a server that is seen to work. */
@@ -47,10 +48,11 @@ public final class Setup {
 
             out.println("Installing the launcher");
             Path prefix = requireNonNullElse(command.prefix(), user.prefix());
-            Path launcher = new Installation(prefix, user.windows(), images == null, command.settings()).install();
+            List<String> settings = command.settingsWithoutWebServer();
+            Path launcher = new Installation(prefix, user.windows(), images == null, settings).install();
             out.println("  " + launcher);
 
-            Example example = new Example(Launcher.command(launcher, user.windows()), command.settings());
+            Example example = new Example(Launcher.command(launcher, user.windows()), settings);
             for (Language language : command.languages()) {
                 out.println("Running a " + language.id() + " example through it, over MCP");
                 example.run(language).lines().forEach(line -> out.println("  " + line));

@@ -8,12 +8,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.ai.tool.annotation.Tool;
 import org.springframework.stereotype.Component;
 
 /** Every tool, by name. */
 @Component
 class Catalog {
+    private static final Logger log = LoggerFactory.getLogger(Catalog.class);
+
     private final Map<String, ToolAdapter> tools = new TreeMap<>();
     private final AuditLog audit;
 
@@ -40,6 +44,7 @@ class Catalog {
 
     /** Audits a call to a tool that does not exist, and returns what to tell the client. */
     String refuseUnknown(ToolCall call) {
+        log.debug("Call {} names no tool of this server", call.number());
         audit.write(call.auditRecord("unknown", call.session(), ErrorCode.INVALID_REQUEST));
         return "Unknown tool. The tools are: " + String.join(", ", tools.keySet()) + ".";
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.codesandbox.audit.AuditLog;
 import io.codesandbox.audit.AuditRecord;
+import io.codesandbox.config.StderrLogging;
 import io.codesandbox.model.Call;
 import io.codesandbox.model.Causes;
 import io.codesandbox.model.ErrorCode;
@@ -17,6 +18,7 @@ import java.lang.reflect.Method;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 import org.springframework.ai.tool.annotation.Tool;
 import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.JsonNode;
@@ -77,6 +79,19 @@ final class ToolAdapter {
     }
 
     McpSchema.CallToolResult answer(ToolCall call) {
+        MDC.put(StderrLogging.CALL, Long.toString(call.number()));
+        try {
+            log.debug("{} started, {} ms after it arrived", name(), call.age().toMillis());
+            return answerAndAudit(call);
+        } catch (RuntimeException e) {
+            log.error("{} could not be answered", name(), e); // the SDK would catch it and say nothing
+            throw e;
+        } finally {
+            MDC.remove(StderrLogging.CALL);
+        }
+    }
+
+    private McpSchema.CallToolResult answerAndAudit(ToolCall call) {
         Object result;
         SandboxException failure = null;
         try {
@@ -86,6 +101,7 @@ final class ToolAdapter {
             result = e.run();
             if (e.getCause() != null) {
                 log.warn("{} failed with {}: {}", name(), e.code(), Causes.describe(e));
+                log.debug("Its stack", e);
             }
         }
         if (!call.call().settle()) {
@@ -98,6 +114,11 @@ final class ToolAdapter {
         }
         AuditRecord record = call.auditRecord(name(), session, reply.failure());
         audit.write(result instanceof RunResult run ? record.run(run) : record);
+        log.debug(
+                "{} ended with {} after {} ms",
+                name(),
+                reply.failure() == null ? "ok" : reply.failure(),
+                call.age().toMillis());
         return reply.result();
     }
 
@@ -111,7 +132,7 @@ final class ToolAdapter {
             if (cause instanceof SandboxException expected) {
                 throw expected;
             }
-            log.error("{} failed with {}", name(), Causes.locate(cause));
+            log.error("{} failed", name(), cause);
             throw new SandboxException(
                     ErrorCode.INTERNAL_ERROR, "The server failed unexpectedly. Try again; its log says where.");
         }

@@ -2,7 +2,11 @@ package io.codesandbox.model;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Words a failure for stderr. */
 public final class Causes {
@@ -24,6 +28,27 @@ public final class Causes {
                 .replaceAll("[\\p{Cntrl}\\s]+", " ")
                 .strip();
         return text.length() > MAX_LENGTH ? text.substring(0, MAX_LENGTH) + "..." : text;
+    }
+
+    /** The types and frames of a fault and of its causes. Messages are left out, since they may quote content. */
+    public static String stack(Throwable failure) {
+        StringBuilder text = new StringBuilder();
+        appendStack(text, "", failure, Collections.newSetFromMap(new IdentityHashMap<>()));
+        return text.toString().stripTrailing();
+    }
+
+    private static void appendStack(StringBuilder text, String role, @Nullable Throwable failure, Set<Throwable> seen) {
+        if (failure == null || !seen.add(failure)) {
+            return;
+        }
+        text.append(role).append(failure.getClass().getName()).append('\n');
+        for (StackTraceElement frame : failure.getStackTrace()) {
+            text.append("\tat ").append(frame).append('\n');
+        }
+        for (Throwable suppressed : failure.getSuppressed()) {
+            appendStack(text, "Suppressed: ", suppressed, seen);
+        }
+        appendStack(text, "Caused by: ", failure.getCause(), seen);
     }
 
     /** The type and place of a fault whose message might quote a user's content. */

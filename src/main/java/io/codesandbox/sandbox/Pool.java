@@ -43,7 +43,13 @@ class Pool {
         ONE_SHOT
     }
 
-    private record Kind(Profile profile, Use use) {}
+    private record Kind(Profile profile, Use use) {
+        /** For the log. */
+        @Override
+        public String toString() {
+            return profile.name() + (use == Use.SESSION ? " sessions" : " one-shot runs");
+        }
+    }
 
     private record Spare(Sandbox sandbox, Instant staleAt) {}
 
@@ -84,7 +90,9 @@ class Pool {
     /** A sandbox that no code has run in, with its whole lifetime ahead: a spare if one is ready, else a new one. */
     Sandbox take(Profile profile, Use use, Duration lifetime) {
         Kind kind = new Kind(profile, use);
-        Sandbox sandbox = takeSpare(kind, lifetime).orElseGet(() -> containers.start(profile, lifetime));
+        Optional<Sandbox> spare = takeSpare(kind, lifetime);
+        log.debug("Pool: {} for {}", spare.isPresent() ? "took a spare" : "no spare is ready", kind);
+        Sandbox sandbox = spare.orElseGet(() -> containers.start(profile, lifetime));
         refill(kind, want(kind));
         return sandbox;
     }
@@ -95,6 +103,7 @@ class Pool {
         synchronized (this) {
             shelves.forEach((kind, shelf) -> {
                 while (!shelf.spares.isEmpty() && (!isWanted(shelf) || isStale(shelf.spares.getFirst()))) {
+                    log.debug("Pool: dropping {} spare for {}", isWanted(shelf) ? "a stale" : "an unwanted", kind);
                     dropped.add(shelf.spares.removeFirst());
                 }
                 refill(kind, shelf);
@@ -122,6 +131,7 @@ class Pool {
                 // It died while it waited, which the caller need not know.
                 silent = e.fault() == SupervisorException.Fault.SILENT;
             }
+            log.debug("Pool: dropping a stale or dead spare for {}", kind);
             background.execute(() -> containers.remove(sandbox.name()));
             if (silent) {
                 break; // if the engine hangs, each of the others would take as long
@@ -152,7 +162,9 @@ class Pool {
     private void fill(Kind kind, Shelf shelf) {
         Spare spare = null;
         try {
+            log.debug("Pool: starting a spare for {}", kind);
             spare = prepare(kind);
+            log.debug("Pool: a spare is ready for {}", kind);
         } catch (SandboxException | SupervisorException e) {
             if (!containers.isClosed()) {
                 log.warn("A spare sandbox could not be started: {}", Causes.describe(e));

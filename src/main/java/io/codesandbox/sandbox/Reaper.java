@@ -49,6 +49,7 @@ class Reaper {
         try {
             sweep.run();
         } catch (SandboxException e) {
+            log.debug("Sweep: the engine could not be asked ({})", e.code());
             if (firstSweep) {
                 log.warn("No usable container engine yet: {}", Causes.describe(e));
             }

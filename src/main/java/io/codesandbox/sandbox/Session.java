@@ -9,9 +9,13 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A sandbox that outlives a call. It serves one call at a time, and ends once. */
 final class Session {
+    private static final Logger log = LoggerFactory.getLogger(Session.class);
+
     /** A run stops by itself at the lifetime; this long is left for it to return its output. */
     private static final Duration LAST_WORDS = Duration.ofSeconds(2);
 
@@ -90,6 +94,7 @@ final class Session {
         }
         ending = reason;
         sandbox.supervisor().close();
+        log.debug("A session ended: {}", reason);
         notifyAll();
         return true;
     }

@@ -38,9 +38,11 @@ class Sweep {
     /** Throws if the engine cannot be asked. One container's failure does not spare the others. */
     void run() {
         List<ContainerEngine.Managed> listed = engine.list();
+        log.debug("Sweep: the engine lists {} sandbox containers", listed.size());
         Set<String> failed = new HashSet<>();
         for (ContainerEngine.Managed container : listed) {
             if (isAbandoned(container, clock.instant())) {
+                log.debug("Sweep: removing an abandoned container in state {}", container.state());
                 try {
                     engine.remove(container.id());
                 } catch (SandboxException e) {

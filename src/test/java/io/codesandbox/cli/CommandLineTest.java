@@ -31,6 +31,12 @@ class CommandLineTest {
         assertThat(parse(line).settings()).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource({"'',false", "--debug,true", "setup --trace,true", "doctor --debug=true,true", "--debug=false,false"})
+    void debugIsOffUnlessAskedFor(String line, boolean debug) {
+        assertThat(parse(line).debug()).isEqualTo(debug);
+    }
+
     @Test
     void settingsTakeTheirValueAfterASpaceOrAnEqualsSign() {
         assertThat(parse("--code-sandbox.max-sessions 2 --code-sandbox.audit-log=/a=b")
