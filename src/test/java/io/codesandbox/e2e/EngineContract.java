@@ -233,7 +233,7 @@ abstract class EngineContract {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"EOF", "SIGTERM", "SIGKILL"})
+    @ValueSource(strings = {"EOF", "SIGTERM", "SIGKILL", "SIGINT, SIGTERM, SIGKILL"})
     void nothingOutlivesTheServer(String stop) throws Exception {
         try (Server owner = new Server(engine())) {
             Box box = owner.open();
@@ -242,10 +242,11 @@ abstract class EngineContract {
             switch (stop) {
                 case "EOF" -> owner.process().getOutputStream().close();
                 case "SIGTERM" -> owner.process().toHandle().destroy();
-                default -> owner.process().toHandle().destroyForcibly();
+                case "SIGKILL" -> owner.process().toHandle().destroyForcibly();
+                default -> owner.stopAsClaudeCodeDoes();
             }
             assertThat(owner.process().waitFor(30, TimeUnit.SECONDS)).isTrue();
-            if (stop.equals("SIGKILL")) {
+            if (stop.endsWith("SIGKILL")) {
                 engine().awaitEnded(box.container());
             } else {
                 engine().awaitGone(box.container());

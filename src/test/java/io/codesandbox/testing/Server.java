@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.codesandbox.model.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -134,6 +135,22 @@ public final class Server implements AutoCloseable {
 
     public Process process() {
         return process;
+    }
+
+    /** Sends a signal, named as for kill, unless the server has ended. */
+    public void signal(String name) {
+        Command kill = Command.run("sh", "-c", "kill -s $0 $1", name, Long.toString(process.pid()));
+        if (kill.exitCode() != 0) {
+            assertThat(process.onExit()).as(kill.stderr()).succeedsWithin(Duration.ofSeconds(5));
+        }
+    }
+
+    public void stopAsClaudeCodeDoes() throws InterruptedException {
+        signal("INT");
+        Thread.sleep(100);
+        process.toHandle().destroy();
+        Thread.sleep(400);
+        process.toHandle().destroyForcibly();
     }
 
     /** What was on stdout besides replies. */
