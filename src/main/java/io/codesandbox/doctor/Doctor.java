@@ -6,6 +6,7 @@ import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.Difference;
 import io.codesandbox.engine.Inspector;
+import io.codesandbox.model.AwakeClock;
 import io.codesandbox.model.Profile;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.sandbox.Trial;
@@ -85,8 +86,8 @@ public final class Doctor {
         boolean staysListed = inspector.differences().contains(Difference.REMOVAL);
         try (Trial trial = new Trial(engine, settings, profile)) {
             cause.accept(trial);
-            long end = System.nanoTime() + ENDING_LIMIT.toNanos();
-            while (System.nanoTime() - end < 0) {
+            long end = AwakeClock.nanoTime() + ENDING_LIMIT.toNanos();
+            while (AwakeClock.nanoTime() - end < 0) {
                 Optional<ContainerEngine.State> state = inspector.state(trial.name());
                 if (state.isEmpty() || (staysListed && state.orElseThrow() == ContainerEngine.State.STOPPED)) {
                     return Check.pass(name, "a sandbox " + (state.isEmpty() ? "removed itself " : "ended ") + when);

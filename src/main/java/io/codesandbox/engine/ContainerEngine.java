@@ -77,4 +77,7 @@ public interface ContainerEngine {
 
     /** Returns once the engine says that the container is absent. */
     void remove(String nameOrId);
+
+    /** At shutdown, before the single removals: has the engine remove all of this server's containers, if it can. */
+    default void releaseAll() {}
 }

@@ -2,6 +2,7 @@ package io.codesandbox.sandbox;
 
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.AwakeClock;
 import io.codesandbox.model.Causes;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Profile;
@@ -158,16 +159,17 @@ class Containers {
      * removal could overtake its creation. A running one that is missed ends with its stream.
      */
     void closeAll() {
-        long end = System.nanoTime() + SHUTDOWN_LIMIT.toNanos();
+        closed = true;
+        engine.releaseAll();
+        long end = AwakeClock.nanoTime() + SHUTDOWN_LIMIT.toNanos();
         List<Thread> removals;
         synchronized (this) {
-            closed = true;
             removals = owned.keySet().stream()
                     .filter(name -> !starting.contains(name))
                     .map(name -> Threads.start("remove", () -> remove(name)))
                     .toList();
             Threads.await(this, starting::isEmpty, SHUTDOWN_LIMIT);
         }
-        removals.forEach(removal -> Threads.join(removal, Duration.ofNanos(end - System.nanoTime())));
+        removals.forEach(removal -> Threads.join(removal, Duration.ofNanos(end - AwakeClock.nanoTime())));
     }
 }

@@ -84,6 +84,8 @@ abstract class EngineContract {
                     .extracting(check -> check.get("name").asString())
                     .contains(
                             "inspection",
+                            "handshake",
+                            "socket families",
                             "user",
                             "capabilities",
                             "seccomp",
@@ -146,6 +148,19 @@ abstract class EngineContract {
                 clone = {'x86_64': 56, 'aarch64': 220}[platform.machine()]
                 clone3 = (ctypes.c_uint64 * 11)(new_user)
                 print(libc.syscall(clone, new_user, 0, 0, 0, 0), libc.syscall(435, clone3, 88), libc.unshare(new_user))"""))).isEqualTo("-1 -1 -1\n");
+    }
+
+    /** Each socket is made and closed, never bound or connected. */
+    @Test
+    void onlyLocalSocketFamiliesCanBeMade() {
+        assertThat(stdout(server.call("run_python_code", "code", """
+                import ctypes, errno, socket as s
+                for kind in ((s.AF_UNIX,), (s.AF_INET,), (s.AF_NETLINK, s.SOCK_RAW, s.NETLINK_ROUTE),
+                             (s.AF_NETLINK, s.SOCK_RAW, 15), (s.AF_VSOCK,), (s.AF_ALG, s.SOCK_SEQPACKET)):
+                    try: s.socket(*kind).close(); print('made')
+                    except OSError as e: print(errno.errorcode[e.errno])
+                print(ctypes.CDLL(None).syscall(425, 1, ctypes.create_string_buffer(120)))  # io_uring_setup""")).lines())
+                .containsExactly("made", "made", "made", "EAFNOSUPPORT", "EAFNOSUPPORT", "EAFNOSUPPORT", "-1");
     }
 
     @Test

@@ -34,7 +34,6 @@ class Arm64IT {
         for (String folder : List.of("supervisor", "rootfs", "drivers")) {
             compiler.copyFileToContainer(MountableFile.forHostPath("containers/" + folder), "/source/" + folder);
         }
-        compiler.execInContainer("ln", "-s", "/usr/bin/" + COMPILER, "/usr/local/bin/gcc");
     }
 
     @Test

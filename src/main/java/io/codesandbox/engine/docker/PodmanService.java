@@ -1,6 +1,7 @@
 package io.codesandbox.engine.docker;
 
 import io.codesandbox.config.UserFolders;
+import io.codesandbox.model.AwakeClock;
 import io.codesandbox.model.Causes;
 import java.io.File;
 import java.io.IOException;
@@ -78,9 +79,9 @@ final class PodmanService implements AutoCloseable {
             Process started = builder.start();
             keeper = started;
             socket = path;
-            long end = System.nanoTime() + START_LIMIT.toNanos();
+            long end = AwakeClock.nanoTime() + START_LIMIT.toNanos();
             while (!Files.exists(path)) {
-                if (started.waitFor(10, TimeUnit.MILLISECONDS) || System.nanoTime() - end > 0) {
+                if (started.waitFor(10, TimeUnit.MILLISECONDS) || AwakeClock.nanoTime() - end > 0) {
                     throw new IOException("it made no socket; run 'podman info' to see why");
                 }
             }

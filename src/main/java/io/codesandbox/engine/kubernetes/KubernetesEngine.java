@@ -18,11 +18,9 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.context.ApplicationListener;
-import org.springframework.context.event.ContextClosedEvent;
 
 /** A Pod for each sandbox. */
-final class KubernetesEngine implements ContainerEngine, ApplicationListener<ContextClosedEvent> {
+final class KubernetesEngine implements ContainerEngine {
     private static final Logger log = LoggerFactory.getLogger(KubernetesEngine.class);
 
     /** Less than the minute after which clients give up, and than the time after which peers sweep a Pod that waits. */
@@ -136,9 +134,12 @@ final class KubernetesEngine implements ContainerEngine, ApplicationListener<Con
         watch.forget(name);
     }
 
-    /** Clients allow two seconds. As many Pods as that is enough for go by force, and the cluster deletes the rest. */
+    /** The Lease goes first, so the cluster deletes the Pods even if the server is killed now. Forcing them is quicker. */
     @Override
-    public void onApplicationEvent(ContextClosedEvent event) {
+    public void releaseAll() {
+        if (released) {
+            return;
+        }
         try {
             anchors.release();
             released = true;

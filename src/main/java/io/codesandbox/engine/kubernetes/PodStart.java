@@ -2,6 +2,7 @@ package io.codesandbox.engine.kubernetes;
 
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.EnginesWord;
+import io.codesandbox.model.AwakeClock;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -43,7 +44,7 @@ final class PodStart {
     private final PodWatch watch;
     private final String name;
     private final ExecStream stream = new ExecStream(this::whyItEnded);
-    private final long end = System.nanoTime() + KubernetesEngine.START_LIMIT.toNanos();
+    private final long end = AwakeClock.nanoTime() + KubernetesEngine.START_LIMIT.toNanos();
 
     /** By then the supervisor has ended itself, even on a node that is cut off. */
     private final long watchdogEnd;
@@ -52,7 +53,8 @@ final class PodStart {
     private volatile boolean attached;
 
     PodStart(Cluster cluster, PodWatch watch, String name, Duration lifetime) {
-        this.watchdogEnd = end + lifetime.toNanos();
+        this.watchdogEnd =
+                System.nanoTime() + KubernetesEngine.START_LIMIT.plus(lifetime).toNanos();
         this.cluster = cluster;
         this.watch = watch;
         this.name = name;
@@ -165,7 +167,7 @@ final class PodStart {
     }
 
     private Duration left() {
-        return Duration.ofNanos(end - System.nanoTime());
+        return Duration.ofNanos(end - AwakeClock.nanoTime());
     }
 
     private static SandboxException tooSlow() {
