@@ -2,7 +2,7 @@ package io.codesandbox;
 
 import io.codesandbox.cli.CommandLine;
 import io.codesandbox.cli.Setup;
-import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.SettingsConfiguration;
 import io.codesandbox.config.StderrLogging;
@@ -15,9 +15,9 @@ import io.codesandbox.engine.ImageBuilder;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.docker.DockerConfiguration;
 import io.codesandbox.engine.kubernetes.KubernetesConfiguration;
-import io.codesandbox.mcp.Parent;
+import io.codesandbox.mcp.ParentProcess;
 import io.codesandbox.mcp.StdioTransport;
-import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.Threads;
 import io.codesandbox.sandbox.SandboxService;
 import java.io.FileDescriptor;
@@ -47,7 +47,7 @@ public class Application {
     private static final Duration SHUTDOWN_LIMIT = Duration.ofMillis(1400);
 
     static int serve(CommandLine command) throws InterruptedException {
-        BooleanSupplier parentGone = Parent.watch();
+        BooleanSupplier parentGone = ParentProcess.watch();
         var streams = new StdioTransport.Streams(
                 new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
         System.setOut(System.err);
@@ -78,7 +78,7 @@ public class Application {
             return new Setup(
                             context.getBean(ContainerEngine.class),
                             context.getBeanProvider(ImageBuilder.class).getIfAvailable(),
-                            context.getBean(Profiles.class),
+                            context.getBean(SandboxProfiles.class),
                             System.out)
                     .run(command);
         }
@@ -87,7 +87,7 @@ public class Application {
     static int doctor(CommandLine command) throws InterruptedException {
         try (ConfigurableApplicationContext context = engineOnly(command)) {
             Report report = new Report(System.out, command.json());
-            List<Profile> profiles = context.getBean(Profiles.class).all().stream()
+            List<SandboxProfile> profiles = context.getBean(SandboxProfiles.class).all().stream()
                     .filter(profile -> command.languages().contains(profile.language()))
                     .toList();
             new Doctor(

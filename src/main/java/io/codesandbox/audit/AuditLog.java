@@ -42,7 +42,7 @@ public class AuditLog {
             StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.APPEND, LinkOption.NOFOLLOW_LINKS);
 
     private final @Nullable Path file;
-    private final Rotation rotation;
+    private final LogRotation rotation;
     private final Clock clock;
     private final List<Consumer<AuditRecord>> observers = new CopyOnWriteArrayList<>();
     private final AtomicBoolean warnedOfRotation = new AtomicBoolean();
@@ -50,7 +50,7 @@ public class AuditLog {
 
     public AuditLog(SandboxProperties settings, Clock clock) {
         this.file = settings.auditEnabled() ? settings.auditFile() : null;
-        this.rotation = new Rotation(settings.auditMaxSize().toBytes(), settings.auditBackups());
+        this.rotation = new LogRotation(settings.auditMaxSize().toBytes(), settings.auditBackups());
         this.clock = clock;
     }
 

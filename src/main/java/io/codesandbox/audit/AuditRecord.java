@@ -1,6 +1,6 @@
 package io.codesandbox.audit;
 
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SessionId;
@@ -51,7 +51,7 @@ public final class AuditRecord {
                 .count(Count.STDERR_BYTES, run.stderrBytes());
     }
 
-    public AuditRecord cleanup(Call.@Nullable Cleanup result) {
+    public AuditRecord cleanup(CallContext.@Nullable Cleanup result) {
         if (result != null) {
             fields.put("cleanup_result", result.name().toLowerCase(Locale.ROOT));
         }

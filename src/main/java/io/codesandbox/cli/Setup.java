@@ -2,14 +2,14 @@ package io.codesandbox.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.ImageBuilder;
-import io.codesandbox.model.Causes;
+import io.codesandbox.model.FailureText;
 import io.codesandbox.model.Language;
-import io.codesandbox.model.Profile;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SandboxProfile;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
 public final class Setup {
     private final ContainerEngine engine;
     private final @Nullable ImageBuilder builder;
-    private final Profiles profiles;
+    private final SandboxProfiles profiles;
     private final PrintStream out;
 
     /** {@code builder}: null for a cluster, whose images the operator provides. */
-    public Setup(ContainerEngine engine, @Nullable ImageBuilder builder, Profiles profiles, PrintStream out) {
+    public Setup(ContainerEngine engine, @Nullable ImageBuilder builder, SandboxProfiles profiles, PrintStream out) {
         this.engine = engine;
         this.builder = builder;
         this.profiles = profiles;
@@ -52,7 +52,7 @@ public final class Setup {
             Path launcher = new Installation(prefix, user.windows(), images == null, settings).install();
             out.println("  " + launcher);
 
-            Example example = new Example(Launcher.command(launcher, user.windows()), settings);
+            SetupExample example = new SetupExample(Launcher.command(launcher, user.windows()), settings);
             for (Language language : command.languages()) {
                 out.println("Running a " + language.id() + " example through it, over MCP");
                 example.run(language).lines().forEach(line -> out.println("  " + line));
@@ -61,7 +61,7 @@ public final class Setup {
             out.println(Registration.lines(launcher, user.windows()));
             return 0;
         } catch (SandboxException e) {
-            return fail(e.getMessage() + (e.getCause() == null ? "" : "\nCause: " + Causes.describe(e)));
+            return fail(e.getMessage() + (e.getCause() == null ? "" : "\nCause: " + FailureText.describe(e)));
         } catch (IOException e) {
             return fail(
                     e.getClass().equals(IOException.class) ? String.valueOf(e.getMessage()) : "cannot install: " + e);
@@ -74,13 +74,13 @@ public final class Setup {
     }
 
     /** A custom image that is not there yet is no reason to leave the rest undone. */
-    private void derive(ImageBuilder images, Profile profile) {
+    private void derive(ImageBuilder images, SandboxProfile profile) {
         out.println("Image " + profile.customImage() + ", for profile " + profile.name());
         try {
             images.derive(profile);
             out.println("  is ready");
         } catch (SandboxException e) {
-            out.println("  is not ready: " + Causes.describe(e));
+            out.println("  is not ready: " + FailureText.describe(e));
         }
     }
 

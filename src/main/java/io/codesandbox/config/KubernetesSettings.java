@@ -29,8 +29,8 @@ public record KubernetesSettings(
         check("namespace", namespace, LABEL, "a namespace's name");
         check("runtime-class", runtimeClass, LabelList.DNS_NAME, "a RuntimeClass's name");
         check("pull-secret", pullSecret, LabelList.DNS_NAME, "a Secret's name");
-        check("javascript-image", javascriptImage, Profiles.IMAGE.pattern(), "an image's name");
-        check("python-image", pythonImage, Profiles.IMAGE.pattern(), "an image's name");
+        check("javascript-image", javascriptImage, SandboxProfiles.IMAGE.pattern(), "an image's name");
+        check("python-image", pythonImage, SandboxProfiles.IMAGE.pattern(), "an image's name");
         LabelList.parse("kubernetes.node-selector", nodeSelector);
         if (Double.isNaN(cpuRequest) || cpuRequest < 0.001 || cpuRequest > 64) {
             throw SettingException.about("kubernetes.cpu-request", "must be from 0.001 to 64.");

@@ -11,8 +11,8 @@ import org.springframework.core.env.Environment;
 @EnableConfigurationProperties(SandboxProperties.class)
 public class SettingsConfiguration {
     @Bean
-    Profiles profiles(SandboxProperties settings, Environment environment) {
-        return new Profiles(
+    SandboxProfiles profiles(SandboxProperties settings, Environment environment) {
+        return new SandboxProfiles(
                 settings,
                 environment.getProperty("CONTAINER_IMAGE", ""),
                 environment.getProperty("CONTAINER_LANGUAGE", ""));

@@ -1,6 +1,6 @@
 package io.codesandbox.config;
 
-import io.codesandbox.model.Causes;
+import io.codesandbox.model.FailureText;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -13,7 +13,7 @@ public final class StartupFailures {
     private StartupFailures() {}
 
     public static String explain(Throwable failure) {
-        String message = "Could not start: " + Causes.describe(failure);
+        String message = "Could not start: " + FailureText.describe(failure);
         for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
             if (cause instanceof SettingException) {
                 return String.valueOf(cause.getMessage());

@@ -8,7 +8,7 @@ import ch.qos.logback.classic.spi.ThrowableProxy;
 import ch.qos.logback.core.UnsynchronizedAppenderBase;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import io.codesandbox.model.AwakeClock;
-import io.codesandbox.model.Causes;
+import io.codesandbox.model.FailureText;
 import io.codesandbox.model.Threads;
 import java.time.Duration;
 import java.time.Instant;
@@ -70,7 +70,7 @@ public final class StderrLogging extends ContextAwareBase implements Configurato
         String start = "code-sandbox-mcp " + event.getLevel() + ": ";
         String text = event.getFormattedMessage()
                 + (event.getThrowableProxy() instanceof ThrowableProxy proxy
-                        ? ": " + Causes.stack(proxy.getThrowable())
+                        ? ": " + FailureText.stack(proxy.getThrowable())
                         : "");
         Executor printer = tracePrinter;
         if (printer == null) {

@@ -1,6 +1,6 @@
 package io.codesandbox.doctor;
 
-import io.codesandbox.model.Causes;
+import io.codesandbox.model.FailureText;
 import io.codesandbox.model.SandboxException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +45,7 @@ public record Check(
     static Check refused(String name, SandboxException refusal) {
         return fail(
                 name,
-                refusal.getCause() == null ? refusal.code().name() : Causes.describe(refusal),
+                refusal.getCause() == null ? refusal.code().name() : FailureText.describe(refusal),
                 refusal.getMessage());
     }
 

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.engine.ContainerEngine;
-import io.codesandbox.engine.Difference;
 import io.codesandbox.engine.Inspector;
+import io.codesandbox.engine.PodDifference;
 import io.codesandbox.model.AwakeClock;
-import io.codesandbox.model.Profile;
 import io.codesandbox.model.SandboxException;
-import io.codesandbox.sandbox.Trial;
+import io.codesandbox.model.SandboxProfile;
+import io.codesandbox.sandbox.DiagnosticSandbox;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +33,7 @@ public final class Doctor {
         this.readiness = new Readiness(engine, inspector);
     }
 
-    public void examine(List<Profile> profiles, Report report) throws InterruptedException {
+    public void examine(List<SandboxProfile> profiles, Report report) throws InterruptedException {
         Check found = readiness.engine();
         report.places(inspector.places());
         Consumer<Check> general = check -> report.add(null, check);
@@ -42,31 +42,33 @@ public final class Doctor {
             return;
         }
         readiness.permissions().ifPresent(general);
-        Profile working = null;
-        for (Profile profile : profiles) {
+        SandboxProfile working = null;
+        for (SandboxProfile profile : profiles) {
             if (examine(profile, check -> report.add(profile.name(), check))) {
                 working = requireNonNullElse(working, profile);
             }
         }
         if (working != null) {
-            general.accept(endsByItself("lost server", "when its connection was dropped", working, Trial::abandon));
-            general.accept(endsByItself("lifetime", "at its lifetime, while still attached", working, Trial::expire));
+            general.accept(endsByItself(
+                    "lost server", "when its connection was dropped", working, DiagnosticSandbox::abandon));
+            general.accept(endsByItself(
+                    "lifetime", "at its lifetime, while still attached", working, DiagnosticSandbox::expire));
         }
         report.differences(inspector.differences());
     }
 
     /** Returns whether a sandbox started. */
-    private boolean examine(Profile profile, Consumer<Check> report) {
+    private boolean examine(SandboxProfile profile, Consumer<Check> report) {
         Check image = readiness.image(profile);
         report.accept(image);
         if (image.failed()) {
             return false;
         }
         String name;
-        try (Trial trial = new Trial(engine, settings, profile)) {
-            name = trial.name();
+        try (DiagnosticSandbox sandbox = new DiagnosticSandbox(engine, settings, profile)) {
+            name = sandbox.name();
             report.accept(Check.pass("start", "a sandbox started, and its supervisor answers"));
-            new Examination(trial, profile, inspector).run(report);
+            new ProfileExamination(sandbox, profile, inspector).run(report);
         } catch (SandboxException e) {
             report.accept(Check.refused("start", e));
             return false;
@@ -81,14 +83,14 @@ public final class Doctor {
         return true;
     }
 
-    private Check endsByItself(String name, String when, Profile profile, Consumer<Trial> cause)
+    private Check endsByItself(String name, String when, SandboxProfile profile, Consumer<DiagnosticSandbox> cause)
             throws InterruptedException {
-        boolean staysListed = inspector.differences().contains(Difference.REMOVAL);
-        try (Trial trial = new Trial(engine, settings, profile)) {
-            cause.accept(trial);
+        boolean staysListed = inspector.differences().contains(PodDifference.REMOVAL);
+        try (DiagnosticSandbox sandbox = new DiagnosticSandbox(engine, settings, profile)) {
+            cause.accept(sandbox);
             long end = AwakeClock.nanoTime() + ENDING_LIMIT.toNanos();
             while (AwakeClock.nanoTime() - end < 0) {
-                Optional<ContainerEngine.State> state = inspector.state(trial.name());
+                Optional<ContainerEngine.State> state = inspector.state(sandbox.name());
                 if (state.isEmpty() || (staysListed && state.orElseThrow() == ContainerEngine.State.STOPPED)) {
                     return Check.pass(name, "a sandbox " + (state.isEmpty() ? "removed itself " : "ended ") + when);
                 }

@@ -3,11 +3,11 @@ package io.codesandbox.doctor;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.engine.ContainerEngine;
-import io.codesandbox.engine.Difference;
 import io.codesandbox.engine.Inspector;
+import io.codesandbox.engine.PodDifference;
 import io.codesandbox.engine.Requirement;
-import io.codesandbox.model.Profile;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SandboxProfile;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -48,10 +48,10 @@ public final class Readiness {
         }
     }
 
-    public Check image(Profile profile) {
+    public Check image(SandboxProfile profile) {
         try {
             String id = engine.resolve(profile).id();
-            return inspector.differences().contains(Difference.IMAGES)
+            return inspector.differences().contains(PodDifference.IMAGES)
                     ? Check.notCheckable("image", id + ", which only a node can find", "Starting a sandbox shows it.")
                     : Check.pass(
                             "image",

@@ -1,7 +1,7 @@
 package io.codesandbox.doctor;
 
-import io.codesandbox.engine.Difference;
 import io.codesandbox.engine.Inspector;
+import io.codesandbox.engine.PodDifference;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,8 +58,8 @@ public final class Report {
         }
     }
 
-    void differences(Set<Difference> differences) {
-        for (Difference difference : differences) {
+    void differences(Set<PodDifference> differences) {
+        for (PodDifference difference : differences) {
             String name = difference.name().toLowerCase(Locale.ROOT);
             findings.withArray("differences").addObject().put("name", name).put("detail", difference.words());
             print("How this engine differs", name + ": " + difference.words());

@@ -1,9 +1,9 @@
 package io.codesandbox.engine;
 
 import io.codesandbox.model.Labels;
-import io.codesandbox.model.Profile;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SandboxProfile;
 import java.io.Closeable;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -47,7 +47,7 @@ public interface ContainerEngine {
      * The supervisor's streams. Closing the connection wakes their users, and ends the container. An engine that knows
      * why a container ended gives that as a {@link SandboxException} among the causes of a stream's failure.
      */
-    record Attachment(InputStream from, OutputStream to, Closeable connection, EnginesWord enginesWord) {}
+    record Attachment(InputStream from, OutputStream to, Closeable connection, ReportedLimits reportedLimits) {}
 
     /** How far a container has got. */
     enum State {
@@ -67,7 +67,7 @@ public interface ContainerEngine {
     String describe();
 
     /** Finds a profile's image. It never pulls. */
-    Image resolve(Profile profile);
+    Image resolve(SandboxProfile profile);
 
     /** Starts a container and attaches to it. After a failure, the caller removes it by name. */
     Attachment start(Launch launch);

@@ -1,7 +1,8 @@
 package io.codesandbox.engine;
 
 import io.codesandbox.model.Language;
-import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SandboxProfile;
 import java.util.function.Consumer;
 
 /** Builds images, for {@code setup}. Failures are {@link SandboxException}s. */
@@ -10,5 +11,5 @@ public interface ImageBuilder {
     boolean build(Language language, boolean evenIfCurrent, Consumer<String> progress);
 
     /** Adds the supervisor to a profile's custom image now, so that its first call need not wait. */
-    void derive(Profile profile);
+    void derive(SandboxProfile profile);
 }

@@ -1,6 +1,7 @@
 package io.codesandbox.engine;
 
 import io.codesandbox.model.Resources;
+import io.codesandbox.model.SandboxException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,5 +24,5 @@ public interface Inspector {
     Optional<ContainerEngine.State> state(String name);
 
     /** Where this engine's sandboxes are known to differ from the others'. */
-    Set<Difference> differences();
+    Set<PodDifference> differences();
 }

@@ -1,7 +1,7 @@
 package io.codesandbox.health;
 
 import io.codesandbox.audit.AuditLog;
-import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SettingException;
 import io.codesandbox.doctor.Readiness;
 import io.codesandbox.engine.ContainerEngine;
@@ -22,7 +22,7 @@ import org.springframework.core.env.Environment;
 class DevConfiguration {
     @Bean
     SandboxHealth sandboxHealthIndicator(
-            ContainerEngine engine, Inspector inspector, Profiles profiles, SandboxService sandboxes) {
+            ContainerEngine engine, Inspector inspector, SandboxProfiles profiles, SandboxService sandboxes) {
         return new SandboxHealth(new Readiness(engine, inspector), profiles, sandboxes);
     }
 

@@ -3,10 +3,10 @@ package io.codesandbox.health;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.doctor.Check;
 import io.codesandbox.doctor.Readiness;
-import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.sandbox.SandboxService;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -16,10 +16,10 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 /** Up when the engine answers and may be used, some profile has its image, and no removal is outstanding. */
 final class SandboxHealth implements HealthIndicator {
     private final Readiness readiness;
-    private final Profiles profiles;
+    private final SandboxProfiles profiles;
     private final SandboxService sandboxes;
 
-    SandboxHealth(Readiness readiness, Profiles profiles, SandboxService sandboxes) {
+    SandboxHealth(Readiness readiness, SandboxProfiles profiles, SandboxService sandboxes) {
         this.readiness = readiness;
         this.profiles = profiles;
         this.sandboxes = sandboxes;
@@ -42,7 +42,7 @@ final class SandboxHealth implements HealthIndicator {
         }
         Map<String, String> images = new LinkedHashMap<>();
         boolean usable = false;
-        for (Profile profile : profiles.all()) {
+        for (SandboxProfile profile : profiles.all()) {
             Check image = readiness.image(profile);
             usable |= !image.failed();
             images.put(

@@ -16,11 +16,11 @@ import tools.jackson.databind.node.ObjectNode;
 /** MCP up to revision 2025-11-25, which opens with {@code initialize}, on a session of Spring AI's server. */
 final class HandshakeProtocol {
     private final McpServerSession session;
-    private final Calls calls;
+    private final InFlightCalls calls;
     private final Outbox outbox;
     private volatile @Nullable String revision;
 
-    HandshakeProtocol(McpServerSession.Factory sessions, Calls calls, Outbox outbox) {
+    HandshakeProtocol(McpServerSession.Factory sessions, InFlightCalls calls, Outbox outbox) {
         this.calls = calls;
         this.outbox = outbox;
         this.session = sessions.create(new Replying());
@@ -30,7 +30,7 @@ final class HandshakeProtocol {
         return named.equals(revision);
     }
 
-    void handle(Request request) {
+    void handle(RpcRequest request) {
         Object id = request.id();
         switch (request.method()) {
             case McpSchema.METHOD_PING -> outbox.send(McpSchema.JSONRPCResponse.result(id, Map.of()));

@@ -11,6 +11,6 @@ import java.lang.annotation.Target;
 public @interface Range {
     long min();
 
-    /** A number, or one of the {@link Terms}. */
+    /** A number, or one of the {@link DescriptionPlaceholders}. */
     String max();
 }

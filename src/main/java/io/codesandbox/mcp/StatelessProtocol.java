@@ -27,11 +27,11 @@ import tools.jackson.databind.JsonNode;
 final class StatelessProtocol {
     private static final String REQUEST = "request";
 
-    private final Catalog catalog;
-    private final Calls calls;
+    private final ToolCatalog catalog;
+    private final InFlightCalls calls;
     private final McpServer server;
 
-    StatelessProtocol(Catalog catalog, Calls calls) {
+    StatelessProtocol(ToolCatalog catalog, InFlightCalls calls) {
         this.catalog = catalog;
         this.calls = calls;
         this.server = McpServer.builder()
@@ -45,7 +45,7 @@ final class StatelessProtocol {
     }
 
     /** The SDK gets only {@code _meta}, since its mapper would drop null-valued arguments. */
-    void handle(Request request) {
+    void handle(RpcRequest request) {
         JsonNode params =
                 Json.WIRE.createObjectNode().set("_meta", request.params().get("_meta"));
         server.handle(
@@ -54,7 +54,7 @@ final class StatelessProtocol {
                 .subscribe(response -> calls.reply(request.id(), message(response)));
     }
 
-    /** No feature here streams: {@link Progress} writes its own notifications. */
+    /** No feature here streams: {@link ProgressNotifier} writes its own notifications. */
     private static JsonRpc.JSONRPCResponse message(McpTransportResponse response) {
         return response instanceof McpTransportResponse.Error error
                 ? error.response()
@@ -108,7 +108,7 @@ final class StatelessProtocol {
             if (context.method().equals(McpSchema.METHOD_TOOLS_LIST)) {
                 return Mono.just(McpAsyncResponse.result(list()));
             }
-            Request request = (Request) context.transportContext().get(REQUEST);
+            RpcRequest request = (RpcRequest) context.transportContext().get(REQUEST);
             // The SDK goes on in the thread that completes this, so a session's replies keep their order.
             return Mono.create(sink -> calls.start(
                     request, (tool, call) -> sink.success(McpAsyncResponse.result(convert(tool.answer(call))))));

@@ -40,14 +40,14 @@ public final class StdioTransport implements McpServerTransportProvider {
     public record Streams(InputStream in, OutputStream out) {}
 
     private final InputStream in;
-    private final Catalog catalog;
+    private final ToolCatalog catalog;
     private final int maxRequestBytes;
-    private final Lanes lanes = new Lanes();
+    private final SessionCallQueue queue = new SessionCallQueue();
     private final CountDownLatch clientGone = new CountDownLatch(1);
     private final Outbox outbox;
-    private volatile @Nullable Router router;
+    private volatile @Nullable ProtocolRouter router;
 
-    StdioTransport(Streams streams, Catalog catalog, int maxRequestBytes) {
+    StdioTransport(Streams streams, ToolCatalog catalog, int maxRequestBytes) {
         this.in = streams.in();
         this.catalog = catalog;
         this.maxRequestBytes = maxRequestBytes;
@@ -56,8 +56,8 @@ public final class StdioTransport implements McpServerTransportProvider {
 
     @Override
     public void setSessionFactory(McpServerSession.Factory factory) {
-        Calls calls = new Calls(catalog, lanes, outbox);
-        router = new Router(new HandshakeProtocol(factory, calls, outbox), catalog, calls, outbox);
+        InFlightCalls calls = new InFlightCalls(catalog, queue, outbox);
+        router = new ProtocolRouter(new HandshakeProtocol(factory, calls, outbox), catalog, calls, outbox);
     }
 
     /** Returns when the client has gone: it has closed a stream, stopped reading, or died. */
@@ -85,13 +85,13 @@ public final class StdioTransport implements McpServerTransportProvider {
     /** Gives the calls under way that long to be answered and audited. */
     public void drain(Duration limit) {
         long end = AwakeClock.nanoTime() + limit.toNanos();
-        lanes.awaitIdle(limit);
+        queue.awaitIdle(limit);
         outbox.awaitWritten(Duration.ofNanos(end - AwakeClock.nanoTime()));
     }
 
     private void readAll() {
         try {
-            Lines lines = new Lines(in);
+            LineReader lines = new LineReader(in);
             while (lines.next()) {
                 try {
                     readOne(lines, requireNonNull(router));
@@ -107,10 +107,10 @@ public final class StdioTransport implements McpServerTransportProvider {
         }
     }
 
-    private void readOne(Lines lines, Router router) throws IOException {
+    private void readOne(LineReader lines, ProtocolRouter router) throws IOException {
         byte[] line = lines.readNBytes(maxRequestBytes + 1);
         if (line.length > maxRequestBytes) {
-            JsonNode envelope = Salvage.envelope(new SequenceInputStream(content(line), lines));
+            JsonNode envelope = EnvelopeExtractor.envelope(new SequenceInputStream(content(line), lines));
             router.refuse(
                     envelope,
                     ErrorCodes.INVALID_REQUEST,
@@ -123,7 +123,7 @@ public final class StdioTransport implements McpServerTransportProvider {
             message = Json.WIRE.readTree(new InputStreamReader(content(line), UTF_8.newDecoder()));
         } catch (JacksonException e) {
             router.refuse(
-                    Salvage.envelope(content(line)),
+                    EnvelopeExtractor.envelope(content(line)),
                     ErrorCodes.PARSE_ERROR,
                     "The line is not JSON in UTF-8, or it is nested too deeply or has too many values.");
             return;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.codesandbox.audit.AuditLog;
 import io.codesandbox.audit.AuditRecord;
 import io.codesandbox.config.StderrLogging;
-import io.codesandbox.model.Call;
-import io.codesandbox.model.Causes;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.FailureText;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
@@ -32,32 +32,32 @@ final class ToolAdapter {
     private static final Logger log = LoggerFactory.getLogger(ToolAdapter.class);
     private static final TypeReference<Map<String, Object>> MAP = new TypeReference<>() {};
 
-    private final Toolbox bean;
+    private final ToolBean bean;
     private final Method method;
-    private final Traits traits;
+    private final ToolHints hints;
     private final ObjectNode inputSchema;
     private final McpSchema.Tool definition;
     private final AuditLog audit;
 
-    ToolAdapter(Toolbox bean, Method method, Terms terms, AuditLog audit) {
+    ToolAdapter(ToolBean bean, Method method, DescriptionPlaceholders placeholders, AuditLog audit) {
         this.bean = bean;
         this.method = method;
         this.audit = audit;
-        this.traits = requireNonNull(method.getAnnotation(Traits.class));
+        this.hints = requireNonNull(method.getAnnotation(ToolHints.class));
         method.setAccessible(true);
-        Schemas schemas = new Schemas(terms);
+        RecordSchemas schemas = new RecordSchemas(placeholders);
         this.inputSchema = schemas.input(method.getParameterTypes()[0]);
         Tool tool = requireNonNull(method.getAnnotation(Tool.class));
         var builder = McpSchema.Tool.builder(tool.name(), Json.WIRE.convertValue(inputSchema, MAP))
-                .title(traits.title())
-                .description(terms.fill(tool.description()))
+                .title(hints.title())
+                .description(placeholders.fill(tool.description()))
                 .annotations(McpSchema.ToolAnnotations.builder()
-                        .title(traits.title())
-                        .readOnlyHint(traits.readOnly())
-                        .destructiveHint(traits.destructive())
+                        .title(hints.title())
+                        .readOnlyHint(hints.readOnly())
+                        .destructiveHint(hints.destructive())
                         .openWorldHint(false)
                         .build());
-        if (traits.outputSchema()) {
+        if (hints.outputSchema()) {
             builder.outputSchema(Json.WIRE.convertValue(schemas.output(method.getReturnType()), MAP));
         }
         this.definition = builder.build();
@@ -68,7 +68,7 @@ final class ToolAdapter {
     }
 
     boolean isQueued() {
-        return traits.queued();
+        return hints.queued();
     }
 
     SyncToolSpecification specification() {
@@ -100,14 +100,14 @@ final class ToolAdapter {
             failure = e;
             result = e.run();
             if (e.getCause() != null) {
-                log.warn("{} failed with {}: {}", name(), e.code(), Causes.describe(e));
+                log.warn("{} failed with {}: {}", name(), e.code(), FailureText.describe(e));
                 log.debug("Its stack", e);
             }
         }
         if (!call.call().settle()) {
-            failure = Call.cancellation();
+            failure = CallContext.cancellation();
         }
-        Replies.Reply reply = Replies.of(result, failure, call);
+        ToolReplies.Reply reply = ToolReplies.of(result, failure, call);
         SessionId session = call.session();
         if (session == null && reply.result().structuredContent() instanceof JsonNode payload) {
             session = ToolCall.sessionIn(payload);
@@ -125,7 +125,7 @@ final class ToolAdapter {
     private Object invoke(ToolCall call) {
         try {
             call.call().throwIfCancelled();
-            JsonNode arguments = Arguments.check(call.arguments(), inputSchema);
+            JsonNode arguments = ArgumentChecker.check(call.arguments(), inputSchema);
             return method.invoke(bean, Json.RECORDS.treeToValue(arguments, method.getParameterTypes()[0]), call);
         } catch (ReflectiveOperationException | RuntimeException e) {
             Throwable cause = e instanceof InvocationTargetException wrapper ? wrapper.getTargetException() : e;

@@ -2,7 +2,7 @@ package io.codesandbox.mcp;
 
 import io.codesandbox.audit.AuditRecord;
 import io.codesandbox.audit.AuditRecord.Count;
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.MemoryBudget;
 import io.codesandbox.model.SandboxException;
@@ -21,7 +21,7 @@ public final class ToolCall {
 
     private static final AtomicLong COUNT = new AtomicLong();
 
-    private final Call call;
+    private final CallContext call;
     private final long number = COUNT.incrementAndGet();
     private final long received = System.nanoTime();
     private final Map<Count, Long> counts = new EnumMap<>(Count.class);
@@ -34,13 +34,13 @@ public final class ToolCall {
      * @param crowded whether the client is too far behind for another large reply
      */
     ToolCall(JsonNode arguments, @Nullable SandboxException refusal, BooleanSupplier crowded, MemoryBudget memory) {
-        this.call = new Call(memory);
+        this.call = new CallContext(memory);
         this.crowded = crowded;
         this.arguments = arguments;
         this.refusal = refusal;
     }
 
-    public Call call() {
+    public CallContext call() {
         return call;
     }
 

@@ -6,7 +6,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The heap that the calls under way share for files, listings, output and figures. The rest of the launcher's 768 MiB is
- * for requests and unread replies, which have limits of their own. Calls use it through {@link Call}.
+ * for requests and unread replies, which have limits of their own. Calls use it through {@link CallContext}.
  */
 public final class MemoryBudget {
     private static final Logger log = LoggerFactory.getLogger(MemoryBudget.class);
@@ -28,7 +28,7 @@ public final class MemoryBudget {
     }
 
     /** Waits for room, and returns how much was taken. A call that wants more than there is takes all, and runs alone. */
-    synchronized long take(long bytes, Call call) {
+    synchronized long take(long bytes, CallContext call) {
         if (bytes <= SMALL_BYTES) {
             return 0;
         }

@@ -1,6 +1,6 @@
 package io.codesandbox.sandbox;
 
-import io.codesandbox.engine.EnginesWord;
+import io.codesandbox.engine.ReportedLimits;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxException;
@@ -33,14 +33,14 @@ public final class ConfinementCheck {
     private ConfinementCheck() {}
 
     /** Empty for a sandbox that code may run in. A limit that is tighter than the one asked for is no shortfall. */
-    static List<Shortfall> shortfalls(Confinement found, Resources asked, EnginesWord enginesWord) {
+    static List<Shortfall> shortfalls(Confinement found, Resources asked, ReportedLimits reportedLimits) {
         ConfinementCheck check = new ConfinementCheck();
         boolean gvisor = found.has(Safeguard.GVISOR);
-        if (!(gvisor && enginesWord.coversMemory())) {
+        if (!(gvisor && reportedLimits.coversMemory())) {
             check.require(found.memoryBytes() <= asked.memoryBytes(), "the memory limit", CGROUPS);
         }
         if (gvisor) {
-            enginesWord.limits().forEach(limit -> check.require(limit.met(), limit.what(), CGROUPS));
+            reportedLimits.limits().forEach(limit -> check.require(limit.met(), limit.what(), CGROUPS));
         } else {
             check.require(found.milliCpus() <= Math.ceil(asked.cpus() * 1000), "the CPU limit", CGROUPS);
             check.require(found.processes() <= asked.pids(), "the process limit", CGROUPS);

@@ -2,7 +2,7 @@ package io.codesandbox.sandbox;
 
 import static java.util.Objects.requireNonNull;
 
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.FileResults.WriteStatus;
@@ -42,19 +42,19 @@ public final class Export {
 
     private final HostFolder folder;
     private final Workspace workspace;
-    private final Selection selection;
-    private final Call call;
+    private final TransferSelection selection;
+    private final CallContext call;
     private int hidden;
 
-    private Export(HostFolder folder, Workspace workspace, Call call) {
+    private Export(HostFolder folder, Workspace workspace, CallContext call) {
         this.folder = folder;
         this.workspace = workspace;
-        this.selection = new Selection(workspace, call);
+        this.selection = new TransferSelection(workspace, call);
         this.call = call;
     }
 
     public static Written run(
-            Path target, List<WorkspacePath> paths, boolean overwrite, Workspace workspace, Call call) {
+            Path target, List<WorkspacePath> paths, boolean overwrite, Workspace workspace, CallContext call) {
         try {
             Export job = new Export(HostFolder.open(target), workspace, call);
             paths.forEach(job::select);
@@ -81,8 +81,8 @@ public final class Export {
         Supervisor.Listing listing = workspace.supervisor().list(path, WorkspacePath.MAX_DEPTH, workspace.maxEntries());
         if (listing.truncated()) {
             throw listing.entries().size() < workspace.maxEntries()
-                    ? Selection.tooManyNames()
-                    : Selection.tooMuch(workspace.maxEntries() + " files and folders");
+                    ? TransferSelection.tooManyNames()
+                    : TransferSelection.tooMuch(workspace.maxEntries() + " files and folders");
         }
         for (Entry entry : listing.entries()) {
             selection.visit();
@@ -146,7 +146,7 @@ public final class Export {
                 }
             }
             if (!call.settle()) {
-                throw Call.cancellation();
+                throw CallContext.cancellation();
             }
             List<WrittenFile> results = new ArrayList<>();
             for (Map.Entry<WorkspacePath, WriteStatus> file : plan.entrySet()) {

@@ -2,7 +2,7 @@ package io.codesandbox.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Picture;
 import io.codesandbox.model.SandboxException;
@@ -62,7 +62,7 @@ public final class FileContents {
     }
 
     /** The text is matched as it is: no pattern, and no change to line ends. */
-    public Edited edit(WorkspacePath path, String oldText, String newText, boolean all, Call call) {
+    public Edited edit(WorkspacePath path, String oldText, String newText, boolean all, CallContext call) {
         if (oldText.isEmpty()) {
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST, "old_text is empty. To replace a whole file, use write_files.");

@@ -1,6 +1,6 @@
 package io.codesandbox.sandbox;
 
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.FileResults.Written;
@@ -21,17 +21,17 @@ public final class Import {
     private static final String FAILED = "The import folder could not be read, so nothing was copied";
 
     private final HostFolder folder;
-    private final Selection selection;
-    private final Call call;
+    private final TransferSelection selection;
+    private final CallContext call;
 
-    private Import(HostFolder folder, Workspace workspace, Call call) {
+    private Import(HostFolder folder, Workspace workspace, CallContext call) {
         this.folder = folder;
-        this.selection = new Selection(workspace, call);
+        this.selection = new TransferSelection(workspace, call);
         this.call = call;
     }
 
     public static Written run(
-            Path source, List<WorkspacePath> paths, boolean overwrite, Workspace workspace, Call call) {
+            Path source, List<WorkspacePath> paths, boolean overwrite, Workspace workspace, CallContext call) {
         try {
             Import job = new Import(HostFolder.open(source), workspace, call);
             for (WorkspacePath path : paths) {
@@ -73,7 +73,7 @@ public final class Import {
     private void stream(WorkspacePath path, long size, Consumer<ByteBuffer> sink) {
         try {
             folder.look(path); // again, since the files before this one took time
-            if (!SteadyRead.copy(folder.resolve(path), size, sink, call)) {
+            if (!ConsistentFileReader.copy(folder.resolve(path), size, sink, call)) {
                 throw path.refusal(
                         ErrorCode.INVALID_REQUEST, "changed while it was read, so nothing was copied. Try again.");
             }

@@ -1,7 +1,7 @@
 package io.codesandbox.sandbox;
 
 import io.codesandbox.model.Language;
-import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.Sizes;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.Supervisor.Mode;
@@ -41,7 +41,7 @@ record Invocation(Mode mode, List<String> argv, Map<String, String> environment,
     }
 
     /** Starts this command's interpreter ahead of time, and leaves it waiting. */
-    Invocation preparation(Profile profile) {
+    Invocation preparation(SandboxProfile profile) {
         boolean roomy = profile.customImage() == null && profile.resources().memoryBytes() >= PRELOAD_MEMORY;
         Map<String, String> variables = new LinkedHashMap<>(environment);
         variables.put(

@@ -1,7 +1,7 @@
 package io.codesandbox.sandbox;
 
 import io.codesandbox.engine.ContainerEngine;
-import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxProfile;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,7 @@ final class ProgramEnvironment {
 
     private ProgramEnvironment() {}
 
-    static Map<String, String> of(Profile profile, ContainerEngine.Image image) {
+    static Map<String, String> of(SandboxProfile profile, ContainerEngine.Image image) {
         Map<String, String> variables = new LinkedHashMap<>();
         variables.put("PATH", "/usr/local/bin:/usr/bin:/bin");
         variables.put("LANG", "C.UTF-8");

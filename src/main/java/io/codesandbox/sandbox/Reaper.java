@@ -1,6 +1,6 @@
 package io.codesandbox.sandbox;
 
-import io.codesandbox.model.Causes;
+import io.codesandbox.model.FailureText;
 import io.codesandbox.model.SandboxException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,11 +15,11 @@ class Reaper {
     private static final long AFTER_HANDSHAKE_MS = 200;
 
     private final Sessions sessions;
-    private final Sweep sweep;
-    private final Pool pool;
+    private final AbandonedContainerSweep sweep;
+    private final SparePool pool;
     private boolean firstSweep = true;
 
-    Reaper(Sessions sessions, Pool pool, Sweep sweep) {
+    Reaper(Sessions sessions, SparePool pool, AbandonedContainerSweep sweep) {
         this.pool = pool;
         this.sessions = sessions;
         this.sweep = sweep;
@@ -51,7 +51,7 @@ class Reaper {
         } catch (SandboxException e) {
             log.debug("Sweep: the engine could not be asked ({})", e.code());
             if (firstSweep) {
-                log.warn("No usable container engine yet: {}", Causes.describe(e));
+                log.warn("No usable container engine yet: {}", FailureText.describe(e));
             }
         }
         firstSweep = false;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.SandboxProperties;
-import io.codesandbox.model.Call;
-import io.codesandbox.model.Profile;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.RunResult;
+import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.Sizes;
 import io.codesandbox.model.TerminationReason;
 import io.codesandbox.supervisor.Supervisor;
@@ -42,23 +42,23 @@ final class Run implements Supervisor.Output {
     private final Invocation command;
     private final RunOptions options;
     private final int cap;
-    private final Call call;
+    private final CallContext call;
     private final long started = System.nanoTime();
-    private final Printed stdout;
-    private final Printed stderr;
+    private final CapturedOutput stdout;
+    private final CapturedOutput stderr;
     private final ByteArrayOutputStream pictures = new ByteArrayOutputStream();
     private @Nullable Exit exit;
     private boolean stateLost;
     private boolean picturesDropped;
 
-    Run(Sandbox sandbox, Invocation command, RunOptions options, SandboxProperties settings, Call call) {
+    Run(Sandbox sandbox, Invocation command, RunOptions options, SandboxProperties settings, CallContext call) {
         this.sandbox = sandbox;
         this.command = command;
         this.options = options;
         this.cap = (int) settings.maxOutputSize().toBytes();
         this.call = call;
-        this.stdout = new Printed(options.shownBytes());
-        this.stderr = new Printed(Math.max(options.shownBytes(), LAST_WORDS_BYTES));
+        this.stdout = new CapturedOutput(options.shownBytes());
+        this.stderr = new CapturedOutput(Math.max(options.shownBytes(), LAST_WORDS_BYTES));
     }
 
     /** The most that a run takes without figures: its encoded input, and two streams as bytes and as text. */
@@ -177,7 +177,7 @@ final class Run implements Supervisor.Output {
     }
 
     private @Nullable String hint(@Nullable TerminationReason reason, String lastWords, Figures figures) {
-        Profile profile = sandbox.profile();
+        SandboxProfile profile = sandbox.profile();
         List<String> hints = new ArrayList<>();
         if (stateLost) {
             hints.add("The interpreter ended, so the variables of earlier cells are lost.");

@@ -1,13 +1,17 @@
 package io.codesandbox.sandbox;
 
-import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.supervisor.Supervisor;
 import java.time.Instant;
 import java.util.Map;
 
 /** A running container and the line to its supervisor. */
 record Sandbox(
-        String name, Profile profile, Supervisor supervisor, Map<String, String> environment, Instant expiresAt) {
+        String name,
+        SandboxProfile profile,
+        Supervisor supervisor,
+        Map<String, String> environment,
+        Instant expiresAt) {
     Sandbox endingAt(Instant end) {
         return new Sandbox(name, profile, supervisor, environment, end);
     }

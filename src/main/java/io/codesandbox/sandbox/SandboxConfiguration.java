@@ -1,6 +1,6 @@
 package io.codesandbox.sandbox;
 
-import io.codesandbox.model.Causes;
+import io.codesandbox.model.FailureText;
 import io.codesandbox.model.Threads;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorClient;
@@ -47,10 +47,10 @@ class SandboxConfiguration {
         Set<String> logged = ConcurrentHashMap.newKeySet();
         // The task stays scheduled, so it may fail in the same place every second.
         scheduler.setErrorHandler(failure -> {
-            if (logged.add(Causes.locate(failure))) {
+            if (logged.add(FailureText.locate(failure))) {
                 log.error("A background task failed, and will run again", failure);
             } else {
-                log.debug("A background task failed again with {}", Causes.locate(failure));
+                log.debug("A background task failed again with {}", FailureText.locate(failure));
             }
         });
         return scheduler;

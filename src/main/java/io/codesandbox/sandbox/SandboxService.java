@@ -1,13 +1,13 @@
 package io.codesandbox.sandbox;
 
-import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
-import io.codesandbox.model.Profile;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.Sizes;
 import io.codesandbox.model.TerminationReason;
@@ -32,18 +32,18 @@ public class SandboxService implements DisposableBean {
     public record Status(int sessions, int spares, int pendingRemovals) {}
 
     private final Sessions sessions;
-    private final OneShots oneShots;
-    private final Pool pool;
-    private final Containers containers;
-    private final Profiles profiles;
+    private final OneShotRunner oneShots;
+    private final SparePool pool;
+    private final OwnedContainers containers;
+    private final SandboxProfiles profiles;
     private final SandboxProperties settings;
 
     SandboxService(
             Sessions sessions,
-            OneShots oneShots,
-            Pool pool,
-            Containers containers,
-            Profiles profiles,
+            OneShotRunner oneShots,
+            SparePool pool,
+            OwnedContainers containers,
+            SandboxProfiles profiles,
             SandboxProperties settings) {
         this.sessions = sessions;
         this.oneShots = oneShots;
@@ -53,12 +53,12 @@ public class SandboxService implements DisposableBean {
         this.settings = settings;
     }
 
-    public Created create(@Nullable String profileName, Call call) {
-        Profile profile = profiles.named(profileName);
+    public Created create(@Nullable String profileName, CallContext call) {
+        SandboxProfile profile = profiles.named(profileName);
         Session session = sessions.open(profile);
         if (!call.settle()) {
             sessions.end(session, SessionEnd.CANCELLED, call); // nobody will learn its ID
-            throw Call.cancellation();
+            throw CallContext.cancellation();
         }
         String expiresAt =
                 session.sandbox().expiresAt().truncatedTo(ChronoUnit.SECONDS).toString();
@@ -70,13 +70,13 @@ public class SandboxService implements DisposableBean {
     }
 
     /** Does not wait for a call under way. Returns false for a session that is gone already. */
-    public boolean destroy(SessionId id, Call call) {
+    public boolean destroy(SessionId id, CallContext call) {
         Optional<Session> session = sessions.lookUp(id);
         session.ifPresent(found -> remove(found, SessionEnd.DESTROYED, null, call));
         return session.isPresent();
     }
 
-    public <T> T withFiles(SessionId id, Call call, Function<Workspace, T> work) {
+    public <T> T withFiles(SessionId id, CallContext call, Function<Workspace, T> work) {
         return use(id, call, session -> work.apply(session.workspace()));
     }
 
@@ -86,7 +86,7 @@ public class SandboxService implements DisposableBean {
             WorkspacePath entrypoint,
             List<String> arguments,
             RunOptions options,
-            Call call) {
+            CallContext call) {
         return use(id, call, session -> {
             requireLanguage(session, language);
             session.workspace().requireFile(entrypoint);
@@ -95,7 +95,7 @@ public class SandboxService implements DisposableBean {
     }
 
     /** Runs code in the session's live interpreter. */
-    public RunResult runCell(SessionId id, Language language, String code, RunOptions options, Call call) {
+    public RunResult runCell(SessionId id, Language language, String code, RunOptions options, CallContext call) {
         requireSize(code);
         return use(id, call, session -> {
             requireLanguage(session, language);
@@ -103,7 +103,7 @@ public class SandboxService implements DisposableBean {
         });
     }
 
-    public RunResult runOnce(Language language, String code, RunOptions options, Call call) {
+    public RunResult runOnce(Language language, String code, RunOptions options, CallContext call) {
         requireSize(code);
         return oneShots.run(profiles.forOneShot(language), code, options, call);
     }
@@ -125,7 +125,7 @@ public class SandboxService implements DisposableBean {
         containers.closeAll();
     }
 
-    private <T> T use(SessionId id, Call call, Function<Session, T> work) {
+    private <T> T use(SessionId id, CallContext call, Function<Session, T> work) {
         Session session = sessions.find(id);
         sessions.expireIfDue(session, call);
         session.enter();
@@ -164,7 +164,7 @@ public class SandboxService implements DisposableBean {
         }
     }
 
-    private RunResult run(Session session, Invocation command, RunOptions options, Call call) {
+    private RunResult run(Session session, Invocation command, RunOptions options, CallContext call) {
         call.reserveMemory(Run.heapBytes(command.code(), options));
         Duration timeout = options.timeout();
         Duration remaining = session.remainingLifetime();
@@ -184,7 +184,7 @@ public class SandboxService implements DisposableBean {
         }
     }
 
-    private RunResult conclude(Session session, RunResult result, Call call) {
+    private RunResult conclude(Session session, RunResult result, CallContext call) {
         boolean cancelled = !call.settle();
         if (result.terminationReason() == TerminationReason.SESSION_EXPIRED) {
             remove(session, SessionEnd.LIFETIME, result, call);
@@ -198,13 +198,13 @@ public class SandboxService implements DisposableBean {
                     .beside(result);
         }
         if (cancelled) {
-            throw Call.cancellation().beside(result);
+            throw CallContext.cancellation().beside(result);
         }
         return result;
     }
 
     /** The stream broke: because the session was ended or ran out meanwhile, or because something is wrong. */
-    private SandboxException lost(Session session, SupervisorException cause, @Nullable Run run, Call call) {
+    private SandboxException lost(Session session, SupervisorException cause, @Nullable Run run, CallContext call) {
         RunResult output = run == null ? null : run.result(false);
         SessionEnd earlier = session.ending();
         if (earlier != null) {
@@ -212,13 +212,15 @@ public class SandboxService implements DisposableBean {
         }
         boolean expired = session.remainingLifetime().toMillis() <= 0;
         remove(session, expired ? SessionEnd.LIFETIME : SessionEnd.BROKEN, output, call);
-        return (expired ? SessionEnd.LIFETIME.refusal() : Breakdowns.explain(cause, run != null && !run.endedCleanly()))
+        return (expired
+                        ? SessionEnd.LIFETIME.refusal()
+                        : SupervisorFailures.explain(cause, run != null && !run.endedCleanly()))
                 .beside(output);
     }
 
-    private void remove(Session session, SessionEnd reason, @Nullable RunResult output, Call call) {
+    private void remove(Session session, SessionEnd reason, @Nullable RunResult output, CallContext call) {
         if (!sessions.end(session, reason, call)) {
-            throw Breakdowns.removalFailed().beside(output);
+            throw SupervisorFailures.removalFailed().beside(output);
         }
     }
 }

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.codesandbox.audit.AuditLog;
 import io.codesandbox.audit.AuditRecord;
 import io.codesandbox.config.SandboxProperties;
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.Profile;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.SessionId;
 import java.time.Clock;
 import java.time.Duration;
@@ -25,8 +25,8 @@ import org.springframework.stereotype.Component;
 class Sessions {
     private static final int REMEMBERED_ENDINGS = 1024;
 
-    private final Containers containers;
-    private final Pool pool;
+    private final OwnedContainers containers;
+    private final SparePool pool;
     private final SandboxProperties settings;
     private final AuditLog audit;
     private final Clock clock;
@@ -34,7 +34,7 @@ class Sessions {
     private final Map<SessionId, Session> open = new HashMap<>();
     private final Map<SessionId, SessionEnd> ended = new LinkedHashMap<>();
 
-    Sessions(Containers containers, Pool pool, SandboxProperties settings, AuditLog audit, Clock clock) {
+    Sessions(OwnedContainers containers, SparePool pool, SandboxProperties settings, AuditLog audit, Clock clock) {
         this.containers = containers;
         this.pool = pool;
         this.settings = settings;
@@ -43,7 +43,7 @@ class Sessions {
         this.slots = new Semaphore(settings.maxSessions());
     }
 
-    Session open(Profile profile) {
+    Session open(SandboxProfile profile) {
         if (!slots.tryAcquire()) {
             throw new SandboxException(
                     ErrorCode.SESSION_LIMIT_EXCEEDED,
@@ -52,7 +52,7 @@ class Sessions {
         }
         try {
             Session session =
-                    new Session(pool.take(profile, Pool.Use.SESSION, settings.maxLifetime()), settings, clock);
+                    new Session(pool.take(profile, SparePool.Use.SESSION, settings.maxLifetime()), settings, clock);
             synchronized (this) {
                 open.put(session.id(), session);
             }
@@ -84,12 +84,12 @@ class Sessions {
     }
 
     /** Ends a session and removes its container, and returns whether that is gone. Every expiry is audited here. */
-    boolean end(Session session, SessionEnd reason, Call call) {
+    boolean end(Session session, SessionEnd reason, CallContext call) {
         return remove(session, session.end(reason) && reason.isExpiry(), call);
     }
 
     /** Ends a session whose time is up. */
-    void expireIfDue(Session session, Call call) {
+    void expireIfDue(Session session, CallContext call) {
         if (session.expireIfDue()) {
             remove(session, true, call);
         }
@@ -97,7 +97,10 @@ class Sessions {
 
     /** Stops every session whose time is up before waiting for the engine to remove any. */
     void expireDue() {
-        all().stream().filter(Session::expireIfDue).toList().forEach(session -> remove(session, true, new Call()));
+        all().stream()
+                .filter(Session::expireIfDue)
+                .toList()
+                .forEach(session -> remove(session, true, new CallContext()));
     }
 
     void retryRemovals() {
@@ -107,13 +110,13 @@ class Sessions {
                 .forEach(this::release);
     }
 
-    private boolean remove(Session session, boolean justExpired, Call call) {
+    private boolean remove(Session session, boolean justExpired, CallContext call) {
         long started = System.nanoTime();
         boolean gone = containers.remove(session.sandbox().name());
         if (gone) {
             release(session);
         }
-        call.cleanedUp(gone ? Call.Cleanup.REMOVED : Call.Cleanup.FAILED);
+        call.cleanedUp(gone ? CallContext.Cleanup.REMOVED : CallContext.Cleanup.FAILED);
         if (justExpired) {
             Duration took = Duration.ofNanos(System.nanoTime() - started);
             audit.write(new AuditRecord("expire_session", session.id(), ErrorCode.SESSION_EXPIRED, took)

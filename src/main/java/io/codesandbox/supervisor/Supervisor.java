@@ -1,6 +1,6 @@
 package io.codesandbox.supervisor;
 
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
 import java.io.Closeable;
@@ -132,7 +132,7 @@ public interface Supervisor extends AutoCloseable {
     void shortenLifetime(Duration remaining);
 
     /** Runs a program until it ends, meets a limit or the call is cancelled. */
-    Exit run(Program program, Output output, Call call);
+    Exit run(Program program, Output output, CallContext call);
 
     /** Ends the sandbox, and any method that is under way. Safe from any thread. */
     @Override

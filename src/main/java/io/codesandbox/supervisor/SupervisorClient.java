@@ -3,7 +3,7 @@ package io.codesandbox.supervisor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.AwakeClock;
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.Sizes;
 import io.codesandbox.model.Threads;
@@ -155,7 +155,7 @@ public final class SupervisorClient implements Supervisor {
     }
 
     @Override
-    public Exit run(Program program, Output output, Call call) {
+    public Exit run(Program program, Output output, CallContext call) {
         int number = ++runs;
         tellInChunks(() -> new Request(Request.INPUT).number(STDIN, 1), UTF_8.encode(program.stdin()));
         tellInChunks(() -> new Request(Request.INPUT).number(CODE, 1), UTF_8.encode(program.code()));

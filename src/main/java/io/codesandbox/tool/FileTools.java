@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.codesandbox.mcp.Range;
+import io.codesandbox.mcp.ToolBean;
 import io.codesandbox.mcp.ToolCall;
-import io.codesandbox.mcp.Toolbox;
-import io.codesandbox.mcp.Traits;
+import io.codesandbox.mcp.ToolHints;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
@@ -30,7 +30,7 @@ import org.springframework.stereotype.Component;
 
 /** A session's files. */
 @Component
-class FileTools implements Toolbox {
+class FileTools implements ToolBean {
     private static final String PATH = "Relative to the workspace, such as src/a.js.";
 
     enum WriteFormat {
@@ -57,16 +57,18 @@ class FileTools implements Toolbox {
             WriteFormat format) {}
 
     record WriteRequest(
-            @ToolParam(description = ToolTerms.SESSION_ID) String sessionId,
+            @ToolParam(description = ToolDescriptions.SESSION_ID)
+            String sessionId,
 
             @ToolParam(description = "1 to 100 files.") @Range(min = 1, max = "100")
             List<FileContent> files,
 
-            @ToolParam(required = false, description = ToolTerms.OVERWRITE) @Nullable
+            @ToolParam(required = false, description = ToolDescriptions.OVERWRITE) @Nullable
             Boolean overwrite) {}
 
     record ListRequest(
-            @ToolParam(description = ToolTerms.SESSION_ID) String sessionId,
+            @ToolParam(description = ToolDescriptions.SESSION_ID)
+            String sessionId,
 
             @ToolParam(required = false, description = "The folder. Default '.', the workspace.") @Nullable
             String path,
@@ -80,7 +82,9 @@ class FileTools implements Toolbox {
             Integer maxDepth) {}
 
     record ReadRequest(
-            @ToolParam(description = ToolTerms.SESSION_ID) String sessionId,
+            @ToolParam(description = ToolDescriptions.SESSION_ID)
+            String sessionId,
+
             @ToolParam(description = PATH) String path,
 
             @ToolParam(required = false, description = "Bytes to return: 1 to 2097152, default 65536.")
@@ -103,7 +107,9 @@ class FileTools implements Toolbox {
             ReadFormat format) {}
 
     record EditRequest(
-            @ToolParam(description = ToolTerms.SESSION_ID) String sessionId,
+            @ToolParam(description = ToolDescriptions.SESSION_ID)
+            String sessionId,
+
             @ToolParam(description = PATH) String path,
 
             @ToolParam(description = "The exact text to replace. It must occur once, unless replace_all is true.")
@@ -115,7 +121,8 @@ class FileTools implements Toolbox {
             Boolean replaceAll) {}
 
     record DeleteRequest(
-            @ToolParam(description = ToolTerms.SESSION_ID) String sessionId,
+            @ToolParam(description = ToolDescriptions.SESSION_ID)
+            String sessionId,
 
             @ToolParam(description = "1 to 100 files, relative to the workspace.") @Range(min = 1, max = "100")
             List<String> paths) {}
@@ -126,7 +133,7 @@ class FileTools implements Toolbox {
         this.sandboxes = sandboxes;
     }
 
-    @Traits(title = "Write files", destructive = true)
+    @ToolHints(title = "Write files", destructive = true)
     @Tool(name = "write_files", description = """
             Writes files into a sandbox's workspace, making folders as needed. If one is refused, none is written. \
             At most {request_size} a call, and {entries} files and folders a workspace.""")
@@ -152,7 +159,7 @@ class FileTools implements Toolbox {
         return inWorkspace(request.sessionId(), call, workspace -> workspace.write(files, overwrite));
     }
 
-    @Traits(title = "List files", readOnly = true)
+    @ToolHints(title = "List files", readOnly = true)
     @Tool(
             name = "list_files",
             description = "Lists a sandbox's files and folders with their sizes, sorted, at most 1000.")
@@ -165,7 +172,7 @@ class FileTools implements Toolbox {
         return listed;
     }
 
-    @Traits(title = "Read file", readOnly = true, outputSchema = false)
+    @ToolHints(title = "Read file", readOnly = true, outputSchema = false)
     @Tool(name = "read_file", description = "Reads a file from a sandbox's workspace. size is that of the whole file.")
     FileResults.Read read(ReadRequest request, ToolCall call) {
         WorkspacePath path = WorkspacePath.of(request.path(), "path");
@@ -185,7 +192,7 @@ class FileTools implements Toolbox {
         });
     }
 
-    @Traits(title = "Edit file", destructive = true)
+    @ToolHints(title = "Edit file", destructive = true)
     @Tool(
             name = "edit_file",
             description = "Replaces text in a text file of up to {file_size}, which saves sending all of it again.")
@@ -199,7 +206,7 @@ class FileTools implements Toolbox {
                 workspace -> workspace.contents().edit(path, request.oldText(), request.newText(), all, call.call()));
     }
 
-    @Traits(title = "Delete files", destructive = true)
+    @ToolHints(title = "Delete files", destructive = true)
     @Tool(
             name = "delete_files",
             description =

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.mcp.Range;
+import io.codesandbox.mcp.ToolBean;
 import io.codesandbox.mcp.ToolCall;
-import io.codesandbox.mcp.Toolbox;
-import io.codesandbox.mcp.Traits;
+import io.codesandbox.mcp.ToolHints;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.RunResult;
@@ -25,7 +25,7 @@ import org.springframework.stereotype.Component;
 
 /** Running a session's files, and snippets. */
 @Component
-class RunTools implements Toolbox {
+class RunTools implements ToolBean {
     private static final int MAX_ARGUMENT_BYTES = 4096;
     private static final String RESULT =
             " Returns exit_code, stdout and stderr; a program that prints over {output_size} to either is killed.";
@@ -42,7 +42,8 @@ class RunTools implements Toolbox {
     }
 
     record FileRequest(
-            @ToolParam(description = ToolTerms.SESSION_ID) String sessionId,
+            @ToolParam(description = ToolDescriptions.SESSION_ID)
+            String sessionId,
 
             @ToolParam(description = "The file to run, relative to the workspace.")
             String entrypoint,
@@ -52,15 +53,15 @@ class RunTools implements Toolbox {
             @Nullable
             List<String> arguments,
 
-            @ToolParam(required = false, description = ToolTerms.TIMEOUT)
+            @ToolParam(required = false, description = ToolDescriptions.TIMEOUT)
             @Range(min = 1, max = "{max_timeout}")
             @Nullable
             Integer timeoutSeconds,
 
-            @ToolParam(required = false, description = ToolTerms.STDIN) @Nullable
+            @ToolParam(required = false, description = ToolDescriptions.STDIN) @Nullable
             String stdin,
 
-            @ToolParam(required = false, description = ToolTerms.MAX_OUTPUT)
+            @ToolParam(required = false, description = ToolDescriptions.MAX_OUTPUT)
             @Range(min = 1, max = "{max_output}")
             @Nullable
             Integer maxOutputBytes)
@@ -75,15 +76,15 @@ class RunTools implements Toolbox {
                     expression's value is printed, and nothing runs between calls. {failure_policy}""") @Nullable
             String sessionId,
 
-            @ToolParam(required = false, description = ToolTerms.TIMEOUT)
+            @ToolParam(required = false, description = ToolDescriptions.TIMEOUT)
             @Range(min = 1, max = "{max_timeout}")
             @Nullable
             Integer timeoutSeconds,
 
-            @ToolParam(required = false, description = ToolTerms.STDIN) @Nullable
+            @ToolParam(required = false, description = ToolDescriptions.STDIN) @Nullable
             String stdin,
 
-            @ToolParam(required = false, description = ToolTerms.MAX_OUTPUT)
+            @ToolParam(required = false, description = ToolDescriptions.MAX_OUTPUT)
             @Range(min = 1, max = "{max_output}")
             @Nullable
             Integer maxOutputBytes)
@@ -97,7 +98,7 @@ class RunTools implements Toolbox {
         this.settings = settings;
     }
 
-    @Traits(title = "Run a JavaScript file", destructive = true)
+    @ToolHints(title = "Run a JavaScript file", destructive = true)
     @Tool(
             name = "run_javascript",
             description =
@@ -107,7 +108,7 @@ class RunTools implements Toolbox {
         return runFile(Language.JAVASCRIPT, request, call);
     }
 
-    @Traits(title = "Run a Python file", destructive = true)
+    @ToolHints(title = "Run a Python file", destructive = true)
     @Tool(
             name = "run_python",
             description = "Runs a .py file of a Python sandbox, such as profile 'python-offline'." + RESULT
@@ -116,7 +117,7 @@ class RunTools implements Toolbox {
         return runFile(Language.PYTHON, request, call);
     }
 
-    @Traits(title = "Run JavaScript code", destructive = true)
+    @ToolHints(title = "Run JavaScript code", destructive = true)
     @Tool(name = "run_js_code", description = """
             Runs JavaScript offline. Without session_id it is a script in a fresh container, so nothing carries over: print \
             what you want to see. import, require and top-level await all work. It has {javascript}""" + RESULT)
@@ -124,7 +125,7 @@ class RunTools implements Toolbox {
         return runCode(Language.JAVASCRIPT, request, call);
     }
 
-    @Traits(title = "Run Python code", destructive = true, outputSchema = false)
+    @ToolHints(title = "Run Python code", destructive = true, outputSchema = false)
     @Tool(name = "run_python_code", description = """
             Runs Python offline. Without session_id it is a script in a fresh container, so nothing carries over: print \
             what you want to see. matplotlib figures that are shown or left open come back as images. It has {python}""" + RESULT)

@@ -1,8 +1,8 @@
 package io.codesandbox.tool;
 
+import io.codesandbox.mcp.ToolBean;
 import io.codesandbox.mcp.ToolCall;
-import io.codesandbox.mcp.Toolbox;
-import io.codesandbox.mcp.Traits;
+import io.codesandbox.mcp.ToolHints;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.sandbox.SandboxService;
 import org.jspecify.annotations.Nullable;
@@ -12,13 +12,14 @@ import org.springframework.stereotype.Component;
 
 /** Opening and closing sessions. */
 @Component
-class SessionTools implements Toolbox {
+class SessionTools implements ToolBean {
     record CreateRequest(
             @ToolParam(required = false, description = "Default 'javascript-offline'. One of: {profiles}") @Nullable
             String profile) {}
 
     record DestroyRequest(
-            @ToolParam(description = ToolTerms.SESSION_ID) String sessionId) {}
+            @ToolParam(description = ToolDescriptions.SESSION_ID)
+            String sessionId) {}
 
     record Destroyed(boolean destroyed) {}
 
@@ -28,7 +29,7 @@ class SessionTools implements Toolbox {
         this.sandboxes = sandboxes;
     }
 
-    @Traits(title = "Create sandbox")
+    @ToolHints(title = "Create sandbox")
     @Tool(name = "create_sandbox", description = """
             Starts an offline container with an empty workspace, for code in several files or steps. It lasts \
             {lifetime} s, or until it has been idle for {idle} s. At most {sessions} can be open.""")
@@ -36,7 +37,7 @@ class SessionTools implements Toolbox {
         return sandboxes.create(request.profile(), call.call());
     }
 
-    @Traits(title = "Destroy sandbox", destructive = true, queued = false)
+    @ToolHints(title = "Destroy sandbox", destructive = true, queued = false)
     @Tool(name = "destroy_sandbox", description = """
             Removes a sandbox and its files, and stops any program in it. destroyed is false if it was gone already.""")
     Destroyed destroy(DestroyRequest request, ToolCall call) {

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.mcp.Range;
+import io.codesandbox.mcp.ToolBean;
 import io.codesandbox.mcp.ToolCall;
-import io.codesandbox.mcp.Toolbox;
-import io.codesandbox.mcp.Traits;
-import io.codesandbox.model.Call;
+import io.codesandbox.mcp.ToolHints;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.Export;
@@ -25,9 +25,10 @@ import org.springframework.stereotype.Component;
 
 /** Copying between a workspace and the folders that the operator names. A tool is offered only with its folder. */
 @Component
-class TransferTools implements Toolbox {
+class TransferTools implements ToolBean {
     record TransferRequest(
-            @ToolParam(description = ToolTerms.SESSION_ID) String sessionId,
+            @ToolParam(description = ToolDescriptions.SESSION_ID)
+            String sessionId,
 
             @ToolParam(
                     description =
@@ -35,12 +36,12 @@ class TransferTools implements Toolbox {
             @Range(min = 1, max = "100")
             List<String> paths,
 
-            @ToolParam(required = false, description = ToolTerms.OVERWRITE) @Nullable
+            @ToolParam(required = false, description = ToolDescriptions.OVERWRITE) @Nullable
             Boolean overwrite) {}
 
     private interface Direction {
         FileResults.Written run(
-                Path folder, List<WorkspacePath> paths, boolean overwrite, Workspace workspace, Call call);
+                Path folder, List<WorkspacePath> paths, boolean overwrite, Workspace workspace, CallContext call);
     }
 
     private final SandboxService sandboxes;
@@ -56,7 +57,7 @@ class TransferTools implements Toolbox {
         return (tool.equals("import_files") ? settings.importFolder() : settings.exportFolder()).isPresent();
     }
 
-    @Traits(title = "Import files", destructive = true)
+    @ToolHints(title = "Import files", destructive = true)
     @Tool(name = "import_files", description = """
             Copies files from the user's import folder into a sandbox, up to the workspace's size. Use it for data, \
             which then does not pass through you. Links are refused.""")
@@ -64,7 +65,7 @@ class TransferTools implements Toolbox {
         return transfer(Import::run, settings.importFolder().orElseThrow(), request, call);
     }
 
-    @Traits(title = "Export files", destructive = true)
+    @ToolHints(title = "Export files", destructive = true)
     @Tool(name = "export_files", description = """
             Copies files from a sandbox into the user's export folder, where they outlive it. Dot-files, links and \
             executable bits are not exported.""")

@@ -7,7 +7,7 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import io.codesandbox.config.SettingsFixture;
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SessionId;
@@ -69,7 +69,7 @@ class AuditLogTest {
                         .run(run)
                         .count(AuditRecord.Count.FILE_COUNT, 2)
                         .count(AuditRecord.Count.SUBMITTED_BYTES, 3)
-                        .cleanup(Call.Cleanup.REMOVED));
+                        .cleanup(CallContext.Cleanup.REMOVED));
         assertThat(AuditLines.in(file)).containsExactly(JsonMapper.shared().readTree("""
                 {"timestamp": "2030-01-01T00:00:00.123Z", "tool": "run_javascript", "session_hash": "ba7816bf8f01cfea",
                  "result": "UNSAFE_FILE_TYPE", "duration_ms": 12, "exit_code": 124, "timed_out": true, "file_count": 2,

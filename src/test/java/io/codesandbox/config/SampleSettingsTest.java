@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.cli.CommandLine;
 import io.codesandbox.model.Language;
-import io.codesandbox.model.Profile;
 import io.codesandbox.model.Resources;
+import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.Sizes;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
@@ -47,7 +47,7 @@ class SampleSettingsTest {
                 .usingRecursiveComparison()
                 .ignoringFields("profiles")
                 .isEqualTo(bind(""));
-        Profile large = new Profiles(settings, "", "").named("python-large");
+        SandboxProfile large = new SandboxProfiles(settings, "", "").named("python-large");
         assertThat(large.language()).isEqualTo(Language.PYTHON);
         assertThat(large.customImage()).isNull();
         assertThat(large.resources()).isEqualTo(new Resources(2048L * Sizes.MIB, 2, 128, 512L * Sizes.MIB));
@@ -74,7 +74,7 @@ class SampleSettingsTest {
         assertThat(settings.runtime()).isEqualTo("runsc");
         assertThat(settings.kubernetes().nodeLabels()).containsEntry("pool", "sandboxes");
         assertThat(settings.passThroughEnv()).containsExactly("REPORT_LOCALE", "REPORT_YEAR");
-        Profile extra = new Profiles(settings, "", "").named("python-extra");
+        SandboxProfile extra = new SandboxProfiles(settings, "", "").named("python-extra");
         assertThat(extra.customImage()).isEqualTo("python-extra:1");
         assertThat(extra.description()).isEqualTo("Python 3 with PyYAML");
     }

@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class SandboxPropertiesTest {
     private static String startUpMessage(String... pairs) {
-        Throwable failure = catchThrowable(() -> new Profiles(SettingsFixture.of(pairs), "", ""));
+        Throwable failure = catchThrowable(() -> new SandboxProfiles(SettingsFixture.of(pairs), "", ""));
         assertThat(failure).as("a failed start").isNotNull();
         String message = StartupFailures.explain(failure);
         assertThat(message).hasLineCount(1).doesNotContain("Exception");
@@ -55,7 +55,7 @@ class SandboxPropertiesTest {
     })
     void aRangeIncludesItsEndsAndIsStatedWhenMissed(String key, int min, int max) {
         for (int value : List.of(min, max)) {
-            assertThatCode(() -> new Profiles(SettingsFixture.of(key + "=" + value), "", ""))
+            assertThatCode(() -> new SandboxProfiles(SettingsFixture.of(key + "=" + value), "", ""))
                     .doesNotThrowAnyException();
         }
         for (int value : List.of(min - 1, max + 1)) {

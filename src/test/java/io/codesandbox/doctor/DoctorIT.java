@@ -3,14 +3,14 @@ package io.codesandbox.doctor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.SettingsConfiguration;
 import io.codesandbox.engine.ContainerEngine;
-import io.codesandbox.engine.EnginesWord;
 import io.codesandbox.engine.Inspector;
+import io.codesandbox.engine.ReportedLimits;
 import io.codesandbox.engine.docker.DockerConfiguration;
-import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.testing.Command;
 import io.codesandbox.testing.TestEngine;
 import java.io.ByteArrayOutputStream;
@@ -104,7 +104,10 @@ class DoctorIT {
                                     new StartedByHand(context.getBean(ContainerEngine.class), flags),
                                     context.getBean(Inspector.class),
                                     context.getBean(SandboxProperties.class))
-                            .examine(List.of(context.getBean(Profiles.class).named(null)), report);
+                            .examine(
+                                    List.of(context.getBean(SandboxProfiles.class)
+                                            .named(null)),
+                                    report);
                     int exitCode = report.finish();
                     assertThat(exitCode).isEqualTo(out.toString(UTF_8).contains("\"fail\"") ? 1 : 0);
                 });
@@ -127,7 +130,7 @@ class DoctorIT {
                         process.getInputStream(),
                         process.getOutputStream(),
                         process.getOutputStream(),
-                        new EnginesWord(List.of(), false));
+                        new ReportedLimits(List.of(), false));
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -139,7 +142,7 @@ class DoctorIT {
         }
 
         @Override
-        public Image resolve(Profile profile) {
+        public Image resolve(SandboxProfile profile) {
             return real.resolve(profile);
         }
 

@@ -53,7 +53,7 @@ class DiagnosisIT {
             assertThat(server.finish())
                     .containsPattern("DEBUG: \\d{4}-\\S+Z \\[call 1] create_sandbox ended with ok after \\d+ ms")
                     .containsSubsequence(
-                            "[call 1] Pool: no spare is ready for javascript-offline sessions",
+                            "[call 1] SparePool: no spare is ready for javascript-offline sessions",
                             "[call 3] run_javascript started",
                             "[call 3] Supervisor request RUN",
                             "[call 3] The program ended as EXITED with code 1",

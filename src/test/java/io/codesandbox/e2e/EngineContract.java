@@ -5,12 +5,12 @@ import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SettingsConfiguration;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.docker.DockerConfiguration;
 import io.codesandbox.engine.kubernetes.KubernetesConfiguration;
-import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Command;
 import io.codesandbox.testing.EngineUnderTest;
@@ -299,7 +299,7 @@ abstract class EngineContract {
     }
 
     interface EngineWork {
-        void run(ContainerEngine containers, ContainerEngine.Image image, Profile profile) throws Exception;
+        void run(ContainerEngine containers, ContainerEngine.Image image, SandboxProfile profile) throws Exception;
     }
 
     void withEngine(EngineWork work) {
@@ -309,7 +309,8 @@ abstract class EngineContract {
                 .withPropertyValues(engine().settings().toArray(String[]::new))
                 .run(context -> {
                     ContainerEngine containers = context.getBean(ContainerEngine.class);
-                    Profile profile = context.getBean(Profiles.class).named(null);
+                    SandboxProfile profile =
+                            context.getBean(SandboxProfiles.class).named(null);
                     work.run(containers, containers.resolve(profile), profile);
                 });
     }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.codesandbox.model.Language;
-import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
@@ -80,7 +80,8 @@ abstract class LocalEngineContract extends EngineContract {
             assertThat(refused.at("/error/message").asString()).contains("CODE_SANDBOX_RUNTIME");
         }
         withEngine((containers, image, profile) -> {
-            Profile absent = new Profile("absent", Language.PYTHON, "localhost/absent:1", "", profile.resources());
+            SandboxProfile absent =
+                    new SandboxProfile("absent", Language.PYTHON, "localhost/absent:1", "", profile.resources());
             assertThatThrownBy(() -> containers.resolve(absent)).hasMessageContaining("never pulls");
         });
     }

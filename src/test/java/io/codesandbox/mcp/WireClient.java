@@ -46,7 +46,7 @@ public final class WireClient implements AutoCloseable {
     private int lastLineBytes;
 
     public WireClient(SandboxRig rig) throws IOException {
-        Catalog catalog = catalog(rig);
+        ToolCatalog catalog = catalog(rig);
         McpConfiguration configuration = new McpConfiguration();
         transport = configuration.stdioTransport(
                 new StdioTransport.Streams(Channels.newInputStream(stdin.source()), new LineCollector()),
@@ -61,15 +61,17 @@ public final class WireClient implements AutoCloseable {
         });
     }
 
-    private static Catalog catalog(SandboxRig rig) {
+    private static ToolCatalog catalog(SandboxRig rig) {
         try (var tools = new AnnotationConfigApplicationContext()) {
             List.of(rig.service, rig.settings, rig.profiles)
                     .forEach(bean -> tools.getBeanFactory()
                             .registerSingleton(bean.getClass().getName(), bean));
             tools.scan("io.codesandbox.tool");
             tools.refresh();
-            return new Catalog(
-                    List.copyOf(tools.getBeansOfType(Toolbox.class).values()), tools.getBean(Terms.class), rig.audit);
+            return new ToolCatalog(
+                    List.copyOf(tools.getBeansOfType(ToolBean.class).values()),
+                    tools.getBean(DescriptionPlaceholders.class),
+                    rig.audit);
         }
     }
 

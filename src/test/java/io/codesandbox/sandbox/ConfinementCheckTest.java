@@ -3,9 +3,9 @@ package io.codesandbox.sandbox;
 import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.engine.EnginesWord;
+import io.codesandbox.engine.ReportedLimits;
 import io.codesandbox.engine.Requirement;
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Resources;
 import io.codesandbox.supervisor.Confinement;
@@ -26,12 +26,12 @@ class ConfinementCheckTest {
     private static final long MEMORY = 512L << 20;
     private static final long NONE = Confinement.NO_LIMIT;
     private static final Resources ASKED = new Resources(MEMORY, 1, 128, 64L << 20);
-    private static final EnginesWord SOUND_ENGINE =
-            new EnginesWord(List.of(new Requirement("the CPU limit", true)), false);
+    private static final ReportedLimits SOUND_ENGINE =
+            new ReportedLimits(List.of(new Requirement("the CPU limit", true)), false);
     private static final Set<Safeguard> ON_LINUX = EnumSet.complementOf(EnumSet.of(Safeguard.GVISOR));
     private static final Set<Safeguard> ON_GVISOR = EnumSet.complementOf(EnumSet.of(Safeguard.ENGINE_FILTER));
 
-    private static List<String> lacks(Confinement found, EnginesWord word) {
+    private static List<String> lacks(Confinement found, ReportedLimits word) {
         return ConfinementCheck.shortfalls(found, ASKED, word).stream()
                 .map(ConfinementCheck.Shortfall::what)
                 .toList();
@@ -63,12 +63,12 @@ class ConfinementCheckTest {
     void underGvisorTheEnginesWordStandsInForAllButMemory() {
         Confinement limited = new Confinement(MEMORY, NONE, NONE, NONE, ON_GVISOR);
         Confinement larger = new Confinement(2 * MEMORY, NONE, NONE, NONE, ON_GVISOR);
-        EnginesWord doubtful = new EnginesWord(List.of(new Requirement("the CPU limit", false)), false);
+        ReportedLimits doubtful = new ReportedLimits(List.of(new Requirement("the CPU limit", false)), false);
 
         assertThat(lacks(limited, SOUND_ENGINE)).isEmpty();
         assertThat(lacks(limited, doubtful)).containsExactly("the CPU limit");
         assertThat(lacks(larger, SOUND_ENGINE)).containsExactly("the memory limit");
-        assertThat(lacks(larger, EnginesWord.CHECKED_POD)).isEmpty();
+        assertThat(lacks(larger, ReportedLimits.CHECKED_POD)).isEmpty();
     }
 
     @Test
@@ -76,7 +76,7 @@ class ConfinementCheckTest {
         SandboxRig rig = new SandboxRig(folder);
         rig.onGreeting = supervisor -> supervisor.confinement = new Confinement(NONE, 0, NONE, NONE, ON_LINUX);
 
-        assertThat(assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, () -> rig.runOnce(new Call())))
+        assertThat(assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, () -> rig.runOnce(new CallContext())))
                 .hasMessageContaining("without the memory limit, the CPU limit, the process limit")
                 .hasMessageContaining("systemd as the cgroup manager");
         assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, rig::open);

@@ -5,7 +5,7 @@ import static io.codesandbox.model.Refusals.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.Sizes;
@@ -55,7 +55,7 @@ class EditTest {
 
     private static FileResults.Edited edit(SandboxRig rig, SessionId id, String old, boolean all) {
         return inBackground(() -> rig.files(
-                        id, files -> files.contents().edit(SandboxRig.path("file"), old, "€", all, new Call())))
+                        id, files -> files.contents().edit(SandboxRig.path("file"), old, "€", all, new CallContext())))
                 .join();
     }
 }

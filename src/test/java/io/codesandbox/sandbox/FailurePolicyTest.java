@@ -5,7 +5,7 @@ import static io.codesandbox.model.Background.waitFor;
 import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SessionId;
@@ -30,7 +30,7 @@ class FailurePolicyTest {
     @TempDir
     Path folder;
 
-    private final Call call = new Call();
+    private final CallContext call = new CallContext();
     private SandboxRig rig;
     private SessionId id;
 
@@ -214,7 +214,7 @@ class FailurePolicyTest {
         Random random = new Random(20_300_101);
         for (int round = 0; round < 400; round++) {
             open(true);
-            Call racing = new Call();
+            CallContext racing = new CallContext();
             CountDownLatch started = new CountDownLatch(1);
             int programSteps = random.nextInt(20);
             int cancelSteps = random.nextInt(20);

@@ -1,10 +1,10 @@
 package io.codesandbox.sandbox;
 
 import io.codesandbox.engine.ContainerEngine;
-import io.codesandbox.engine.EnginesWord;
+import io.codesandbox.engine.ReportedLimits;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.Profile;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SandboxProfile;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ final class FakeEngine implements ContainerEngine {
     }
 
     @Override
-    public Image resolve(Profile profile) {
+    public Image resolve(SandboxProfile profile) {
         requireAvailable();
         return new Image("sha256:" + profile.name(), Map.of());
     }
@@ -43,7 +43,7 @@ final class FakeEngine implements ContainerEngine {
         containers.add(launch.name());
         onStart.run();
         return new Attachment(
-                InputStream.nullInputStream(), OutputStream.nullOutputStream(), () -> {}, EnginesWord.CHECKED_POD);
+                InputStream.nullInputStream(), OutputStream.nullOutputStream(), () -> {}, ReportedLimits.CHECKED_POD);
     }
 
     @Override

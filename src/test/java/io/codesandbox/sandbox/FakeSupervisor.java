@@ -2,7 +2,7 @@ package io.codesandbox.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.Utf8;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.Confinement;
@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
 public final class FakeSupervisor implements Supervisor {
     /** Stands in for a program. */
     public interface Script {
-        Exit play(FakeSupervisor sandbox, Output output, Call call);
+        Exit play(FakeSupervisor sandbox, Output output, CallContext call);
     }
 
     final Map<String, byte[]> files = new ConcurrentHashMap<>();
@@ -157,7 +157,7 @@ public final class FakeSupervisor implements Supervisor {
     }
 
     @Override
-    public Exit run(Program program, Output output, Call call) {
+    public Exit run(Program program, Output output, CallContext call) {
         programs.add(program);
         return script.get().play(this, output, call);
     }

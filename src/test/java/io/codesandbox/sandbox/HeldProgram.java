@@ -2,7 +2,7 @@ package io.codesandbox.sandbox;
 
 import static io.codesandbox.model.Background.waitFor;
 
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorException;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +22,7 @@ public final class HeldProgram implements FakeSupervisor.Script {
     }
 
     @Override
-    public Supervisor.Exit play(FakeSupervisor sandbox, Supervisor.Output output, Call call) {
+    public Supervisor.Exit play(FakeSupervisor sandbox, Supervisor.Output output, CallContext call) {
         int printed = FakeSupervisor.print(output, "partial");
         call.onCancel(() -> end(Supervisor.Ending.CANCELLED));
         started.countDown();

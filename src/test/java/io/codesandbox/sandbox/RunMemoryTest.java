@@ -4,7 +4,7 @@ import static io.codesandbox.model.Background.inBackground;
 import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.MemoryBudget;
@@ -30,15 +30,17 @@ class RunMemoryTest {
     void aRunWithLargeOutputIsRefusedUnstartedAndKeepsItsSessionOrItsTurn() {
         SandboxRig rig = new SandboxRig(folder, "max-one-shot-runs=1");
         SessionId id = rig.open();
-        Call other = new Call(budget);
+        CallContext other = new CallContext(budget);
         other.reserveMemory(Sizes.MIB);
-        Call call = new Call(budget);
+        CallContext call = new CallContext(budget);
         assertRefused(ErrorCode.SESSION_LIMIT_EXCEEDED, () -> rig.run(id, call));
-        assertRefused(ErrorCode.SESSION_LIMIT_EXCEEDED, () -> rig.runOnce(new Call(budget)));
+        assertRefused(ErrorCode.SESSION_LIMIT_EXCEEDED, () -> rig.runOnce(new CallContext(budget)));
         assertThat(rig.supervisor().programs).isEmpty();
         rig.assertKept(id, call);
         other.releaseMemory();
-        assertThat(inBackground(() -> rig.runOnce(new Call(budget))).join().stdout())
+        assertThat(inBackground(() -> rig.runOnce(new CallContext(budget)))
+                        .join()
+                        .stdout())
                 .isEqualTo("done");
     }
 
@@ -55,8 +57,8 @@ class RunMemoryTest {
             }
             return new Supervisor.Exit(Supervisor.Ending.EXITED, 0, true, Supervisor.Interpreter.NONE, 1, 0, 0);
         });
-        RunResult run =
-                rig.service.runOnce(Language.PYTHON, "", new RunOptions(SandboxRig.TIMEOUT, "", 1), new Call(budget));
+        RunResult run = rig.service.runOnce(
+                Language.PYTHON, "", new RunOptions(SandboxRig.TIMEOUT, "", 1), new CallContext(budget));
         assertThat(run.pictures()).hasSize(1);
         assertThat(run.imagesOmitted()).isEqualTo(1);
         assertThat(run.hint()).contains("memory");

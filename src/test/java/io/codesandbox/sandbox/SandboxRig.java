@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.codesandbox.audit.AuditLines;
 import io.codesandbox.audit.AuditLog;
 import io.codesandbox.config.PassedVariables;
-import io.codesandbox.config.Profiles;
+import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.SettingsFixture;
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.RunResult;
@@ -35,7 +35,7 @@ public final class SandboxRig {
     static final RunOptions OPTIONS = new RunOptions(TIMEOUT, "", Sizes.MIB);
 
     public final SandboxProperties settings;
-    public final Profiles profiles;
+    public final SandboxProfiles profiles;
     public final AuditLog audit;
     public final SandboxService service;
     final FakeEngine engine = new FakeEngine();
@@ -53,17 +53,17 @@ public final class SandboxRig {
         settings = SettingsFixture.of(
                 Stream.concat(Stream.of("audit-log=" + folder.resolve("audit.jsonl"), "pool-size=0"), Stream.of(pairs))
                         .toArray(String[]::new));
-        profiles = new Profiles(settings, "", "");
+        profiles = new SandboxProfiles(settings, "", "");
         audit = new AuditLog(settings, clock);
-        Containers containers = new Containers(engine, (from, to, connection) -> connect(), settings, clock);
+        OwnedContainers containers = new OwnedContainers(engine, (from, to, connection) -> connect(), settings, clock);
 
         PassedVariables passed =
                 new PassedVariables(settings.passThroughEnv(), Map.of("TOKEN", "secret", "UNNAMED", "private"));
-        Pool pool = new Pool(containers, settings, profiles, passed, clock, poolWork::add);
+        SparePool pool = new SparePool(containers, settings, profiles, passed, clock, poolWork::add);
         Sessions sessions = new Sessions(containers, pool, settings, audit, clock);
         service = new SandboxService(
-                sessions, new OneShots(containers, pool, settings, passed), pool, containers, profiles, settings);
-        reaper = new Reaper(sessions, pool, new Sweep(engine, settings, clock));
+                sessions, new OneShotRunner(containers, pool, settings, passed), pool, containers, profiles, settings);
+        reaper = new Reaper(sessions, pool, new AbandonedContainerSweep(engine, settings, clock));
     }
 
     /** Does what the pool has left for the background. */
@@ -98,7 +98,7 @@ public final class SandboxRig {
 
     /** A session that holds main.js. */
     public SessionId open() {
-        SessionId id = new SessionId(service.create(null, new Call()).sessionId());
+        SessionId id = new SessionId(service.create(null, new CallContext()).sessionId());
         write(id, "main.js");
         return id;
     }
@@ -119,7 +119,7 @@ public final class SandboxRig {
     }
 
     <T> T files(SessionId id, Function<Workspace, T> work) {
-        return service.withFiles(id, new Call(), work);
+        return service.withFiles(id, new CallContext(), work);
     }
 
     List<String> list(SessionId id) {
@@ -128,11 +128,11 @@ public final class SandboxRig {
                 .toList();
     }
 
-    RunResult run(SessionId id, Call call) {
+    RunResult run(SessionId id, CallContext call) {
         return service.runFile(id, Language.JAVASCRIPT, path("main.js"), List.of(), OPTIONS, call);
     }
 
-    RunResult runOnce(Call call) {
+    RunResult runOnce(CallContext call) {
         return service.runOnce(Language.JAVASCRIPT, "code", OPTIONS, call);
     }
 
@@ -140,14 +140,14 @@ public final class SandboxRig {
         return WorkspacePath.of(text, "path");
     }
 
-    void assertKept(SessionId id, Call call) {
+    void assertKept(SessionId id, CallContext call) {
         assertThat(call.cleanup()).isNull();
         assertThat(list(id)).contains("main.js");
         assertThat(engine.containers).hasSize(1);
     }
 
-    void assertRemoved(SessionId id, Call call, String reason) {
-        assertThat(call.cleanup()).isEqualTo(Call.Cleanup.REMOVED);
+    void assertRemoved(SessionId id, CallContext call, String reason) {
+        assertThat(call.cleanup()).isEqualTo(CallContext.Cleanup.REMOVED);
         assertThat(engine.containers).isEmpty();
         assertThat(supervisor().closed).isDone();
         assertThat(assertRefused(ErrorCode.INVALID_SESSION, () -> list(id))).hasMessageContaining(reason);

@@ -4,7 +4,7 @@ import static io.codesandbox.model.Background.inBackground;
 import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SessionId;
@@ -64,9 +64,9 @@ class SessionExpiryTest {
     @Test
     void aCallFindsTheExpiryBeforeTheReaperDoes() {
         rig.clock.advance(20);
-        Call call = new Call();
+        CallContext call = new CallContext();
         assertRefused(ErrorCode.SESSION_EXPIRED, () -> rig.run(id, call));
-        assertThat(call.cleanup()).isEqualTo(Call.Cleanup.REMOVED);
+        assertThat(call.cleanup()).isEqualTo(CallContext.Cleanup.REMOVED);
         assertExpired("idle");
     }
 
@@ -80,7 +80,7 @@ class SessionExpiryTest {
     @Test
     void aRunningCallIsNotIdleAndIdlenessStartsWhenItEnds() {
         HeldProgram program = rig.hold();
-        var run = inBackground(() -> rig.run(id, new Call()));
+        var run = inBackground(() -> rig.run(id, new CallContext()));
         program.awaitStart();
         reapAfter(25);
         program.end(Supervisor.Ending.EXITED);
@@ -95,20 +95,20 @@ class SessionExpiryTest {
     void aRunCutByTheLifetimeReturnsItsOutput() {
         keepInUse(90);
         rig.programs(FakeSupervisor.prints("partial", Supervisor.Ending.TIMEOUT, 137));
-        Call call = new Call();
+        CallContext call = new CallContext();
         RunResult result = rig.run(id, call);
         assertThat(rig.lastProgram().timeout()).isEqualTo(Duration.ofSeconds(10));
         assertThat(result.terminationReason()).isEqualTo(TerminationReason.SESSION_EXPIRED);
         assertThat(result.timedOut()).isFalse();
         assertThat(result.stdout()).isEqualTo("partial");
-        assertThat(call.cleanup()).isEqualTo(Call.Cleanup.REMOVED);
+        assertThat(call.cleanup()).isEqualTo(CallContext.Cleanup.REMOVED);
         assertExpired("lifetime");
     }
 
     @Test
     void aRunThatOutstaysTheLifetimeIsReapedAndStillReturnsItsOutput() {
         HeldProgram program = rig.hold();
-        var run = inBackground(() -> rig.run(id, new Call()));
+        var run = inBackground(() -> rig.run(id, new CallContext()));
         program.awaitStart();
         reapAfter(110);
         assertThat(run.join().terminationReason()).isEqualTo(TerminationReason.SESSION_EXPIRED);
@@ -123,7 +123,7 @@ class SessionExpiryTest {
             rig.clock.advance(100);
             throw FakeSupervisor.fault(SupervisorException.Fault.GONE);
         });
-        RunResult result = rig.run(id, new Call());
+        RunResult result = rig.run(id, new CallContext());
         assertThat(result.terminationReason()).isEqualTo(TerminationReason.SESSION_EXPIRED);
         assertThat(result.stdout()).isEqualTo("partial");
         assertExpired("lifetime");

@@ -6,7 +6,7 @@ import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.supervisor.Supervisor;
@@ -24,10 +24,10 @@ class SessionRemovalTest {
     void destroyRemovesOnceAndFreesTheSlot() {
         SandboxRig rig = new SandboxRig(folder, "max-sessions=1");
         SessionId id = rig.open();
-        Call call = new Call();
+        CallContext call = new CallContext();
         assertThat(rig.service.destroy(id, call)).isTrue();
         rig.assertRemoved(id, call, "was destroyed");
-        assertThat(rig.service.destroy(id, new Call())).isFalse();
+        assertThat(rig.service.destroy(id, new CallContext())).isFalse();
         rig.open();
         assertRefused(ErrorCode.SESSION_LIMIT_EXCEEDED, rig::open);
     }
@@ -37,7 +37,7 @@ class SessionRemovalTest {
         SandboxRig rig = new SandboxRig(folder);
         SessionId id = SessionId.random();
         assertThat(assertRefused(ErrorCode.INVALID_SESSION, () -> rig.list(id))).hasMessageNotContaining(id.value());
-        assertThat(rig.service.destroy(id, new Call())).isFalse();
+        assertThat(rig.service.destroy(id, new CallContext())).isFalse();
     }
 
     @Test
@@ -45,11 +45,12 @@ class SessionRemovalTest {
         SandboxRig rig = new SandboxRig(folder);
         SessionId id = rig.open();
         HeldProgram program = rig.hold();
-        var run = inBackground(() -> rig.run(id, new Call()));
+        var run = inBackground(() -> rig.run(id, new CallContext()));
         program.awaitStart();
         var waiting = awaitParked(() -> rig.list(id));
         assertThat(waiting).isNotDone();
-        assertThat(inBackground(() -> rig.service.destroy(id, new Call())).join())
+        assertThat(inBackground(() -> rig.service.destroy(id, new CallContext()))
+                        .join())
                 .isTrue();
         assertThat(assertRefused(ErrorCode.INVALID_SESSION, run::join).run().stdout())
                 .isEqualTo("partial");
@@ -62,13 +63,13 @@ class SessionRemovalTest {
         SandboxRig rig = new SandboxRig(folder);
         SessionId id = rig.open();
         rig.engine.removable = name -> false;
-        Call failed = new Call();
+        CallContext failed = new CallContext();
         assertRefused(ErrorCode.CONTAINER_REMOVAL_FAILED, () -> rig.service.destroy(id, failed));
-        assertThat(failed.cleanup()).isEqualTo(Call.Cleanup.FAILED);
+        assertThat(failed.cleanup()).isEqualTo(CallContext.Cleanup.FAILED);
         assertRefused(ErrorCode.INVALID_SESSION, () -> rig.list(id));
         assertThat(rig.service.status()).isEqualTo(new SandboxService.Status(0, 0, 1));
         rig.engine.removable = name -> true;
-        Call retry = new Call();
+        CallContext retry = new CallContext();
         assertThat(rig.service.destroy(id, retry)).isTrue();
         rig.assertRemoved(id, retry, "was destroyed");
         assertThat(rig.service.status()).isEqualTo(new SandboxService.Status(0, 0, 0));
@@ -80,7 +81,7 @@ class SessionRemovalTest {
         SessionId id = rig.open();
         rig.engine.removable = name -> false;
         rig.programs(FakeSupervisor.prints("partial", Supervisor.Ending.TIMEOUT, 137));
-        assertThat(assertRefused(ErrorCode.CONTAINER_REMOVAL_FAILED, () -> rig.run(id, new Call()))
+        assertThat(assertRefused(ErrorCode.CONTAINER_REMOVAL_FAILED, () -> rig.run(id, new CallContext()))
                         .run()
                         .stdout())
                 .isEqualTo("partial");
@@ -98,7 +99,7 @@ class SessionRemovalTest {
         SandboxRig rig = new SandboxRig(folder);
         SessionId id = rig.open();
         HeldProgram program = rig.hold();
-        var oneShot = inBackground(() -> rig.runOnce(new Call()));
+        var oneShot = inBackground(() -> rig.runOnce(new CallContext()));
         program.awaitStart();
         rig.service.destroy();
         assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, oneShot::join);

@@ -5,7 +5,7 @@ import static io.codesandbox.model.Background.waitFor;
 import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.supervisor.SupervisorException;
@@ -25,7 +25,7 @@ class SessionStartTest {
     @Test
     void aSessionGetsARandomIdAndItsLimits() {
         SandboxRig rig = new SandboxRig(folder);
-        SandboxService.Created created = rig.service.create(null, new Call());
+        SandboxService.Created created = rig.service.create(null, new CallContext());
         assertThat(created.sessionId())
                 .matches("[A-Za-z0-9_-]{43}")
                 .isNotEqualTo(rig.open().value());
@@ -97,7 +97,7 @@ class SessionStartTest {
     @Test
     void aCancelledCreateLeavesNothingBehind() {
         SandboxRig rig = new SandboxRig(folder, "max-sessions=1");
-        Call call = new Call();
+        CallContext call = new CallContext();
         rig.engine.onStart = call::cancel;
         assertRefused(ErrorCode.CANCELLED, () -> rig.service.create(null, call));
         assertThat(rig.engine.containers).isEmpty();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.codesandbox.model.Background;
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.Supervisor.Ending;
 import io.codesandbox.supervisor.Supervisor.Interpreter;
@@ -262,7 +262,7 @@ class RepliesFuzzTest {
             Supervisor.Exit exit = supervisor.run(
                     new Supervisor.Program(Supervisor.Mode.CELL, List.of("n"), Map.of(), "", "", Background.HANG, CAP),
                     relayed,
-                    new Call());
+                    new CallContext());
             assertThat(Math.min(exit.stdoutBytes(), CAP)).isEqualTo(relayed.stdout);
             assertThat(Math.min(exit.stderrBytes(), CAP)).isEqualTo(relayed.stderr);
             assertThat(exit.durationMs()).isNotNegative();

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.model.Background;
-import io.codesandbox.model.Call;
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.SupervisorException.Fault;
@@ -94,7 +94,7 @@ class SupervisorClientTest {
     @Test
     void aRunSendsItsProgramAndRelaysItsOutput() throws IOException {
         Supervisor.Exit exit = connected("03 6869", "04 6e6f", "05 70", "01 00 03 01 00 00000009" + TWO + TWO)
-                .run(PROGRAM, output, new Call());
+                .run(PROGRAM, output, new CallContext());
         assertThat(peer.heard())
                 .isEqualTo(ScriptedPeer.framed(HELLO)
                         + ScriptedPeer.framed("0c 00 69")
@@ -111,7 +111,7 @@ class SupervisorClientTest {
     void aBatchWhoseSourceFailsIsDroppedAndTheStreamStaysInStep() throws IOException {
         Supervisor supervisor = connected("01 01", "01 00000000 00000000");
         Supervisor.Upload failing = new Supervisor.Upload(PATH, sink -> {
-            throw Call.cancellation();
+            throw CallContext.cancellation();
         });
         assertThatThrownBy(() -> supervisor.write(List.of(failing))).isInstanceOf(SandboxException.class);
         assertThat(peer.heard()).endsWith(ScriptedPeer.framed("07 00"));
@@ -121,7 +121,7 @@ class SupervisorClientTest {
     @Test
     void aCancelNamesItsRun() throws IOException {
         Supervisor supervisor = connected();
-        Call call = new Call();
+        CallContext call = new CallContext();
         call.cancel();
         var run = inBackground(() -> supervisor.run(PROGRAM, output, call));
         await().until(() -> peer.heard().endsWith(ScriptedPeer.framed("0b 00000001")));
@@ -177,7 +177,7 @@ class SupervisorClientTest {
     })
     void aGarbledRunIsRefused(String what, String frames) throws IOException {
         Supervisor supervisor = connected(frames.split(";", -1));
-        assertBreaks(Fault.GARBLED, () -> supervisor.run(PROGRAM, output, new Call()));
+        assertBreaks(Fault.GARBLED, () -> supervisor.run(PROGRAM, output, new CallContext()));
     }
 
     @ParameterizedTest(name = "{0}")
@@ -216,7 +216,7 @@ class SupervisorClientTest {
     @Test
     void closingWakesARun() throws IOException {
         Supervisor supervisor = connected("03 6869");
-        var run = inBackground(() -> catchThrowable(() -> supervisor.run(PROGRAM, output, new Call())));
+        var run = inBackground(() -> catchThrowable(() -> supervisor.run(PROGRAM, output, new CallContext())));
         await().until(() -> !printed.isEmpty());
         supervisor.close();
         assertBreaks(Fault.GONE, () -> {

@@ -9,7 +9,7 @@ import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
 /**
- * docker-java's configuration, with no credentials, and with the API version left to {@link Api}. Its default one would look for an engine
+ * docker-java's configuration, with no credentials, and with the API version left to {@link EngineApi}. Its default one would look for an engine
  * all over again, and read the user's registry logins.
  */
 record ClientConfig(URI address) implements DockerClientConfig {

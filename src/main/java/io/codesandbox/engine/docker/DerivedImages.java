@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
-import io.codesandbox.model.Profile;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.Sha256;
 import io.codesandbox.model.Threads;
 import java.io.IOException;
@@ -51,7 +51,7 @@ final class DerivedImages {
     }
 
     /** A build that outlasts the wait goes on, and a later call finds it. */
-    ContainerEngine.Image resolve(Profile profile, Duration wait) {
+    ContainerEngine.Image resolve(SandboxProfile profile, Duration wait) {
         Plan plan = finder.call(
                 DockerEngine.QUERY_LIMIT,
                 ErrorCode.CONTAINER_UNAVAILABLE,
@@ -61,7 +61,7 @@ final class DerivedImages {
                 plan.cached().map(LocalImage::id).orElseGet(() -> await(plan, wait)), plan.environment());
     }
 
-    private Plan plan(Connection engine, Profile profile) throws IOException {
+    private Plan plan(ConnectedEngine engine, SandboxProfile profile) throws IOException {
         String reference = requireNonNull(profile.customImage());
         LocalImage source = LocalImage.find(engine, reference)
                 .filter(LocalImage::isLinux)
@@ -94,7 +94,7 @@ final class DerivedImages {
     }
 
     /** The language's own image, or else another: all that are current hold the same supervisor and drivers. */
-    private static LocalImage supervisorSource(Connection engine, Language wanted) throws IOException {
+    private static LocalImage supervisorSource(ConnectedEngine engine, Language wanted) throws IOException {
         for (Language language : Stream.concat(Stream.of(wanted), Language.ALL.stream())
                 .distinct()
                 .toList()) {
@@ -132,8 +132,8 @@ final class DerivedImages {
         log.info("Adding the supervisor to a custom image; this happens once for each version of it.");
         String failure =
                 "The supervisor could not be added to the custom image. The server's log has the engine's reason.";
-        return finder.call(Builds.LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, failure, engine -> {
-            Builds.run(
+        return finder.call(BuildRequest.LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, failure, engine -> {
+            BuildRequest.run(
                     engine,
                     BuildContext.of(plan.recipe()),
                     plan.tag(),

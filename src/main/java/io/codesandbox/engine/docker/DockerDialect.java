@@ -17,7 +17,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Hardened containers on Docker. */
 final class DockerDialect implements Dialect {
-    private final Api api;
+    private final EngineApi api;
     private final String runtime;
     private final List<String> securityOptions = new ArrayList<>(List.of("no-new-privileges"));
     private final boolean remapsUsers;
@@ -25,7 +25,7 @@ final class DockerDialect implements Dialect {
     private final boolean kernelTmpfs;
 
     /** {@code info}: the engine's answer to /info. */
-    DockerDialect(Api api, JsonNode info, String runtime) {
+    DockerDialect(EngineApi api, JsonNode info, String runtime) {
         Hardening.require(
                 "linux".equals(info.path("OSType").asString("")), "Linux isolation while it runs Windows containers");
         // Docker drops a limit whose flag is false. SwapLimit is left to the sandbox, whose machine may have no swap.

@@ -4,10 +4,10 @@ import com.github.dockerjava.api.exception.NotFoundException;
 import com.github.dockerjava.transport.DockerHttpClient.Request;
 import com.github.dockerjava.transport.DockerHttpClient.Response;
 import io.codesandbox.engine.ContainerEngine;
-import io.codesandbox.engine.EnginesWord;
+import io.codesandbox.engine.ReportedLimits;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
-import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxProfile;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ final class DockerEngine implements ContainerEngine {
     }
 
     @Override
-    public Image resolve(Profile profile) {
+    public Image resolve(SandboxProfile profile) {
         return images.resolve(profile);
     }
 
@@ -60,7 +60,7 @@ final class DockerEngine implements ContainerEngine {
                 log.debug("Creating a container with {}", launch.resources());
                 engine.dialect().create(launch);
                 String container = "/containers/" + launch.name();
-                EnginesWord word =
+                ReportedLimits word =
                         Hardening.verify(engine.api().get(container + "/json"), launch.resources(), engine.dialect());
                 log.debug("The container passed inspection; attaching");
                 // Attached before the start, so that the container is never running without an owner.
@@ -135,7 +135,7 @@ final class DockerEngine implements ContainerEngine {
                 } catch (NotFoundException absent) {
                     return true;
                 } catch (RuntimeException e) {
-                    if (Api.status(e) != 409 && (Api.status(e) == 0 || attempt >= 5)) {
+                    if (EngineApi.status(e) != 409 && (EngineApi.status(e) == 0 || attempt >= 5)) {
                         throw e;
                     }
                     Thread.sleep(Math.min(10L << Math.min(attempt, 4), 100));

@@ -1,8 +1,8 @@
 package io.codesandbox.engine.docker;
 
 import io.codesandbox.engine.ContainerEngine;
-import io.codesandbox.engine.Difference;
 import io.codesandbox.engine.Inspector;
+import io.codesandbox.engine.PodDifference;
 import io.codesandbox.engine.Requirement;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Resources;
@@ -49,7 +49,7 @@ final class DockerInspector implements Inspector {
                                 .asString("")));
                     } catch (RuntimeException e) {
                         // Podman gives an internal error for a container that it is removing at that moment.
-                        if (Api.status(e) == 404
+                        if (EngineApi.status(e) == 404
                                 || String.valueOf(e.getMessage()).contains("no such container")) {
                             return Optional.empty();
                         }
@@ -59,7 +59,7 @@ final class DockerInspector implements Inspector {
     }
 
     @Override
-    public Set<Difference> differences() {
+    public Set<PodDifference> differences() {
         return Set.of();
     }
 }

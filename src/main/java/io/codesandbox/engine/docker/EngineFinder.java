@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.codesandbox.config.SandboxProperties.Engine;
 import io.codesandbox.engine.Deadline;
 import io.codesandbox.engine.Inspector;
-import io.codesandbox.model.Causes;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.FailureText;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.Threads;
 import java.io.IOException;
@@ -32,14 +32,14 @@ final class EngineFinder {
 
     /** Something to do with the engine. */
     interface Work<T> {
-        T on(Connection engine) throws Exception;
+        T on(ConnectedEngine engine) throws Exception;
     }
 
     private final Supplier<List<Endpoint>> endpoints;
     private final Engine wanted;
     private final String runtime;
 
-    private @Nullable CompletableFuture<Connection> search;
+    private @Nullable CompletableFuture<ConnectedEngine> search;
     private volatile @Nullable Endpoint pinned;
     private volatile List<Inspector.Place> places = List.of();
 
@@ -51,14 +51,14 @@ final class EngineFinder {
 
     /** Runs the work. A failure that is not already a {@link SandboxException} gets the code and message given. */
     <T> T call(Duration limit, ErrorCode code, String message, Work<T> work) {
-        Connection engine = connection();
+        ConnectedEngine engine = connection();
         try {
             return Deadline.within(limit, () -> work.on(engine));
         } catch (SandboxException e) {
             throw e;
         } catch (Exception e) {
-            log.debug("An engine call failed: {}", Causes.describe(e));
-            if (Api.status(e) == 0) {
+            log.debug("An engine call failed: {}", FailureText.describe(e));
+            if (EngineApi.status(e) == 0) {
                 forget();
             }
             throw new SandboxException(code, message, e);
@@ -66,7 +66,7 @@ final class EngineFinder {
     }
 
     /** From its first container on, the server keeps to one engine: another would report that container as absent. */
-    void pin(Connection engine) {
+    void pin(ConnectedEngine engine) {
         pinned = engine.endpoint();
     }
 
@@ -83,8 +83,8 @@ final class EngineFinder {
     }
 
     /** Callers that arrive during a search share its outcome, so their waits do not add up. */
-    private Connection connection() {
-        CompletableFuture<Connection> shared;
+    private ConnectedEngine connection() {
+        CompletableFuture<ConnectedEngine> shared;
         synchronized (this) {
             if (search == null || search.isCompletedExceptionally()) {
                 search = CompletableFuture.supplyAsync(this::find, work -> Threads.start("engine-search", work));
@@ -98,7 +98,7 @@ final class EngineFinder {
         }
     }
 
-    private Connection find() {
+    private ConnectedEngine find() {
         Endpoint only = pinned;
         List<Endpoint> candidates = only != null ? List.of(only) : endpoints.get();
         SandboxException refusal = null;
@@ -115,7 +115,7 @@ final class EngineFinder {
                     note.accept("absent");
                     continue;
                 }
-                Connection engine = Deadline.within(PROBE_LIMIT, () -> probe(endpoint, address.get()));
+                ConnectedEngine engine = Deadline.within(PROBE_LIMIT, () -> probe(endpoint, address.get()));
                 if (wanted == Engine.AUTO || (wanted == Engine.PODMAN) == (engine.dialect() instanceof PodmanDialect)) {
                     note.accept(engine.description());
                     return engine;
@@ -127,14 +127,14 @@ final class EngineFinder {
                 note.accept(unfit.getMessage());
                 refusal = requireNonNullElse(refusal, unfit);
             } catch (Exception e) {
-                note.accept(Causes.describe(e));
+                note.accept(FailureText.describe(e));
             }
         }
         throw refusal != null ? refusal : nothingAnswers(candidates, attempts);
     }
 
-    private Connection probe(Endpoint endpoint, URI address) throws IOException {
-        Api api = new Api(address, endpoint.certificates());
+    private ConnectedEngine probe(Endpoint endpoint, URI address) throws IOException {
+        EngineApi api = new EngineApi(address, endpoint.certificates());
         try {
             JsonNode version = api.get("/version");
             api.agreeOnVersion(version);
@@ -143,7 +143,7 @@ final class EngineFinder {
             Dialect dialect = podman
                     ? new PodmanDialect(api, api.get(PodmanDialect.LIBPOD + "/info"), runtime)
                     : new DockerDialect(api, api.get("/info"), runtime);
-            return new Connection(
+            return new ConnectedEngine(
                     endpoint,
                     api,
                     dialect,

@@ -3,7 +3,7 @@ package io.codesandbox.engine.docker;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.engine.ContainerEngine;
-import io.codesandbox.engine.EnginesWord;
+import io.codesandbox.engine.ReportedLimits;
 import io.codesandbox.engine.Requirement;
 import io.codesandbox.engine.SandboxLayout;
 import io.codesandbox.model.ErrorCode;
@@ -54,13 +54,13 @@ final class Hardening {
      * Checks a created container before it starts. An engine drops a limit that it cannot apply with no more than a
      * warning, and its own configuration can add mounts and devices.
      */
-    static EnginesWord verify(JsonNode container, Resources resources, Dialect dialect) {
+    static ReportedLimits verify(JsonNode container, Resources resources, Dialect dialect) {
         requirements(container, resources, dialect)
                 .forEach(requirement -> require(requirement.met(), requirement.what()));
         // An engine that drops this limit may be on a machine with no swap, which only the sandbox can tell.
         Requirement swap = new Requirement(
                 "the swap limit", container.at("/HostConfig/MemorySwap").asLong(0) == resources.memoryBytes());
-        return new EnginesWord(
+        return new ReportedLimits(
                 Stream.concat(Stream.of(swap), dialect.claimedLimits().stream())
                         .distinct()
                         .toList(),

@@ -5,8 +5,8 @@ import io.codesandbox.engine.ImageBuilder;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
 import io.codesandbox.model.Language;
-import io.codesandbox.model.Profile;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SandboxProfile;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
@@ -31,7 +31,7 @@ final class Images implements ImageBuilder {
         this.derived = new DerivedImages(finder);
     }
 
-    ContainerEngine.Image resolve(Profile profile) {
+    ContainerEngine.Image resolve(SandboxProfile profile) {
         if (profile.customImage() != null) {
             return derived.resolve(profile, DERIVATION_WAIT);
         }
@@ -56,15 +56,15 @@ final class Images implements ImageBuilder {
     }
 
     @Override
-    public void derive(Profile profile) {
-        derived.resolve(profile, Builds.LIMIT);
+    public void derive(SandboxProfile profile) {
+        derived.resolve(profile, BuildRequest.LIMIT);
     }
 
     @Override
     public boolean build(Language language, boolean evenIfCurrent, Consumer<String> progress) {
         BuildContext context = BuildContext.of(language);
         String failure = "Building " + language.builtInImage() + " failed. See docs/troubleshooting.md.";
-        return finder.call(Builds.LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, failure, engine -> {
+        return finder.call(BuildRequest.LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, failure, engine -> {
             Map<String, String> standIns = standIns(engine, context);
             Map<String, String> labels = new TreeMap<>(LocalImage.builtInLabels(language));
             labels.put(Labels.STAND_INS, String.join(",", standIns.values()));
@@ -77,7 +77,7 @@ final class Images implements ImageBuilder {
             standIns.values()
                     .forEach(image ->
                             progress.accept("Using the stand-in base " + image + "; remove it to use the pinned one."));
-            Builds.run(engine, context, language.builtInImage(), standIns, labels, !evenIfCurrent, progress);
+            BuildRequest.run(engine, context, language.builtInImage(), standIns, labels, !evenIfCurrent, progress);
             if (LocalImage.builtIn(engine, language).isEmpty()) {
                 throw new IOException("the build made no image");
             }
@@ -85,7 +85,7 @@ final class Images implements ImageBuilder {
         });
     }
 
-    private static Map<String, String> standIns(Connection engine, BuildContext context) throws IOException {
+    private static Map<String, String> standIns(ConnectedEngine engine, BuildContext context) throws IOException {
         Map<String, String> arguments = new TreeMap<>();
         for (Map.Entry<String, String> base : context.bases().entrySet()) {
             String standIn = STAND_INS.get(base.getKey());

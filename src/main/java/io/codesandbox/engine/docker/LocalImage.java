@@ -13,7 +13,7 @@ import tools.jackson.databind.JsonNode;
 record LocalImage(String id, JsonNode details) {
     private static final Map<String, String> SOURCE_DIGESTS = new ConcurrentHashMap<>();
 
-    static Optional<LocalImage> find(Connection engine, String reference) throws IOException {
+    static Optional<LocalImage> find(ConnectedEngine engine, String reference) throws IOException {
         try {
             JsonNode details = engine.api().get("/images/" + reference + "/json");
             String id = details.path("Id").asString("");
@@ -23,7 +23,7 @@ record LocalImage(String id, JsonNode details) {
             return Optional.of(new LocalImage(id, details));
         } catch (RuntimeException e) {
             // 400 is the answer to a malformed name, which no image has.
-            if (Api.status(e) == 404 || Api.status(e) == 400) {
+            if (EngineApi.status(e) == 404 || EngineApi.status(e) == 400) {
                 return Optional.empty();
             }
             throw e;
@@ -31,7 +31,7 @@ record LocalImage(String id, JsonNode details) {
     }
 
     /** A language's built-in image, if it was built from this server's own sources. */
-    static Optional<LocalImage> builtIn(Connection engine, Language language) throws IOException {
+    static Optional<LocalImage> builtIn(ConnectedEngine engine, Language language) throws IOException {
         return find(engine, language.builtInImage()).filter(image -> image.has(builtInLabels(language)));
     }
 

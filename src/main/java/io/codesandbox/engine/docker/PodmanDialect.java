@@ -24,14 +24,14 @@ final class PodmanDialect implements Dialect {
     /** Counted for the sandbox user across all containers, so it is far above any one sandbox's process limit. */
     private static final long USER_PROCESSES = 32_768;
 
-    private final Api api;
+    private final EngineApi api;
     private final String runtime;
     private final boolean appArmor;
     private final List<Requirement> claimedLimits;
     private final Map<String, Long> ulimits = new TreeMap<>();
 
     /** {@code info}: the engine's answer to its own /info. */
-    PodmanDialect(Api api, JsonNode info, String runtime) {
+    PodmanDialect(EngineApi api, JsonNode info, String runtime) {
         JsonNode host = info.path("host");
         boolean rootless = host.at("/security/rootless").asBoolean(false);
         Hardening.require(

@@ -2,7 +2,7 @@ package io.codesandbox.engine.docker;
 
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.model.AwakeClock;
-import io.codesandbox.model.Causes;
+import io.codesandbox.model.FailureText;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -87,7 +87,7 @@ final class PodmanService implements AutoCloseable {
             }
             return Optional.of(Endpoint.unix(path));
         } catch (IOException | InterruptedException e) {
-            log.warn("Podman's API service did not start: {}", Causes.describe(e));
+            log.warn("Podman's API service did not start: {}", FailureText.describe(e));
             close();
             if (!runtime.isEmpty()) {
                 throw Hardening.unknownRuntime(); // Podman does not start with one that it cannot find

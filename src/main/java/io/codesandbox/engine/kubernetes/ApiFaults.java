@@ -1,7 +1,7 @@
 package io.codesandbox.engine.kubernetes;
 
-import io.codesandbox.model.Causes;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.FailureText;
 import io.codesandbox.model.SandboxException;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
@@ -20,7 +20,7 @@ final class ApiFaults {
         IOException cause = new IOException(
                 failure instanceof KubernetesClientException answer && answer.getStatus() != null
                         ? answer.getStatus().getMessage()
-                        : Causes.describe(failure));
+                        : FailureText.describe(failure));
         if (status == 403 && words.matches("(?s).*(exceeded quota|failed quota|unknown for quota).*")) {
             return new SandboxException(
                     ErrorCode.CONTAINER_START_FAILED,

@@ -70,7 +70,7 @@ final class Cluster implements AutoCloseable {
             return work.on(current);
         } catch (Exception e) {
             if (!ApiFaults.isLoggedOut(e)
-                    || !(current.getConfiguration().getOauthTokenProvider() instanceof Token token)) {
+                    || !(current.getConfiguration().getOauthTokenProvider() instanceof RenewingToken token)) {
                 throw e;
             }
             log.debug("The cluster refused the token; renewing it");

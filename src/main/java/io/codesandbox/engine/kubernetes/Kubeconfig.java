@@ -3,8 +3,8 @@ package io.codesandbox.engine.kubernetes;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.KubernetesSettings;
-import io.codesandbox.model.Causes;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.FailureText;
 import io.codesandbox.model.SandboxException;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
@@ -42,7 +42,8 @@ final class Kubeconfig {
 
     Config load() {
         Config config = read(settings.context().isEmpty() ? null : settings.context());
-        config.setOauthTokenProvider(new Token(config.getAutoOAuthToken(), () -> tokenFor(config), Clock.systemUTC()));
+        config.setOauthTokenProvider(
+                new RenewingToken(config.getAutoOAuthToken(), () -> tokenFor(config), Clock.systemUTC()));
         if (!settings.namespace().isEmpty()) {
             config.setNamespace(settings.namespace());
         } else if (requireNonNullElse(config.getNamespace(), "").isEmpty()) {
@@ -89,7 +90,7 @@ final class Kubeconfig {
         } catch (RuntimeException e) {
             // The parser's message would quote the file, which holds credentials.
             throw unusable(
-                    "The kubeconfig cannot be read. The user must correct it.", new IOException(Causes.locate(e)));
+                    "The kubeconfig cannot be read. The user must correct it.", new IOException(FailureText.locate(e)));
         }
         // The client would fall back on another context, or on an address of its own choosing.
         if (found

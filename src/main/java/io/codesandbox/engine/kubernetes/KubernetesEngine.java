@@ -6,8 +6,8 @@ import io.codesandbox.config.KubernetesSettings;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
-import io.codesandbox.model.Profile;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SandboxProfile;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.dsl.PodResource;
 import java.time.Duration;
@@ -32,7 +32,7 @@ final class KubernetesEngine implements ContainerEngine {
     private final KubernetesSettings settings;
     private final PodManifest manifests;
     private final PodWatch watch;
-    private final Anchors anchors;
+    private final OwnerLeases leases;
     private final Map<String, PodStart> own = new ConcurrentHashMap<>();
     private final String owner = UUID.randomUUID().toString();
     private volatile boolean released;
@@ -42,7 +42,7 @@ final class KubernetesEngine implements ContainerEngine {
         this.settings = settings;
         this.manifests = new PodManifest(settings, owner);
         this.watch = new PodWatch(cluster, owner);
-        this.anchors = new Anchors(cluster, owner);
+        this.leases = new OwnerLeases(cluster, owner);
     }
 
     @Override
@@ -56,7 +56,7 @@ final class KubernetesEngine implements ContainerEngine {
 
     /** Only a node can tell whether it has an image, so a missing one shows when its Pod starts. */
     @Override
-    public Image resolve(Profile profile) {
+    public Image resolve(SandboxProfile profile) {
         return new Image(requireNonNullElse(profile.customImage(), settings.image(profile.language())), Map.of());
     }
 
@@ -66,7 +66,7 @@ final class KubernetesEngine implements ContainerEngine {
         own.put(launch.name(), start);
         watch.follow(launch.name());
         Pod manifest = manifests.of(launch);
-        manifest.getMetadata().setOwnerReferences(List.of(anchors.forNewPod()));
+        manifest.getMetadata().setOwnerReferences(List.of(leases.forNewPod()));
         // The Pod may be starting by now, but it runs nothing until it is attached to.
         PodHardening.verify(start.create(manifest), launch.resources(), settings);
         return start.attach();
@@ -141,7 +141,7 @@ final class KubernetesEngine implements ContainerEngine {
             return;
         }
         try {
-            anchors.release();
+            leases.release();
             released = true;
             if (!own.isEmpty()) {
                 var unused = cluster.call(

@@ -2,8 +2,8 @@ package io.codesandbox.engine.kubernetes;
 
 import io.codesandbox.config.KubernetesSettings;
 import io.codesandbox.engine.ContainerEngine;
-import io.codesandbox.engine.Difference;
 import io.codesandbox.engine.Inspector;
+import io.codesandbox.engine.PodDifference;
 import io.codesandbox.engine.Requirement;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Resources;
@@ -108,7 +108,7 @@ final class PodInspector implements Inspector {
     }
 
     @Override
-    public Set<Difference> differences() {
-        return EnumSet.allOf(Difference.class);
+    public Set<PodDifference> differences() {
+        return EnumSet.allOf(PodDifference.class);
     }
 }

@@ -1,7 +1,7 @@
 package io.codesandbox.engine.kubernetes;
 
 import io.codesandbox.engine.ContainerEngine;
-import io.codesandbox.engine.EnginesWord;
+import io.codesandbox.engine.ReportedLimits;
 import io.codesandbox.model.AwakeClock;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
@@ -91,7 +91,7 @@ final class PodStart {
             log.debug("The Pod's supervisor gave verdict {}", verdict);
             if (verdict == 0) {
                 attached = true;
-                return new ContainerEngine.Attachment(from, stream.to(), stream, EnginesWord.CHECKED_POD);
+                return new ContainerEngine.Attachment(from, stream.to(), stream, ReportedLimits.CHECKED_POD);
             }
             throw REFUSALS.containsKey(verdict)
                     ? new SandboxException(

@@ -54,7 +54,8 @@ class EngineFinderTest {
     }
 
     private static String describe(EngineFinder finder) {
-        return finder.call(Background.HANG, ErrorCode.CONTAINER_UNAVAILABLE, "No answer.", Connection::description);
+        return finder.call(
+                Background.HANG, ErrorCode.CONTAINER_UNAVAILABLE, "No answer.", ConnectedEngine::description);
     }
 
     @Test

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.codesandbox.config.SandboxProperties.Engine;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
-import io.codesandbox.model.Profile;
+import io.codesandbox.model.SandboxProfile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +26,8 @@ import tools.jackson.databind.json.JsonMapper;
 class ImagesTest {
     private static final String JAVASCRIPT_ID = "sha256:" + "1".repeat(64);
     private static final String PYTHON_ID = "sha256:" + "2".repeat(64);
-    private static final Profile CUSTOM = new Profile("own", Language.PYTHON, "own:1", "", EngineAnswers.RESOURCES);
+    private static final SandboxProfile CUSTOM =
+            new SandboxProfile("own", Language.PYTHON, "own:1", "", EngineAnswers.RESOURCES);
 
     private MockEngine engine;
     private Images images;
@@ -72,7 +73,8 @@ class ImagesTest {
 
     @Test
     void anImageOfOtherSourcesIsRefusedWithTheCommandThatRebuildsIt() {
-        Profile builtIn = new Profile("python-offline", Language.PYTHON, null, "", EngineAnswers.RESOURCES);
+        SandboxProfile builtIn =
+                new SandboxProfile("python-offline", Language.PYTHON, null, "", EngineAnswers.RESOURCES);
         holdsOutdated(Language.PYTHON, PYTHON_ID);
         assertThat(assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, () -> images.resolve(builtIn)))
                 .hasMessageContaining("out of date")
@@ -140,7 +142,7 @@ class ImagesTest {
                 "TOKEN",
                 "secret");
 
-        assertThat(Builds.proxies(environment, true)).containsOnlyKeys("https_proxy", "HTTP_PROXY", "no_proxy");
-        assertThat(Builds.proxies(environment, false)).containsOnlyKeys("https_proxy", "no_proxy");
+        assertThat(BuildRequest.proxies(environment, true)).containsOnlyKeys("https_proxy", "HTTP_PROXY", "no_proxy");
+        assertThat(BuildRequest.proxies(environment, false)).containsOnlyKeys("https_proxy", "no_proxy");
     }
 }

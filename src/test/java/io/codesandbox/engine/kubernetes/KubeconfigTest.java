@@ -62,7 +62,7 @@ class KubeconfigTest {
     @Test
     void aRenewalTakesOnlyThatContextsTokenForThatAddress() throws IOException {
         Config first = load(TWO_CONTEXTS, "context=");
-        Token token = (Token) first.getOauthTokenProvider();
+        RenewingToken token = (RenewingToken) first.getOauthTokenProvider();
         Path file = folder.resolve("config");
 
         Files.writeString(file, TWO_CONTEXTS.replace("private", "renewed"));

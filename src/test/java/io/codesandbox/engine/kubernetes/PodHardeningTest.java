@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.codesandbox.config.KubernetesSettings;
 import io.codesandbox.config.SettingsFixture;
 import io.codesandbox.engine.ContainerEngine;
-import io.codesandbox.engine.Difference;
+import io.codesandbox.engine.PodDifference;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxException;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;
@@ -129,7 +129,7 @@ class PodHardeningTest {
         String manual = Files.readString(Path.of("docs/kubernetes.md"));
 
         assertThat(Stream.concat(
-                        Arrays.stream(Difference.values()).map(Difference::name),
+                        Arrays.stream(PodDifference.values()).map(PodDifference::name),
                         Arrays.stream(KubernetesSettings.class.getRecordComponents())
                                 .map(setting -> setting.getName().replaceAll("[A-Z]", "-$0"))))
                 .allSatisfy(name -> assertThat(manual).contains("\n| `" + name.toLowerCase(Locale.ROOT) + "` |"));

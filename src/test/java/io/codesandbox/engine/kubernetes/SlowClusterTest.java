@@ -22,23 +22,23 @@ class SlowClusterTest {
     @AutoClose
     private MockApi api;
 
-    private Anchors anchors;
+    private OwnerLeases leases;
 
     @BeforeEach
     void start(@TempDir Path folder) throws IOException {
         api = new MockApi(folder);
-        anchors = new Anchors(api.cluster, "owner");
+        leases = new OwnerLeases(api.cluster, "owner");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"GET", "POST"})
     void aSlowRequestForTheLeaseHoldsUpNoOtherPodAndAllGetTheSameOwner(String method) {
         MockApi.Hold hold = api.holdNext(method);
-        var slow = inBackground(anchors::forNewPod);
+        var slow = inBackground(leases::forNewPod);
         hold.awaitArrival();
 
-        OwnerReference quick = anchors.forNewPod();
-        assertThat(anchors.forNewPod()).isEqualTo(quick);
+        OwnerReference quick = leases.forNewPod();
+        assertThat(leases.forNewPod()).isEqualTo(quick);
         assertThat(slow).isNotDone();
 
         hold.letGo();
@@ -48,21 +48,21 @@ class SlowClusterTest {
 
     @Test
     void aLeaseThatWasDeletedIsMadeAgain() {
-        OwnerReference first = anchors.forNewPod();
+        OwnerReference first = leases.forNewPod();
         api.leases.clear();
 
-        assertThat(anchors.forNewPod().getUid()).isNotEqualTo(first.getUid());
+        assertThat(leases.forNewPod().getUid()).isNotEqualTo(first.getUid());
         assertThat(api.leases).hasSize(1);
     }
 
     @Test
     void theReleaseWaitsForALeaseThatIsBeingMadeAndDeletesIt() {
         MockApi.Hold hold = api.holdNext("POST");
-        var slow = inBackground(anchors::forNewPod);
+        var slow = inBackground(leases::forNewPod);
         hold.awaitArrival();
 
-        var release = running(anchors::release);
-        await().until(() -> release.isDone() || MockApi.waitingIn(Anchors.class) == 2);
+        var release = running(leases::release);
+        await().until(() -> release.isDone() || MockApi.waitingIn(OwnerLeases.class) == 2);
         hold.letGo();
         release.join();
         slow.join();
@@ -73,14 +73,14 @@ class SlowClusterTest {
     @Test
     void theReleaseDoesNotWaitForALookUpAndNoLeaseIsMadeAfterIt() {
         MockApi.Hold hold = api.holdNext("GET");
-        var slow = inBackground(anchors::forNewPod);
+        var slow = inBackground(leases::forNewPod);
         hold.awaitArrival();
 
-        anchors.release();
+        leases.release();
         hold.letGo();
 
         assertThatThrownBy(slow::join).hasMessageContaining("shutting down");
-        assertThatThrownBy(anchors::forNewPod).hasMessageContaining("shutting down");
+        assertThatThrownBy(leases::forNewPod).hasMessageContaining("shutting down");
         assertThat(api.requests).containsExactly("GET", "DELETE");
     }
 

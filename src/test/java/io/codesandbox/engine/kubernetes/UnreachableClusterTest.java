@@ -45,9 +45,9 @@ class UnreachableClusterTest {
                 assertThatThrownBy(() -> engine.remove("another")).hasMessageContaining("cluster does not answer");
 
                 // A spare that is started during the shutdown must not get a new owner, which nobody would delete.
-                Anchors anchors = new Anchors(cluster, "owner");
-                anchors.release();
-                assertThatThrownBy(anchors::forNewPod).hasMessageContaining("shutting down");
+                OwnerLeases leases = new OwnerLeases(cluster, "owner");
+                leases.release();
+                assertThatThrownBy(leases::forNewPod).hasMessageContaining("shutting down");
             }
         }
     }

@@ -1,0 +1,102 @@
+package io.codesandbox.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.codesandbox.model.FailureText;
+import io.codesandbox.model.Language;
+import io.modelcontextprotocol.client.McpClient;
+import io.modelcontextprotocol.client.McpSyncClient;
+import io.modelcontextprotocol.client.transport.ServerParameters;
+import io.modelcontextprotocol.client.transport.StdioClientTransport;
+import io.modelcontextprotocol.json.jackson3.JacksonMcpJsonMapper;
+import io.modelcontextprotocol.spec.McpSchema;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.core.io.Resource;
+import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Runs the files under example/ in the jar through the installed launcher, as a client would. */
+final class SetupExample {
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    private final ServerParameters server;
+    private final Deque<String> serverLog = new ArrayDeque<>();
+
+    SetupExample(List<String> command, List<String> settings) {
+        List<String> arguments =
+                Stream.concat(command.stream().skip(1), settings.stream()).toList();
+        this.server = ServerParameters.builder(command.get(0)).args(arguments).build();
+    }
+
+    /** Returns what the example printed. */
+    String run(Language language) throws IOException {
+        List<Map<String, String>> files = new ArrayList<>();
+        for (Resource file :
+                new PathMatchingResourcePatternResolver().getResources("classpath:example/" + language.id() + "/*.*")) {
+            files.add(Map.of("path", requireNonNull(file.getFilename()), "content", file.getContentAsString(UTF_8)));
+        }
+        String entrypoint = files.stream()
+                .map(file -> file.get("path"))
+                .filter(path -> path.startsWith("main."))
+                .findFirst()
+                .orElseThrow();
+        var transport = new StdioClientTransport(server, new JacksonMcpJsonMapper(JsonMapper.shared()));
+        transport.setStdErrorHandler(this::remember);
+        McpSyncClient client = McpClient.sync(transport)
+                .initializationTimeout(PATIENCE)
+                .requestTimeout(PATIENCE)
+                .build();
+        try {
+            client.initialize();
+            String session = call(client, "create_sandbox", Map.of("profile", language.builtInProfile()))
+                    .path("session_id")
+                    .asString();
+            call(client, "write_files", Map.of("session_id", session, "files", files));
+            JsonNode run =
+                    call(client, "run_" + language.id(), Map.of("session_id", session, "entrypoint", entrypoint));
+            call(client, "destroy_sandbox", Map.of("session_id", session));
+            if (run.path("exit_code").asInt() != 0) {
+                throw failure("the example failed: " + run);
+            }
+            return run.path("stdout").asString();
+        } catch (RuntimeException e) {
+            throw failure("the installed server did not answer: " + FailureText.describe(e));
+        } finally {
+            client.closeGracefully();
+        }
+    }
+
+    private JsonNode call(McpSyncClient client, String tool, Map<String, Object> arguments) throws IOException {
+        JsonNode result = JsonMapper.shared()
+                .valueToTree(client.callTool(McpSchema.CallToolRequest.builder(tool)
+                                .arguments(arguments)
+                                .build())
+                        .structuredContent());
+        if (!result.path("ok").asBoolean()) {
+            throw failure(tool + " failed: " + result.at("/error/message").asString());
+        }
+        return result;
+    }
+
+    private synchronized void remember(String line) {
+        serverLog.add(line);
+        if (serverLog.size() > 10) {
+            serverLog.remove();
+        }
+    }
+
+    private synchronized IOException failure(String what) {
+        return new IOException(
+                Stream.concat(Stream.of(what), serverLog.stream()).collect(Collectors.joining("\n")));
+    }
+}

@@ -1,0 +1,137 @@
+package io.codesandbox.config;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.codesandbox.config.SandboxProperties.ProfileSettings;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Language;
+import io.codesandbox.model.Resources;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SandboxProfile;
+import io.codesandbox.model.Sizes;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.unit.DataSize;
+
+/** The sandbox profiles: one built in for each language, and the operator's. This is the image allowlist. */
+public final class SandboxProfiles {
+    private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9-]{0,62}");
+    static final Pattern IMAGE = Pattern.compile("(?!.*\\.\\.)[A-Za-z0-9][\\w./:@-]{0,400}");
+    private static final ProfileSettings NOTHING_SET = new ProfileSettings(null, null, null, null, null, null, null);
+    private static final String OPERATORS_IMAGE = "the operator's own %s image";
+
+    private final Map<String, SandboxProfile> byName = new LinkedHashMap<>();
+    private final Map<Language, SandboxProfile> forOneShots = new LinkedHashMap<>();
+
+    /** The last two arguments are CONTAINER_IMAGE and CONTAINER_LANGUAGE, empty when unset. */
+    public SandboxProfiles(SandboxProperties settings, String containerImage, String containerLanguage) {
+        resources(settings, "", NOTHING_SET);
+        for (Language language : Language.ALL) {
+            String name = language.builtInProfile();
+            ProfileSettings own = settings.profiles().getOrDefault(name, NOTHING_SET);
+            if (own.image() != null || own.language() != null) {
+                throw SettingException.about(
+                        "profiles." + name,
+                        "is built in, so it takes no image or language. Define a profile with another name.");
+            }
+            forOneShots.put(language, add(settings, name, language, own));
+        }
+        settings.profiles().forEach((name, own) -> {
+            if (!byName.containsKey(name)) {
+                add(settings, name, language("code-sandbox.profiles." + name + ".language", own.language()), own);
+            }
+        });
+        if (!byName.keySet().containsAll(settings.poolAtStart())) {
+            throw SettingException.about(
+                    "pool-at-start", "must name profiles from: " + String.join(", ", byName.keySet()) + ".");
+        }
+        if (!containerImage.isEmpty()) {
+            Language language = language("CONTAINER_LANGUAGE, which CONTAINER_IMAGE needs,", containerLanguage);
+            forOneShots.put(
+                    language,
+                    new SandboxProfile(
+                            "container-image",
+                            language,
+                            image("CONTAINER_IMAGE", containerImage),
+                            OPERATORS_IMAGE.formatted(language.id()),
+                            forOneShot(language).resources()));
+        } else if (!containerLanguage.isEmpty()) {
+            throw new SettingException("CONTAINER_LANGUAGE is set without CONTAINER_IMAGE. Set both, or neither.");
+        }
+    }
+
+    /** The profile that {@code create_sandbox} asks for. */
+    public SandboxProfile named(@Nullable String name) {
+        SandboxProfile profile = byName.get(requireNonNullElse(name, Language.JAVASCRIPT.builtInProfile()));
+        if (profile == null) {
+            throw new SandboxException(
+                    ErrorCode.INVALID_REQUEST,
+                    "profile must be one of: " + String.join(", ", byName.keySet())
+                            + ". Image names are not accepted.");
+        }
+        return profile;
+    }
+
+    public SandboxProfile forOneShot(Language language) {
+        return requireNonNull(forOneShots.get(language));
+    }
+
+    public List<SandboxProfile> forSessions() {
+        return List.copyOf(byName.values());
+    }
+
+    public List<SandboxProfile> all() {
+        return Stream.concat(byName.values().stream(), forOneShots.values().stream())
+                .distinct()
+                .toList();
+    }
+
+    private SandboxProfile add(SandboxProperties settings, String name, Language language, ProfileSettings own) {
+        String key = "profiles." + name;
+        if (!NAME.matcher(name).matches()) {
+            throw SettingException.about(key, "must be named with up to 63 lower-case letters, digits and hyphens.");
+        }
+        String image = own.image() == null ? null : image("code-sandbox." + key + ".image", own.image());
+        String description = requireNonNullElse(
+                own.description(), image == null ? language.contents() : OPERATORS_IMAGE.formatted(language.id()));
+        if (description.length() > 500) {
+            throw SettingException.about(key + ".description", "must be at most 500 characters.");
+        }
+        SandboxProfile profile =
+                new SandboxProfile(name, language, image, description, resources(settings, key + ".", own));
+        byName.put(name, profile);
+        return profile;
+    }
+
+    private static Language language(String setting, @Nullable String id) {
+        return Language.named(requireNonNullElse(id, ""))
+                .orElseThrow(() -> new SettingException(setting + " must be " + Language.choices() + "."));
+    }
+
+    private static String image(String setting, String reference) {
+        if (!IMAGE.matcher(reference).matches()) {
+            throw new SettingException(setting + " must be the name of a local image, such as my-image:1.0.");
+        }
+        return reference;
+    }
+
+    private static Resources resources(SandboxProperties general, String prefix, ProfileSettings own) {
+        DataSize memory = requireNonNullElse(own.memory(), general.memory());
+        double cpus = requireNonNullElse(own.cpus(), general.cpus());
+        int pids = requireNonNullElse(own.pids(), general.pids());
+        DataSize workspace = requireNonNullElse(own.workspaceSize(), general.workspaceSize());
+        Ranges.checkSize(prefix + "memory", memory, 128 * Sizes.MIB, 65_536L * Sizes.MIB);
+        Ranges.check(prefix + "pids", pids, 32, 4096);
+        if (Double.isNaN(cpus) || cpus < 0.1 || cpus > 64) {
+            throw SettingException.about(prefix + "cpus", "must be from 0.1 to 64.");
+        }
+        // Files live in memory, and a full workspace must leave room to run.
+        Ranges.checkSize(prefix + "workspace-size", workspace, Sizes.MIB, memory.toBytes() / 2);
+        return new Resources(memory.toBytes(), cpus, pids, workspace.toBytes());
+    }
+}

@@ -1,0 +1,107 @@
+package io.codesandbox.engine.docker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.dockerjava.transport.DockerHttpClient.Request;
+import com.github.dockerjava.transport.DockerHttpClient.Response;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Sends a build to the engine. */
+final class BuildRequest {
+    static final Duration LIMIT = Duration.ofMinutes(30);
+    private static final int KEPT_LINES = 5;
+    private static final Pattern LOOPBACK = Pattern.compile("(^|[/@])(localhost|127\\.[\\d.]+|\\[::1])([:/]|$)");
+
+    private BuildRequest() {}
+
+    /** Progress gets each step. */
+    static void run(
+            ConnectedEngine engine,
+            BuildContext context,
+            String tag,
+            Map<String, String> arguments,
+            Map<String, String> labels,
+            boolean useCache,
+            Consumer<String> progress)
+            throws IOException {
+        Map<String, Object> parameters = new TreeMap<>(engine.dialect().buildParameters());
+        Map<String, String> allArguments =
+                proxies(System.getenv(), System.getProperty("os.name", "").equals("Linux"));
+        allArguments.putAll(arguments);
+        parameters.putAll(
+                Map.of("t", tag, "buildargs", allArguments, "labels", labels, "forcerm", true, "nocache", !useCache));
+        Request request = Request.builder()
+                .method(Request.Method.POST)
+                .path("/build?" + query(parameters))
+                .putHeader("Content-Type", "application/x-tar")
+                .bodyBytes(context.tar())
+                .build();
+        Deque<String> recent = new ArrayDeque<>();
+        try (Response response = engine.api().open(request)) {
+            Iterator<JsonNode> messages =
+                    JsonMapper.shared().readerFor(JsonNode.class).readValues(response.getBody());
+            while (messages.hasNext()) {
+                JsonNode message = messages.next();
+                // Newer engines send only errorDetail, and older ones at times only error.
+                if (message.hasNonNull("errorDetail") || message.hasNonNull("error")) {
+                    String reason = message.at("/errorDetail/message")
+                            .asString(message.path("error").asString("It failed."));
+                    throw new IOException(reason + " Its last output: " + String.join(" | ", recent));
+                }
+                message.path("stream")
+                        .asString("")
+                        .replaceAll("\u001b\\[\\d*m", "")
+                        .lines()
+                        .filter(line -> !line.isBlank())
+                        .forEach(line -> {
+                            if (line.matches("(?i)(\\[\\d+/\\d+] )?step \\d+.*")) {
+                                progress.accept(line);
+                                recent.clear();
+                            } else {
+                                recent.add(line);
+                            }
+                            if (recent.size() > KEPT_LINES) {
+                                recent.removeFirst();
+                            }
+                        });
+            }
+        }
+    }
+
+    /**
+     * The user's proxy variables, which engines give to a build's steps and keep out of the image. Off Linux the engine
+     * is in a virtual machine, where a proxy on loopback would be the wrong machine's.
+     */
+    static Map<String, String> proxies(Map<String, String> environment, boolean linux) {
+        Map<String, String> proxies = new TreeMap<>(environment);
+        proxies.keySet().removeIf(name -> !name.matches("(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy"));
+        proxies.entrySet()
+                .removeIf(proxy -> !linux
+                        && !proxy.getKey().equalsIgnoreCase("no_proxy")
+                        && LOOPBACK.matcher(proxy.getValue()).find());
+        return proxies;
+    }
+
+    private static String query(Map<String, Object> parameters) {
+        return parameters.entrySet().stream()
+                .map(parameter -> parameter.getKey() + "="
+                        + URLEncoder.encode(
+                                parameter.getValue() instanceof String text
+                                        ? text
+                                        : JsonMapper.shared().writeValueAsString(parameter.getValue()),
+                                UTF_8))
+                .collect(Collectors.joining("&"));
+    }
+}

@@ -1,0 +1,116 @@
+package io.codesandbox.model;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One tool call on its way through the layers. Cancelling and finishing race, and exactly one wins: either the client
+ * gets its reply, or the call cleans up as a cancelled one.
+ */
+public final class CallContext {
+    /** What the call did about its session's container. */
+    public enum Cleanup {
+        REMOVED,
+        FAILED
+    }
+
+    private final MemoryBudget memory;
+    private final AtomicLong reserved = new AtomicLong();
+    private boolean cancelled;
+    private boolean settled;
+    private @Nullable Runnable onCancel;
+    private volatile @Nullable Cleanup cleanup;
+    private volatile Consumer<String> onProgress = text -> {};
+
+    /** For the server's own work, which shares its memory with no other call. */
+    public CallContext() {
+        this(new MemoryBudget());
+    }
+
+    public CallContext(MemoryBudget memory) {
+        this.memory = memory;
+    }
+
+    /** Waits until the heap has room for that much. Use it once a call: two that wait while they hold some block each other. */
+    public void reserveMemory(long bytes) {
+        reserved.addAndGet(memory.take(bytes, this));
+    }
+
+    /** Reserves more if there is room now, and returns whether there was. */
+    public boolean tryReserveMemory(long bytes) {
+        boolean taken = memory.tryTake(bytes);
+        if (taken) {
+            reserved.addAndGet(bytes);
+        }
+        return taken;
+    }
+
+    /** When the reply has been made. */
+    public void releaseMemory() {
+        memory.giveBack(reserved.getAndSet(0));
+    }
+
+    /** Has no effect once the call is settled. */
+    public void cancel() {
+        Runnable action;
+        synchronized (this) {
+            if (settled || cancelled) {
+                return;
+            }
+            cancelled = true;
+            action = onCancel;
+        }
+        if (action != null) {
+            action.run();
+        }
+    }
+
+    /** Sets the one action that a cancel runs, at once if it has come already. The action must not block. */
+    public void onCancel(Runnable action) {
+        synchronized (this) {
+            if (!cancelled) {
+                onCancel = action;
+                return;
+            }
+        }
+        action.run();
+    }
+
+    /** Commits to replying, and returns true, unless a cancel came first. */
+    public synchronized boolean settle() {
+        settled = !cancelled;
+        return settled;
+    }
+
+    public synchronized boolean isCancelled() {
+        return cancelled;
+    }
+
+    public void throwIfCancelled() {
+        if (isCancelled()) {
+            throw cancellation();
+        }
+    }
+
+    public static SandboxException cancellation() {
+        return new SandboxException(ErrorCode.CANCELLED, "The call was cancelled.");
+    }
+
+    public void onProgress(Consumer<String> listener) {
+        onProgress = listener;
+    }
+
+    /** Passes on a program's output as it comes. */
+    public void progress(String text) {
+        onProgress.accept(text);
+    }
+
+    public void cleanedUp(Cleanup result) {
+        cleanup = result;
+    }
+
+    public @Nullable Cleanup cleanup() {
+        return cleanup;
+    }
+}

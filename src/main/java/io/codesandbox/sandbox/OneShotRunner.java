@@ -1,0 +1,121 @@
+package io.codesandbox.sandbox;
+
+import io.codesandbox.config.PassedVariables;
+import io.codesandbox.config.SandboxProperties;
+import io.codesandbox.model.CallContext;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.RunResult;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SandboxProfile;
+import io.codesandbox.model.Threads;
+import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.supervisor.SupervisorException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.springframework.stereotype.Component;
+
+/** Runs code in a container of its own. These have their own bound and queue, apart from the sessions'. */
+@Component
+class OneShotRunner {
+    /** Covers the container's start and the code's transfer. */
+    private static final Duration OVERHEAD = Duration.ofSeconds(45);
+
+    private final OwnedContainers containers;
+    private final SparePool pool;
+    private final SandboxProperties settings;
+    private final PassedVariables passed;
+    private final Deque<CallContext> queue = new ArrayDeque<>();
+    private int running;
+
+    OneShotRunner(OwnedContainers containers, SparePool pool, SandboxProperties settings, PassedVariables passed) {
+        this.containers = containers;
+        this.pool = pool;
+        this.settings = settings;
+        this.passed = passed;
+    }
+
+    /** Of the container for a run with that timeout. */
+    static Duration lifetime(Duration timeout) {
+        return timeout.plus(OVERHEAD);
+    }
+
+    RunResult run(SandboxProfile profile, String code, RunOptions options, CallContext call) {
+        awaitTurn(call);
+        Sandbox sandbox;
+        try {
+            call.reserveMemory(Run.heapBytes(code, options));
+            sandbox = pool.take(profile, SparePool.Use.ONE_SHOT, lifetime(options.timeout()));
+        } catch (RuntimeException e) {
+            release();
+            throw e;
+        }
+        try {
+            return execute(sandbox, code, options, call);
+        } finally {
+            // The reply need not wait for the engine: the processes are gone, or go with the stream.
+            Threads.start("remove", () -> {
+                try {
+                    containers.remove(sandbox.name());
+                } finally {
+                    release();
+                }
+            });
+        }
+    }
+
+    private RunResult execute(Sandbox sandbox, String code, RunOptions options, CallContext call) {
+        NewFile script =
+                NewFile.text(WorkspacePath.of(sandbox.profile().language().snippetFile(), "code"), code);
+        Run run = null;
+        try {
+            new Workspace(sandbox, settings).write(List.of(script), false);
+            call.throwIfCancelled();
+            run = new Run(sandbox, Invocation.snippet(sandbox, passed.values()), options, settings, call);
+            run.execute(options.timeout(), Run.Variables.NONE);
+            if (!call.settle()) {
+                throw CallContext.cancellation();
+            }
+            return run.result(false);
+        } catch (SupervisorException e) {
+            throw SupervisorFailures.explain(e, run != null).beside(run == null ? null : run.result(false));
+        }
+    }
+
+    /** First come, first served. No run ahead takes longer than the longest timeout, so that bounds the wait. */
+    private synchronized void awaitTurn(CallContext call) {
+        if (running + queue.size() >= settings.maxOneShotRuns() + settings.maxOneShotQueue()) {
+            throw new SandboxException(
+                    ErrorCode.SESSION_LIMIT_EXCEEDED,
+                    "%d one-shot runs can be under way and %d waiting. Try again when some have finished."
+                            .formatted(settings.maxOneShotRuns(), settings.maxOneShotQueue()));
+        }
+        queue.add(call);
+        call.onCancel(this::wake);
+        try {
+            BooleanSupplier turn =
+                    () -> call.isCancelled() || (call.equals(queue.peek()) && running < settings.maxOneShotRuns());
+            if (!Threads.await(this, turn, lifetime(settings.maxTimeout()))) {
+                throw new SandboxException(
+                        ErrorCode.TIMEOUT,
+                        "The run waited too long behind others, and did not start. Send fewer at once.");
+            }
+            call.throwIfCancelled();
+            running++;
+        } finally {
+            queue.remove(call);
+            notifyAll();
+        }
+    }
+
+    private synchronized void release() {
+        running--;
+        notifyAll();
+    }
+
+    private synchronized void wake() {
+        notifyAll();
+    }
+}
