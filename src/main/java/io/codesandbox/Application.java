@@ -15,11 +15,11 @@ import io.codesandbox.engine.ImageBuilder;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.docker.DockerConfiguration;
 import io.codesandbox.engine.kubernetes.KubernetesConfiguration;
-import io.codesandbox.mcp.ParentProcess;
-import io.codesandbox.mcp.StdioTransport;
+import io.codesandbox.mcp.transport.ParentProcess;
+import io.codesandbox.mcp.transport.StdioTransport;
 import io.codesandbox.model.SandboxProfile;
-import io.codesandbox.model.Threads;
 import io.codesandbox.sandbox.SandboxService;
+import io.codesandbox.support.Threads;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -93,7 +93,7 @@ public class Application {
             new Doctor(
                             context.getBean(ContainerEngine.class),
                             context.getBean(Inspector.class),
-                            context.getBean(SandboxProperties.class))
+                            context.getBean(SandboxProperties.class).containerLabels())
                     .examine(profiles, report);
             return report.finish();
         }

@@ -9,12 +9,14 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.codesandbox.config.SandboxProperties;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.context.annotation.Configuration;
 
 /** Which package may use which. The root package wires them together, and may use all. */
 class ArchitectureTest {
@@ -23,21 +25,42 @@ class ArchitectureTest {
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages(ROOT);
 
-    /** Beside config and model, which all may use. */
+    /** Beside the shared packages. */
     private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
-            Map.entry("mcp", List.of("audit")),
-            Map.entry("tool", List.of("sandbox", "mcp")),
-            Map.entry("sandbox", List.of("supervisor", "engine", "audit")),
+            Map.entry("mcp", List.of("mcp.transport", "mcp.protocol", "mcp.binding")),
+            Map.entry("mcp.transport", List.of()),
+            Map.entry("mcp.protocol", List.of("mcp.transport", "mcp.binding")),
+            Map.entry("mcp.binding", List.of("audit")),
+            Map.entry(
+                    "tool", List.of("mcp.binding", "sandbox", "sandbox.run", "sandbox.workspace", "sandbox.transfer")),
+            Map.entry(
+                    "sandbox",
+                    List.of(
+                            "sandbox.container",
+                            "sandbox.run",
+                            "sandbox.workspace",
+                            "sandbox.transfer",
+                            "supervisor",
+                            "engine",
+                            "audit")),
+            Map.entry("sandbox.container", List.of("supervisor", "engine")),
+            Map.entry("sandbox.run", List.of("sandbox.container", "supervisor")),
+            Map.entry("sandbox.workspace", List.of("sandbox.container", "supervisor")),
+            Map.entry("sandbox.transfer", List.of("sandbox.workspace", "supervisor")),
             Map.entry("supervisor", List.of()),
             Map.entry("engine", List.of()),
             Map.entry("engine.docker", List.of("engine")),
-            Map.entry("cli", List.of("sandbox", "engine")),
             Map.entry("engine.kubernetes", List.of("engine")),
-            Map.entry("doctor", List.of("sandbox", "engine")),
+            Map.entry("cli", List.of("engine")),
+            Map.entry("doctor", List.of("sandbox", "sandbox.container", "engine")),
             Map.entry("health", List.of("sandbox", "engine", "doctor", "audit")),
             Map.entry("audit", List.of()),
             Map.entry("config", List.of()),
-            Map.entry("model", List.of()));
+            Map.entry("model", List.of()),
+            Map.entry("support", List.of()));
+
+    /** Every other package may use these, and each of them those that follow it. */
+    private static final List<String> SHARED = List.of("config", "model", "support");
 
     static Stream<String> packages() {
         return MAY_USE.keySet().stream().sorted();
@@ -46,7 +69,9 @@ class ArchitectureTest {
     @ParameterizedTest
     @MethodSource("packages")
     void aPackageUsesOnlyWhatItMay(String name) {
-        String[] allowed = Stream.concat(Stream.of(name, "config", "model"), MAY_USE.get(name).stream())
+        String[] allowed = Stream.of(
+                        List.of(name), SHARED.subList(SHARED.indexOf(name) + 1, SHARED.size()), MAY_USE.get(name))
+                .flatMap(List::stream)
                 .map(other -> ROOT + "." + other)
                 .toArray(String[]::new);
         classes()
@@ -71,7 +96,7 @@ class ArchitectureTest {
     void springAiAndTheMcpServerStayInMcpAndTool() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(ROOT + ".mcp", ROOT + ".tool")
+                .resideOutsideOfPackages(ROOT + ".mcp..", ROOT + ".tool")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.springframework.ai..", "io.modelcontextprotocol.server..")
@@ -97,6 +122,21 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.fabric8..")
+                .check(MAIN);
+    }
+
+    @Test
+    void onlyWiringAndSmallSettingsTypesSeeAllTheSettings() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(ROOT, ROOT + ".config")
+                .and()
+                .areNotAnnotatedWith(Configuration.class)
+                .and()
+                .haveNameNotMatching(".*(Settings|Limits|Folders)")
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(SandboxProperties.class)
                 .check(MAIN);
     }
 

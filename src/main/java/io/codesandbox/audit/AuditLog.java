@@ -3,7 +3,6 @@ package io.codesandbox.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.codesandbox.config.SandboxProperties;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -28,14 +27,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.stereotype.Component;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Appends JSON lines. Each is one write to a file opened for appending, so lines of several servers do not mix, and
  * the file is opened anew each time, so it may be moved or deleted.
  */
-@Component
 public class AuditLog {
     private static final Logger log = LoggerFactory.getLogger(AuditLog.class);
     private static final Set<OpenOption> APPEND = Set.of(
@@ -48,9 +45,9 @@ public class AuditLog {
     private final AtomicBoolean warnedOfRotation = new AtomicBoolean();
     private final AtomicBoolean warned = new AtomicBoolean();
 
-    public AuditLog(SandboxProperties settings, Clock clock) {
-        this.file = settings.auditEnabled() ? settings.auditFile() : null;
-        this.rotation = new LogRotation(settings.auditMaxSize().toBytes(), settings.auditBackups());
+    public AuditLog(AuditSettings settings, Clock clock) {
+        this.file = settings.file();
+        this.rotation = new LogRotation(settings.maxBytes(), settings.backups());
         this.clock = clock;
     }
 

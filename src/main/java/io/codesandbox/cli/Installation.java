@@ -2,9 +2,9 @@ package io.codesandbox.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.codesandbox.model.AwakeClock;
-import io.codesandbox.model.Sha256;
-import io.codesandbox.model.Threads;
+import io.codesandbox.support.AwakeClock;
+import io.codesandbox.support.Sha256;
+import io.codesandbox.support.Threads;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

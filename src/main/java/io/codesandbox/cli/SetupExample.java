@@ -3,8 +3,8 @@ package io.codesandbox.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.codesandbox.model.FailureText;
 import io.codesandbox.model.Language;
+import io.codesandbox.support.FailureText;
 import io.modelcontextprotocol.client.McpClient;
 import io.modelcontextprotocol.client.McpSyncClient;
 import io.modelcontextprotocol.client.transport.ServerParameters;

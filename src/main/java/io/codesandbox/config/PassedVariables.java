@@ -1,7 +1,7 @@
 package io.codesandbox.config;
 
-import io.codesandbox.model.Sizes;
-import io.codesandbox.model.Utf8;
+import io.codesandbox.support.Sizes;
+import io.codesandbox.support.Utf8;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

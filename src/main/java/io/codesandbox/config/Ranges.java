@@ -1,6 +1,6 @@
 package io.codesandbox.config;
 
-import io.codesandbox.model.Sizes;
+import io.codesandbox.support.Sizes;
 import java.time.Duration;
 import org.springframework.util.unit.DataSize;
 

@@ -9,7 +9,7 @@ import io.codesandbox.model.Language;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
-import io.codesandbox.model.Sizes;
+import io.codesandbox.support.Sizes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.codesandbox.config;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.model.Labels;
-import io.codesandbox.model.Sizes;
+import io.codesandbox.support.Sizes;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.codesandbox.config;
 
-import io.codesandbox.model.FailureText;
+import io.codesandbox.support.FailureText;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Collectors;

@@ -1,7 +1,7 @@
 package io.codesandbox.doctor;
 
-import io.codesandbox.model.FailureText;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.support.FailureText;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,16 +2,16 @@ package io.codesandbox.doctor;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.PodDifference;
-import io.codesandbox.model.AwakeClock;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.sandbox.DiagnosticSandbox;
+import io.codesandbox.support.AwakeClock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -23,13 +23,13 @@ public final class Doctor {
 
     private final ContainerEngine engine;
     private final Inspector inspector;
-    private final SandboxProperties settings;
+    private final Map<String, String> labels;
     private final Readiness readiness;
 
-    public Doctor(ContainerEngine engine, Inspector inspector, SandboxProperties settings) {
+    public Doctor(ContainerEngine engine, Inspector inspector, Map<String, String> labels) {
         this.engine = engine;
         this.inspector = inspector;
-        this.settings = settings;
+        this.labels = labels;
         this.readiness = new Readiness(engine, inspector);
     }
 
@@ -65,7 +65,7 @@ public final class Doctor {
             return false;
         }
         String name;
-        try (DiagnosticSandbox sandbox = new DiagnosticSandbox(engine, settings, profile)) {
+        try (DiagnosticSandbox sandbox = new DiagnosticSandbox(engine, labels, profile)) {
             name = sandbox.name();
             report.accept(Check.pass("start", "a sandbox started, and its supervisor answers"));
             new ProfileExamination(sandbox, profile, inspector).run(report);
@@ -86,7 +86,7 @@ public final class Doctor {
     private Check endsByItself(String name, String when, SandboxProfile profile, Consumer<DiagnosticSandbox> cause)
             throws InterruptedException {
         boolean staysListed = inspector.differences().contains(PodDifference.REMOVAL);
-        try (DiagnosticSandbox sandbox = new DiagnosticSandbox(engine, settings, profile)) {
+        try (DiagnosticSandbox sandbox = new DiagnosticSandbox(engine, labels, profile)) {
             cause.accept(sandbox);
             long end = AwakeClock.nanoTime() + ENDING_LIMIT.toNanos();
             while (AwakeClock.nanoTime() - end < 0) {

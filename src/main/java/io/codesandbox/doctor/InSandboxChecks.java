@@ -3,7 +3,7 @@ package io.codesandbox.doctor;
 import io.codesandbox.engine.PodDifference;
 import io.codesandbox.engine.SandboxLayout;
 import io.codesandbox.model.Resources;
-import io.codesandbox.model.Sizes;
+import io.codesandbox.support.Sizes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-/** The stdio transport, and the adapter from {@code @Tool} methods to MCP. Errors and audit are handled here, once. */
+/** Wires the transport, the protocols and the tool binding into Spring AI's MCP server. */
 @NullMarked
 package io.codesandbox.mcp;
 

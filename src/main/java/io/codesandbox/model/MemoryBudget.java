@@ -1,5 +1,7 @@
 package io.codesandbox.model;
 
+import io.codesandbox.support.Sizes;
+import io.codesandbox.support.Threads;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

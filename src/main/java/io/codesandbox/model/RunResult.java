@@ -1,6 +1,8 @@
 package io.codesandbox.model;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.codesandbox.support.Sizes;
+import io.codesandbox.support.Utf8;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,6 @@
 package io.codesandbox.model;
 
+import io.codesandbox.support.Sha256;
 import java.security.SecureRandom;
 import java.util.Base64;
 

@@ -1,5 +1,7 @@
 package io.codesandbox.model;
 
+import io.codesandbox.support.Sizes;
+import io.codesandbox.support.Utf8;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

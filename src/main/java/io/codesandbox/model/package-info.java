@@ -1,4 +1,4 @@
-/** Values that validate themselves, and the error codes. Every other package may use them. */
+/** The domain's values and error codes. Every package but {@code support} may use them. */
 @NullMarked
 package io.codesandbox.model;
 

@@ -1,19 +1,26 @@
 package io.codesandbox.sandbox;
 
-import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxProfile;
-import io.codesandbox.model.Sizes;
+import io.codesandbox.sandbox.container.ConfinementCheck;
+import io.codesandbox.sandbox.container.OwnedContainers;
+import io.codesandbox.sandbox.container.Sandbox;
+import io.codesandbox.sandbox.container.SupervisorFailures;
+import io.codesandbox.sandbox.run.Invocation;
+import io.codesandbox.sandbox.run.Run;
+import io.codesandbox.sandbox.run.RunOptions;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorClient;
 import io.codesandbox.supervisor.SupervisorException;
+import io.codesandbox.support.Sizes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** A sandbox for {@code doctor}: started and run as a session's is, but outside every session rule. */
@@ -21,20 +28,18 @@ public final class DiagnosticSandbox implements AutoCloseable {
     private static final Duration LIFETIME = Duration.ofMinutes(3);
     private static final RunOptions OPTIONS = new RunOptions(Duration.ofSeconds(45), "", 256 * Sizes.KIB);
 
-    private final SandboxProperties settings;
     private final OwnedContainers containers;
     private final Sandbox sandbox;
     private List<ConfinementCheck.Shortfall> shortfalls = List.of();
     private InputStream output = InputStream.nullInputStream();
 
-    public DiagnosticSandbox(ContainerEngine engine, SandboxProperties settings, SandboxProfile profile) {
-        this.settings = settings;
+    public DiagnosticSandbox(ContainerEngine engine, Map<String, String> labels, SandboxProfile profile) {
         Supervisor.Connector connector = (from, to, connection) -> {
             output = from;
             return SupervisorClient.connector(SandboxConfiguration.SUPERVISOR_PATIENCE)
                     .connect(from, to, connection);
         };
-        this.containers = new OwnedContainers(engine, connector, settings, Clock.systemUTC());
+        this.containers = new OwnedContainers(engine, connector, labels, Clock.systemUTC());
         // Only the server's own probe runs here, so a sandbox that falls short is examined instead of refused.
         this.sandbox = containers.start(profile, LIFETIME, found -> shortfalls = found);
     }
@@ -55,7 +60,7 @@ public final class DiagnosticSandbox implements AutoCloseable {
 
     public RunResult run(List<String> argv) {
         Invocation command = new Invocation(Supervisor.Mode.FILE, argv, sandbox.environment(), "");
-        Run run = new Run(sandbox, command, OPTIONS, settings, new CallContext());
+        Run run = new Run(sandbox, command, OPTIONS, OPTIONS.shownBytes(), new CallContext());
         try {
             run.execute(OPTIONS.timeout(), Run.Variables.NONE);
             return run.result(false);

@@ -1,15 +1,25 @@
 package io.codesandbox.sandbox;
 
 import io.codesandbox.config.PassedVariables;
-import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
-import io.codesandbox.model.Threads;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.sandbox.container.OwnedContainers;
+import io.codesandbox.sandbox.container.Sandbox;
+import io.codesandbox.sandbox.container.SparePool;
+import io.codesandbox.sandbox.container.SupervisorFailures;
+import io.codesandbox.sandbox.run.Invocation;
+import io.codesandbox.sandbox.run.Run;
+import io.codesandbox.sandbox.run.RunLimits;
+import io.codesandbox.sandbox.run.RunOptions;
+import io.codesandbox.sandbox.workspace.FileLimits;
+import io.codesandbox.sandbox.workspace.NewFile;
+import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.SupervisorException;
+import io.codesandbox.support.Threads;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -25,19 +35,29 @@ class OneShotRunner {
 
     private final OwnedContainers containers;
     private final SparePool pool;
-    private final SandboxProperties settings;
+    private final OneShotSettings settings;
+    private final RunLimits limits;
+    private final FileLimits files;
     private final PassedVariables passed;
     private final Deque<CallContext> queue = new ArrayDeque<>();
     private int running;
 
-    OneShotRunner(OwnedContainers containers, SparePool pool, SandboxProperties settings, PassedVariables passed) {
+    OneShotRunner(
+            OwnedContainers containers,
+            SparePool pool,
+            OneShotSettings settings,
+            RunLimits limits,
+            FileLimits files,
+            PassedVariables passed) {
         this.containers = containers;
         this.pool = pool;
         this.settings = settings;
+        this.limits = limits;
+        this.files = files;
         this.passed = passed;
     }
 
-    /** Of the container for a run with that timeout. */
+    /** How long a container must last to be started, be given the code and run it for that long. */
     static Duration lifetime(Duration timeout) {
         return timeout.plus(OVERHEAD);
     }
@@ -71,9 +91,9 @@ class OneShotRunner {
                 NewFile.text(WorkspacePath.of(sandbox.profile().language().snippetFile(), "code"), code);
         Run run = null;
         try {
-            new Workspace(sandbox, settings).write(List.of(script), false);
+            new Workspace(sandbox, files).write(List.of(script), false);
             call.throwIfCancelled();
-            run = new Run(sandbox, Invocation.snippet(sandbox, passed.values()), options, settings, call);
+            run = new Run(sandbox, Invocation.snippet(sandbox, passed.values()), options, limits.outputCap(), call);
             run.execute(options.timeout(), Run.Variables.NONE);
             if (!call.settle()) {
                 throw CallContext.cancellation();
@@ -86,18 +106,18 @@ class OneShotRunner {
 
     /** First come, first served. No run ahead takes longer than the longest timeout, so that bounds the wait. */
     private synchronized void awaitTurn(CallContext call) {
-        if (running + queue.size() >= settings.maxOneShotRuns() + settings.maxOneShotQueue()) {
+        if (running + queue.size() >= settings.maxRuns() + settings.maxQueue()) {
             throw new SandboxException(
                     ErrorCode.SESSION_LIMIT_EXCEEDED,
                     "%d one-shot runs can be under way and %d waiting. Try again when some have finished."
-                            .formatted(settings.maxOneShotRuns(), settings.maxOneShotQueue()));
+                            .formatted(settings.maxRuns(), settings.maxQueue()));
         }
         queue.add(call);
         call.onCancel(this::wake);
         try {
             BooleanSupplier turn =
-                    () -> call.isCancelled() || (call.equals(queue.peek()) && running < settings.maxOneShotRuns());
-            if (!Threads.await(this, turn, lifetime(settings.maxTimeout()))) {
+                    () -> call.isCancelled() || (call.equals(queue.peek()) && running < settings.maxRuns());
+            if (!Threads.await(this, turn, lifetime(limits.maxTimeout()))) {
                 throw new SandboxException(
                         ErrorCode.TIMEOUT,
                         "The run waited too long behind others, and did not start. Send fewer at once.");

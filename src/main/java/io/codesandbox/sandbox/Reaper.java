@@ -1,7 +1,9 @@
 package io.codesandbox.sandbox;
 
-import io.codesandbox.model.FailureText;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.sandbox.container.AbandonedContainerSweep;
+import io.codesandbox.sandbox.container.SparePool;
+import io.codesandbox.support.FailureText;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.annotation.Scheduled;

@@ -1,9 +1,22 @@
 package io.codesandbox.sandbox;
 
-import io.codesandbox.model.FailureText;
-import io.codesandbox.model.Threads;
+import io.codesandbox.config.PassedVariables;
+import io.codesandbox.config.SandboxProfiles;
+import io.codesandbox.config.SandboxProperties;
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.sandbox.container.AbandonedContainerSweep;
+import io.codesandbox.sandbox.container.OwnedContainers;
+import io.codesandbox.sandbox.container.PoolSettings;
+import io.codesandbox.sandbox.container.SparePool;
+import io.codesandbox.sandbox.run.RunLimits;
+import io.codesandbox.sandbox.run.SpareWarmer;
+import io.codesandbox.sandbox.transfer.TransferFolders;
+import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorClient;
+import io.codesandbox.support.FailureText;
+import io.codesandbox.support.Threads;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -13,13 +26,14 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.concurrent.ConcurrentTaskScheduler;
 
-/** The reaper's and the pool's threads, and the way to supervisors. */
+/** Gives each part of this package and its sub-packages its own settings and threads. */
 @Configuration(proxyBeanMethods = false)
 @EnableScheduling
 class SandboxConfiguration {
@@ -27,6 +41,60 @@ class SandboxConfiguration {
 
     /** Longer than the 5 s that a supervisor allows processes to die in. */
     static final Duration SUPERVISOR_PATIENCE = Duration.ofSeconds(10);
+
+    @Bean
+    SessionSettings sessionSettings(SandboxProperties all) {
+        return SessionSettings.of(all);
+    }
+
+    @Bean
+    OneShotSettings oneShotSettings(SandboxProperties all) {
+        return OneShotSettings.of(all);
+    }
+
+    @Bean
+    RunLimits runLimits(SandboxProperties all) {
+        return RunLimits.of(all);
+    }
+
+    @Bean
+    FileLimits fileLimits(SandboxProperties all) {
+        return FileLimits.of(all);
+    }
+
+    @Bean
+    TransferFolders transferFolders(SandboxProperties all) {
+        return TransferFolders.of(all);
+    }
+
+    @Bean
+    OwnedContainers ownedContainers(
+            ContainerEngine engine, Supervisor.Connector connector, SandboxProperties all, Clock clock) {
+        return new OwnedContainers(engine, connector, all.containerLabels(), clock);
+    }
+
+    @Bean
+    AbandonedContainerSweep sweep(ContainerEngine engine, SandboxProperties all, Clock clock) {
+        return new AbandonedContainerSweep(engine, all.maxLifetime(), clock);
+    }
+
+    @Bean
+    SparePool sparePool(
+            OwnedContainers containers,
+            SandboxProperties all,
+            SandboxProfiles profiles,
+            PassedVariables passed,
+            Clock clock,
+            @Qualifier("poolWork") Executor background) {
+        PoolSettings settings = new PoolSettings(
+                all.poolSize(),
+                all.poolAtStart(),
+                all.idleTimeout(),
+                all.maxLifetime(),
+                OneShotRunner.lifetime(all.maxTimeout()));
+        return new SparePool(
+                containers, settings, profiles, new SpareWarmer(RunLimits.of(all), passed), clock, background);
+    }
 
     @Bean
     Supervisor.Connector supervisorConnector() {

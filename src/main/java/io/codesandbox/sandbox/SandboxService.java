@@ -1,7 +1,6 @@
 package io.codesandbox.sandbox;
 
 import io.codesandbox.config.SandboxProfiles;
-import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
@@ -9,12 +8,21 @@ import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.SessionId;
-import io.codesandbox.model.Sizes;
 import io.codesandbox.model.TerminationReason;
-import io.codesandbox.model.Utf8;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.sandbox.container.OwnedContainers;
+import io.codesandbox.sandbox.container.SparePool;
+import io.codesandbox.sandbox.container.SupervisorFailures;
+import io.codesandbox.sandbox.run.Invocation;
+import io.codesandbox.sandbox.run.Run;
+import io.codesandbox.sandbox.run.RunLimits;
+import io.codesandbox.sandbox.run.RunOptions;
+import io.codesandbox.sandbox.workspace.FileLimits;
+import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorException;
+import io.codesandbox.support.Sizes;
+import io.codesandbox.support.Utf8;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -36,7 +44,9 @@ public class SandboxService implements DisposableBean {
     private final SparePool pool;
     private final OwnedContainers containers;
     private final SandboxProfiles profiles;
-    private final SandboxProperties settings;
+    private final SessionSettings settings;
+    private final RunLimits limits;
+    private final FileLimits files;
 
     SandboxService(
             Sessions sessions,
@@ -44,13 +54,17 @@ public class SandboxService implements DisposableBean {
             SparePool pool,
             OwnedContainers containers,
             SandboxProfiles profiles,
-            SandboxProperties settings) {
+            SessionSettings settings,
+            RunLimits limits,
+            FileLimits files) {
         this.sessions = sessions;
         this.oneShots = oneShots;
         this.pool = pool;
         this.containers = containers;
         this.profiles = profiles;
         this.settings = settings;
+        this.limits = limits;
+        this.files = files;
     }
 
     public Created create(@Nullable String profileName, CallContext call) {
@@ -145,7 +159,7 @@ public class SandboxService implements DisposableBean {
     }
 
     private void requireSize(String code) {
-        long limit = settings.maxFileSize().toBytes();
+        long limit = files.maxFileBytes();
         if (Utf8.size(code) > limit) {
             throw new SandboxException(
                     ErrorCode.FILE_TOO_LARGE,
@@ -169,7 +183,7 @@ public class SandboxService implements DisposableBean {
         Duration timeout = options.timeout();
         Duration remaining = session.remainingLifetime();
         boolean cutShort = remaining.compareTo(timeout) < 0;
-        Run run = new Run(session.sandbox(), command, options, settings, call);
+        Run run = new Run(session.sandbox(), command, options, limits.outputCap(), call);
         try {
             Duration allowed = !cutShort ? timeout : remaining.isNegative() ? Duration.ZERO : remaining;
             boolean metDeadline = run.execute(allowed, session.variables()).ending() == Supervisor.Ending.TIMEOUT;

@@ -2,9 +2,12 @@ package io.codesandbox.sandbox;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.model.SessionId;
-import io.codesandbox.model.Threads;
+import io.codesandbox.sandbox.container.Sandbox;
+import io.codesandbox.sandbox.run.Run;
+import io.codesandbox.sandbox.workspace.FileLimits;
+import io.codesandbox.sandbox.workspace.Workspace;
+import io.codesandbox.support.Threads;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -30,10 +33,10 @@ final class Session {
     private Run.Variables variables = Run.Variables.NONE;
     private @Nullable SessionEnd ending;
 
-    Session(Sandbox sandbox, SandboxProperties settings, Clock clock) {
+    Session(Sandbox sandbox, FileLimits files, Duration idleTimeout, Clock clock) {
         this.sandbox = sandbox;
-        this.workspace = new Workspace(sandbox, settings);
-        this.idleTimeout = settings.idleTimeout();
+        this.workspace = new Workspace(sandbox, files);
+        this.idleTimeout = idleTimeout;
         this.clock = clock;
         this.lastUsed = clock.instant();
     }

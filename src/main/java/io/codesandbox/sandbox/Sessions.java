@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.codesandbox.audit.AuditLog;
 import io.codesandbox.audit.AuditRecord;
-import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.SessionId;
+import io.codesandbox.sandbox.container.OwnedContainers;
+import io.codesandbox.sandbox.container.SparePool;
+import io.codesandbox.sandbox.workspace.FileLimits;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
@@ -27,17 +29,25 @@ class Sessions {
 
     private final OwnedContainers containers;
     private final SparePool pool;
-    private final SandboxProperties settings;
+    private final SessionSettings settings;
+    private final FileLimits files;
     private final AuditLog audit;
     private final Clock clock;
     private final Semaphore slots;
     private final Map<SessionId, Session> open = new HashMap<>();
     private final Map<SessionId, SessionEnd> ended = new LinkedHashMap<>();
 
-    Sessions(OwnedContainers containers, SparePool pool, SandboxProperties settings, AuditLog audit, Clock clock) {
+    Sessions(
+            OwnedContainers containers,
+            SparePool pool,
+            SessionSettings settings,
+            FileLimits files,
+            AuditLog audit,
+            Clock clock) {
         this.containers = containers;
         this.pool = pool;
         this.settings = settings;
+        this.files = files;
         this.audit = audit;
         this.clock = clock;
         this.slots = new Semaphore(settings.maxSessions());
@@ -51,8 +61,11 @@ class Sessions {
                             + " sessions can be open. Reuse one, or call destroy_sandbox first.");
         }
         try {
-            Session session =
-                    new Session(pool.take(profile, SparePool.Use.SESSION, settings.maxLifetime()), settings, clock);
+            Session session = new Session(
+                    pool.take(profile, SparePool.Use.SESSION, settings.maxLifetime()),
+                    files,
+                    settings.idleTimeout(),
+                    clock);
             synchronized (this) {
                 open.put(session.id(), session);
             }

@@ -1,4 +1,4 @@
-/** Sessions and one-shot runs: their life cycle, their limits and what they refuse. */
+/** What the tools call: sessions, one-shot runs, and when each must end. */
 @NullMarked
 package io.codesandbox.sandbox;
 

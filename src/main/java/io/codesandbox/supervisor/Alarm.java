@@ -1,7 +1,7 @@
 package io.codesandbox.supervisor;
 
-import io.codesandbox.model.AwakeClock;
-import io.codesandbox.model.Threads;
+import io.codesandbox.support.AwakeClock;
+import io.codesandbox.support.Threads;
 import java.time.Duration;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;

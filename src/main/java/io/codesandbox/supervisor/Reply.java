@@ -2,7 +2,7 @@ package io.codesandbox.supervisor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.codesandbox.model.Sizes;
+import io.codesandbox.support.Sizes;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;

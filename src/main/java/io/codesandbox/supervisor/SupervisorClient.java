@@ -2,12 +2,12 @@ package io.codesandbox.supervisor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.codesandbox.model.AwakeClock;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.SandboxException;
-import io.codesandbox.model.Sizes;
-import io.codesandbox.model.Threads;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.support.AwakeClock;
+import io.codesandbox.support.Sizes;
+import io.codesandbox.support.Threads;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;

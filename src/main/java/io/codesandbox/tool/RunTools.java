@@ -2,21 +2,20 @@ package io.codesandbox.tool;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.codesandbox.config.SandboxProperties;
-import io.codesandbox.mcp.Range;
-import io.codesandbox.mcp.ToolBean;
-import io.codesandbox.mcp.ToolCall;
-import io.codesandbox.mcp.ToolHints;
+import io.codesandbox.mcp.binding.Range;
+import io.codesandbox.mcp.binding.ToolBean;
+import io.codesandbox.mcp.binding.ToolCall;
+import io.codesandbox.mcp.binding.ToolHints;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
-import io.codesandbox.model.Sizes;
-import io.codesandbox.model.Utf8;
 import io.codesandbox.model.WorkspacePath;
-import io.codesandbox.sandbox.RunOptions;
 import io.codesandbox.sandbox.SandboxService;
+import io.codesandbox.sandbox.run.RunLimits;
+import io.codesandbox.sandbox.run.RunOptions;
+import io.codesandbox.support.Utf8;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.tool.annotation.Tool;
@@ -91,11 +90,11 @@ class RunTools implements ToolBean {
             implements RunRequest {}
 
     private final SandboxService sandboxes;
-    private final SandboxProperties settings;
+    private final RunLimits limits;
 
-    RunTools(SandboxService sandboxes, SandboxProperties settings) {
+    RunTools(SandboxService sandboxes, RunLimits limits) {
         this.sandboxes = sandboxes;
-        this.settings = settings;
+        this.limits = limits;
     }
 
     @ToolHints(title = "Run a JavaScript file", destructive = true)
@@ -162,13 +161,6 @@ class RunTools implements ToolBean {
     }
 
     private RunOptions options(RunRequest request) {
-        return new RunOptions(
-                settings.timeout(request.timeoutSeconds()),
-                requireNonNullElse(request.stdin(), ""),
-                requireNonNullElse(request.maxOutputBytes(), defaultShownBytes(settings)));
-    }
-
-    static int defaultShownBytes(SandboxProperties settings) {
-        return (int) Math.min(16 * Sizes.KIB, settings.maxOutputSize().toBytes());
+        return limits.options(request.timeoutSeconds(), request.stdin(), request.maxOutputBytes());
     }
 }

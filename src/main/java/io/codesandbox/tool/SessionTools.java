@@ -1,8 +1,8 @@
 package io.codesandbox.tool;
 
-import io.codesandbox.mcp.ToolBean;
-import io.codesandbox.mcp.ToolCall;
-import io.codesandbox.mcp.ToolHints;
+import io.codesandbox.mcp.binding.ToolBean;
+import io.codesandbox.mcp.binding.ToolCall;
+import io.codesandbox.mcp.binding.ToolHints;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.sandbox.SandboxService;
 import org.jspecify.annotations.Nullable;

@@ -2,11 +2,12 @@ package io.codesandbox.tool;
 
 import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
-import io.codesandbox.mcp.DescriptionPlaceholders;
+import io.codesandbox.mcp.binding.DescriptionPlaceholders;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxProfile;
-import io.codesandbox.model.Sizes;
+import io.codesandbox.sandbox.run.RunLimits;
+import io.codesandbox.support.Sizes;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Map;
@@ -36,7 +37,7 @@ class ToolDescriptions {
         placeholders.put("request_size", Sizes.words(settings.maxRequestSize().toBytes()));
         placeholders.put("output_size", Sizes.words(settings.maxOutputSize().toBytes()));
         placeholders.put("max_output", settings.maxOutputSize().toBytes());
-        placeholders.put("default_output", RunTools.defaultShownBytes(settings));
+        placeholders.put("default_output", RunLimits.of(settings).defaultShownBytes());
         placeholders.put("entries", settings.maxWorkspaceEntries());
         placeholders.put(
                 "failure_policy",

@@ -2,19 +2,19 @@ package io.codesandbox.tool;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.codesandbox.config.SandboxProperties;
-import io.codesandbox.mcp.Range;
-import io.codesandbox.mcp.ToolBean;
-import io.codesandbox.mcp.ToolCall;
-import io.codesandbox.mcp.ToolHints;
+import io.codesandbox.mcp.binding.Range;
+import io.codesandbox.mcp.binding.ToolBean;
+import io.codesandbox.mcp.binding.ToolCall;
+import io.codesandbox.mcp.binding.ToolHints;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.WorkspacePath;
-import io.codesandbox.sandbox.Export;
-import io.codesandbox.sandbox.FileResults;
-import io.codesandbox.sandbox.Import;
 import io.codesandbox.sandbox.SandboxService;
-import io.codesandbox.sandbox.Workspace;
+import io.codesandbox.sandbox.transfer.Export;
+import io.codesandbox.sandbox.transfer.Import;
+import io.codesandbox.sandbox.transfer.TransferFolders;
+import io.codesandbox.sandbox.workspace.FileResults;
+import io.codesandbox.sandbox.workspace.Workspace;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -45,16 +45,16 @@ class TransferTools implements ToolBean {
     }
 
     private final SandboxService sandboxes;
-    private final SandboxProperties settings;
+    private final TransferFolders folders;
 
-    TransferTools(SandboxService sandboxes, SandboxProperties settings) {
+    TransferTools(SandboxService sandboxes, TransferFolders folders) {
         this.sandboxes = sandboxes;
-        this.settings = settings;
+        this.folders = folders;
     }
 
     @Override
     public boolean offers(String tool) {
-        return (tool.equals("import_files") ? settings.importFolder() : settings.exportFolder()).isPresent();
+        return (tool.equals("import_files") ? folders.imports() : folders.exports()).isPresent();
     }
 
     @ToolHints(title = "Import files", destructive = true)
@@ -62,7 +62,7 @@ class TransferTools implements ToolBean {
             Copies files from the user's import folder into a sandbox, up to the workspace's size. Use it for data, \
             which then does not pass through you. Links are refused.""")
     FileResults.Written importFiles(TransferRequest request, ToolCall call) {
-        return transfer(Import::run, settings.importFolder().orElseThrow(), request, call);
+        return transfer(Import::run, folders.imports().orElseThrow(), request, call);
     }
 
     @ToolHints(title = "Export files", destructive = true)
@@ -70,7 +70,7 @@ class TransferTools implements ToolBean {
             Copies files from a sandbox into the user's export folder, where they outlive it. Dot-files, links and \
             executable bits are not exported.""")
     FileResults.Written exportFiles(TransferRequest request, ToolCall call) {
-        return transfer(Export::run, settings.exportFolder().orElseThrow(), request, call);
+        return transfer(Export::run, folders.exports().orElseThrow(), request, call);
     }
 
     private FileResults.Written transfer(Direction direction, Path folder, TransferRequest request, ToolCall call) {

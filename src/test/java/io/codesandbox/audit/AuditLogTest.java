@@ -39,7 +39,7 @@ class AuditLogTest {
     Path folder;
 
     private static AuditLog log(Path file) {
-        return new AuditLog(SettingsFixture.of("audit-log=" + file), CLOCK);
+        return new AuditLog(AuditSettings.of(SettingsFixture.of("audit-log=" + file)), CLOCK);
     }
 
     @Test
@@ -127,7 +127,10 @@ class AuditLogTest {
 
     @Test
     void aDisabledLogMakesNoFile() {
-        new AuditLog(SettingsFixture.of("audit-enabled=false", "audit-log=" + folder.resolve("new/audit.jsonl")), CLOCK)
+        new AuditLog(
+                        AuditSettings.of(SettingsFixture.of(
+                                "audit-enabled=false", "audit-log=" + folder.resolve("new/audit.jsonl"))),
+                        CLOCK)
                 .write(PLAIN);
         assertThat(folder).isEmptyDirectory();
     }

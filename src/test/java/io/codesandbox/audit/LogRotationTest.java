@@ -23,7 +23,8 @@ class LogRotationTest {
     /** Also a program, so that real processes can share a log: FILE FIRST COUNT BACKUPS. */
     public static void main(String... arguments) {
         AuditLog log = new AuditLog(
-                SettingsFixture.of("audit-log=" + arguments[0], "audit-max-size=4KB", "audit-backups=" + arguments[3]),
+                AuditSettings.of(SettingsFixture.of(
+                        "audit-log=" + arguments[0], "audit-max-size=4KB", "audit-backups=" + arguments[3])),
                 Clock.systemUTC());
         int first = Integer.parseInt(arguments[1]);
         for (int number = first; number < first + Integer.parseInt(arguments[2]); number++) {

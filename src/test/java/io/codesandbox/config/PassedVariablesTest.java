@@ -3,7 +3,7 @@ package io.codesandbox.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.codesandbox.model.Sizes;
+import io.codesandbox.support.Sizes;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -7,7 +7,7 @@ import io.codesandbox.cli.CommandLine;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxProfile;
-import io.codesandbox.model.Sizes;
+import io.codesandbox.support.Sizes;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
 import java.nio.file.Files;

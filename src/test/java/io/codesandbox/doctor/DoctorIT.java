@@ -103,7 +103,7 @@ class DoctorIT {
                     new Doctor(
                                     new StartedByHand(context.getBean(ContainerEngine.class), flags),
                                     context.getBean(Inspector.class),
-                                    context.getBean(SandboxProperties.class))
+                                    context.getBean(SandboxProperties.class).containerLabels())
                             .examine(
                                     List.of(context.getBean(SandboxProfiles.class)
                                             .named(null)),

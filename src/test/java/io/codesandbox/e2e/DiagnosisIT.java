@@ -60,7 +60,7 @@ class DiagnosisIT {
                             "[call 4] edit_file ended with INVALID_REQUEST",
                             "A session ended: BROKEN",
                             "Caused by: io.codesandbox.supervisor.SupervisorException\n\tat ")
-                    .contains("Sweep: the engine lists")
+                    .contains("AbandonedContainerSweep: the engine lists")
                     .doesNotContain("canary", box.id())
                     .doesNotContainPattern("[0-9a-f]{12}");
             assertThat(server.otherLines()).isEmpty();

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.e2e.RawClient.Session;
-import io.codesandbox.model.Sizes;
+import io.codesandbox.support.Sizes;
 import io.codesandbox.testing.TestEngine;
 import java.io.File;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.codesandbox.e2e;
 
+import static io.codesandbox.model.Refusals.assertRefused;
 import static io.codesandbox.testing.Box.code;
 import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;

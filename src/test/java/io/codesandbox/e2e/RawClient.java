@@ -3,7 +3,7 @@ package io.codesandbox.e2e;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Threads;
+import io.codesandbox.support.Threads;
 import io.codesandbox.testing.TestEngine;
 import java.io.BufferedReader;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import static io.codesandbox.testing.Box.code;
 import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Utf8;
+import io.codesandbox.support.Utf8;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Command;
 import io.codesandbox.testing.Server;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Threads;
+import io.codesandbox.support.Threads;
 import io.codesandbox.testing.Command;
 import io.codesandbox.testing.TestEngine;
 import java.io.Closeable;

@@ -3,7 +3,7 @@ package io.codesandbox.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.audit.AuditLines;
-import io.codesandbox.model.Threads;
+import io.codesandbox.support.Threads;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
 import java.io.IOException;

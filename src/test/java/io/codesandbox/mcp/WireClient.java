@@ -4,9 +4,14 @@ import static io.codesandbox.model.Background.inBackground;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.codesandbox.mcp.binding.ToolCatalog;
+import io.codesandbox.mcp.protocol.ServerIdentity;
+import io.codesandbox.mcp.transport.StdioTransport;
 import io.codesandbox.model.Background;
-import io.codesandbox.model.Utf8;
 import io.codesandbox.sandbox.SandboxRig;
+import io.codesandbox.sandbox.run.RunLimits;
+import io.codesandbox.sandbox.transfer.TransferFolders;
+import io.codesandbox.support.Utf8;
 import io.modelcontextprotocol.server.McpServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -34,7 +39,7 @@ public final class WireClient implements AutoCloseable {
     }
 
     /** The fields of a stateless request's {@code _meta}. */
-    static final String REVISION = "'io.modelcontextprotocol/protocolVersion':'2026-07-28',"
+    public static final String REVISION = "'io.modelcontextprotocol/protocolVersion':'2026-07-28',"
             + "'io.modelcontextprotocol/clientCapabilities':{}";
 
     private final Pipe stdin = Pipe.open();
@@ -49,11 +54,11 @@ public final class WireClient implements AutoCloseable {
         ToolCatalog catalog = catalog(rig);
         McpConfiguration configuration = new McpConfiguration();
         transport = configuration.stdioTransport(
-                new StdioTransport.Streams(Channels.newInputStream(stdin.source()), new LineCollector()),
-                catalog,
-                rig.settings);
-        var server = McpServer.sync(transport).tools(configuration.toolSpecifications(catalog));
-        configuration.serverCustomizer().customize(server);
+                new StdioTransport.Streams(Channels.newInputStream(stdin.source()), new LineCollector()), rig.settings);
+        ServerIdentity identity = configuration.serverIdentity();
+        var server = McpServer.sync(configuration.protocolProvider(transport, catalog, identity))
+                .tools(configuration.toolSpecifications(catalog));
+        configuration.serverCustomizer(identity).customize(server);
         server.build();
         serving = inBackground(() -> {
             transport.serve(() -> false);
@@ -63,15 +68,18 @@ public final class WireClient implements AutoCloseable {
 
     private static ToolCatalog catalog(SandboxRig rig) {
         try (var tools = new AnnotationConfigApplicationContext()) {
-            List.of(rig.service, rig.settings, rig.profiles)
+            List.of(
+                            rig.service,
+                            rig.settings,
+                            rig.profiles,
+                            RunLimits.of(rig.settings),
+                            TransferFolders.of(rig.settings))
                     .forEach(bean -> tools.getBeanFactory()
                             .registerSingleton(bean.getClass().getName(), bean));
-            tools.scan("io.codesandbox.tool");
+            tools.getBeanFactory().registerSingleton("audit", rig.audit);
+            tools.scan("io.codesandbox.tool", "io.codesandbox.mcp.binding");
             tools.refresh();
-            return new ToolCatalog(
-                    List.copyOf(tools.getBeansOfType(ToolBean.class).values()),
-                    tools.getBean(DescriptionPlaceholders.class),
-                    rig.audit);
+            return tools.getBean(ToolCatalog.class);
         }
     }
 
@@ -87,7 +95,7 @@ public final class WireClient implements AutoCloseable {
         return client;
     }
 
-    JsonNode initialize() {
+    public JsonNode initialize() {
         send(request(
                 0,
                 "initialize",
@@ -96,16 +104,16 @@ public final class WireClient implements AutoCloseable {
     }
 
     /** Here and below, single quotes stand for double ones. */
-    static String request(int id, String method, String params) {
+    public static String request(int id, String method, String params) {
         return "{'jsonrpc':'2.0','id':%d,'method':'%s','params':%s}".formatted(id, method, params);
     }
 
-    static String toolCall(int id, String tool, String arguments) {
+    public static String toolCall(int id, String tool, String arguments) {
         return request(id, "tools/call", "{'name':'%s','arguments':%s}".formatted(tool, arguments));
     }
 
     /** A stateless client adds its revision to each tool request. */
-    void send(String line) {
+    public void send(String line) {
         String sent = line;
         if (protocol == Protocol.STATELESS && line.contains("'method':'tools/")) {
             sent = line.contains("'_meta':{")
@@ -116,7 +124,7 @@ public final class WireClient implements AutoCloseable {
         sendBytes((sent.replace('\'', '"') + "\n").getBytes(UTF_8));
     }
 
-    void sendBytes(byte[] bytes) {
+    public void sendBytes(byte[] bytes) {
         try {
             stdin.sink().write(ByteBuffer.wrap(bytes));
         } catch (IOException e) {
@@ -124,7 +132,7 @@ public final class WireClient implements AutoCloseable {
         }
     }
 
-    JsonNode receive() {
+    public JsonNode receive() {
         try {
             String line = stdout.poll(Background.HANG.toSeconds(), TimeUnit.SECONDS);
             assertThat(line).as("a reply").isNotNull();
@@ -135,20 +143,20 @@ public final class WireClient implements AutoCloseable {
         }
     }
 
-    void stopReading() {
+    public void stopReading() {
         reading = new CompletableFuture<>();
     }
 
-    void resumeReading() {
+    public void resumeReading() {
         reading.complete(true);
     }
 
-    int lastLineBytes() {
+    public int lastLineBytes() {
         return lastLineBytes;
     }
 
     /** Shows that the server listens, and that no other reply was waiting. */
-    void assertPingIsAnsweredNext() {
+    public void assertPingIsAnsweredNext() {
         send(request(999, "ping", "{}"));
         assertThat(receive().path("id").asInt(0)).isEqualTo(999);
     }
@@ -176,7 +184,7 @@ public final class WireClient implements AutoCloseable {
     }
 
     /** Waits until every call so far has ended, and its reply is written. */
-    void drain() {
+    public void drain() {
         transport.drain(Background.HANG);
     }
 

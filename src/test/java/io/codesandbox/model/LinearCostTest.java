@@ -4,6 +4,7 @@ import static io.codesandbox.model.Background.inBackground;
 import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.codesandbox.support.Sizes;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;

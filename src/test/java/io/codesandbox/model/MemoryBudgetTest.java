@@ -4,6 +4,7 @@ import static io.codesandbox.model.Background.awaitParked;
 import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.codesandbox.support.Sizes;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

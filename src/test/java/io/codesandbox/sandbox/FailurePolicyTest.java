@@ -11,6 +11,8 @@ import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.TerminationReason;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.sandbox.workspace.FileResults;
+import io.codesandbox.sandbox.workspace.NewFile;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.Supervisor.Ending;
 import io.codesandbox.supervisor.SupervisorException.Fault;

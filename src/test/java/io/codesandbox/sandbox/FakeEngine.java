@@ -16,8 +16,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 
 /** An engine that only keeps count of its containers, and fails when told to. */
-final class FakeEngine implements ContainerEngine {
-    final Set<String> containers = ConcurrentHashMap.newKeySet();
+public final class FakeEngine implements ContainerEngine {
+    public final Set<String> containers = ConcurrentHashMap.newKeySet();
     final List<Launch> launches = new CopyOnWriteArrayList<>();
     final List<Managed> listed = new ArrayList<>();
     volatile boolean available = true;

@@ -3,11 +3,11 @@ package io.codesandbox.sandbox;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.CallContext;
-import io.codesandbox.model.Utf8;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.Confinement;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorException;
+import io.codesandbox.support.Utf8;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -30,11 +30,11 @@ public final class FakeSupervisor implements Supervisor {
         Exit play(FakeSupervisor sandbox, Output output, CallContext call);
     }
 
-    final Map<String, byte[]> files = new ConcurrentHashMap<>();
+    public final Map<String, byte[]> files = new ConcurrentHashMap<>();
     final Set<String> links = ConcurrentHashMap.newKeySet();
-    final List<Program> programs = new CopyOnWriteArrayList<>();
+    public final List<Program> programs = new CopyOnWriteArrayList<>();
     final CompletableFuture<Boolean> closed = new CompletableFuture<>();
-    volatile Confinement confinement =
+    public volatile Confinement confinement =
             new Confinement(1, 0, 1, 1, EnumSet.complementOf(EnumSet.of(Confinement.Safeguard.GVISOR)));
     volatile boolean full;
     volatile boolean silent;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.audit.AuditLines;
 import io.codesandbox.audit.AuditLog;
+import io.codesandbox.audit.AuditSettings;
 import io.codesandbox.config.PassedVariables;
 import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
@@ -14,9 +15,17 @@ import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SessionId;
-import io.codesandbox.model.Sizes;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.sandbox.container.OwnedContainers;
+import io.codesandbox.sandbox.container.SparePool;
+import io.codesandbox.sandbox.run.RunLimits;
+import io.codesandbox.sandbox.run.RunOptions;
+import io.codesandbox.sandbox.workspace.FileLimits;
+import io.codesandbox.sandbox.workspace.FileResults;
+import io.codesandbox.sandbox.workspace.NewFile;
+import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.Supervisor;
+import io.codesandbox.support.Sizes;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -38,12 +47,12 @@ public final class SandboxRig {
     public final SandboxProfiles profiles;
     public final AuditLog audit;
     public final SandboxService service;
-    final FakeEngine engine = new FakeEngine();
+    public final FakeEngine engine = new FakeEngine();
     final MutableClock clock = new MutableClock();
-    final List<FakeSupervisor> supervisors = new CopyOnWriteArrayList<>();
+    public final List<FakeSupervisor> supervisors = new CopyOnWriteArrayList<>();
     final Reaper reaper;
     volatile Runnable onConnect = () -> {};
-    volatile Consumer<FakeSupervisor> onGreeting = supervisor -> {};
+    public volatile Consumer<FakeSupervisor> onGreeting = supervisor -> {};
     private volatile FakeSupervisor.Script script = FakeSupervisor.prints("done", Supervisor.Ending.EXITED, 0);
 
     private final Queue<Runnable> poolWork = new LinkedBlockingQueue<>();
@@ -54,20 +63,25 @@ public final class SandboxRig {
                 Stream.concat(Stream.of("audit-log=" + folder.resolve("audit.jsonl"), "pool-size=0"), Stream.of(pairs))
                         .toArray(String[]::new));
         profiles = new SandboxProfiles(settings, "", "");
-        audit = new AuditLog(settings, clock);
-        OwnedContainers containers = new OwnedContainers(engine, (from, to, connection) -> connect(), settings, clock);
-
+        audit = new AuditLog(AuditSettings.of(settings), clock);
+        SandboxConfiguration wiring = new SandboxConfiguration();
+        OwnedContainers containers =
+                wiring.ownedContainers(engine, (from, to, connection) -> connect(), settings, clock);
         PassedVariables passed =
                 new PassedVariables(settings.passThroughEnv(), Map.of("TOKEN", "secret", "UNNAMED", "private"));
-        SparePool pool = new SparePool(containers, settings, profiles, passed, clock, poolWork::add);
-        Sessions sessions = new Sessions(containers, pool, settings, audit, clock);
+        SparePool pool = wiring.sparePool(containers, settings, profiles, passed, clock, poolWork::add);
+        RunLimits limits = RunLimits.of(settings);
+        FileLimits files = FileLimits.of(settings);
+        Sessions sessions = new Sessions(containers, pool, SessionSettings.of(settings), files, audit, clock);
+        OneShotRunner oneShots =
+                new OneShotRunner(containers, pool, OneShotSettings.of(settings), limits, files, passed);
         service = new SandboxService(
-                sessions, new OneShotRunner(containers, pool, settings, passed), pool, containers, profiles, settings);
-        reaper = new Reaper(sessions, pool, new AbandonedContainerSweep(engine, settings, clock));
+                sessions, oneShots, pool, containers, profiles, SessionSettings.of(settings), limits, files);
+        reaper = new Reaper(sessions, pool, wiring.sweep(engine, settings, clock));
     }
 
     /** Does what the pool has left for the background. */
-    void finishPoolWork() {
+    public void finishPoolWork() {
         for (Runnable work = poolWork.poll(); work != null; work = poolWork.poll()) {
             work.run();
         }
@@ -108,21 +122,21 @@ public final class SandboxRig {
         return programs.get(programs.size() - 1);
     }
 
-    FakeSupervisor supervisor() {
+    public FakeSupervisor supervisor() {
         return supervisors.get(supervisors.size() - 1);
     }
 
-    FileResults.Written write(SessionId id, String... paths) {
+    public FileResults.Written write(SessionId id, String... paths) {
         List<NewFile> files =
                 Stream.of(paths).map(path -> NewFile.text(path(path), "text")).toList();
         return files(id, workspace -> workspace.write(files, false));
     }
 
-    <T> T files(SessionId id, Function<Workspace, T> work) {
+    public <T> T files(SessionId id, Function<Workspace, T> work) {
         return service.withFiles(id, new CallContext(), work);
     }
 
-    List<String> list(SessionId id) {
+    public List<String> list(SessionId id) {
         return files(id, workspace -> workspace.list(WorkspacePath.orRoot(".", "path"), 5)).files().stream()
                 .map(FileResults.ListedFile::path)
                 .toList();
@@ -132,11 +146,11 @@ public final class SandboxRig {
         return service.runFile(id, Language.JAVASCRIPT, path("main.js"), List.of(), OPTIONS, call);
     }
 
-    RunResult runOnce(CallContext call) {
+    public RunResult runOnce(CallContext call) {
         return service.runOnce(Language.JAVASCRIPT, "code", OPTIONS, call);
     }
 
-    static WorkspacePath path(String text) {
+    public static WorkspacePath path(String text) {
         return WorkspacePath.of(text, "path");
     }
 

@@ -7,12 +7,17 @@ import io.codesandbox.model.WorkspacePath;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import org.junit.jupiter.api.Test;
 
 class LongListingTest {
     @Test
     void namesPastTheLimitAreReadAndDropped() {
         ByteArrayOutputStream said = new ByteArrayOutputStream();
+        said.writeBytes(new Request(Reply.OK)
+                .number(SupervisorClient.PROTOCOL_VERSION, 4)
+                .bytes(ByteBuffer.allocate(33), 33)
+                .encode());
         byte[] entry = new Request(Reply.DATA)
                 .number(1, 1)
                 .number(0, 8)

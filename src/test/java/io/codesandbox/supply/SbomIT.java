@@ -3,7 +3,7 @@ package io.codesandbox.supply;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.codesandbox.model.Sha256;
+import io.codesandbox.support.Sha256;
 import io.codesandbox.testing.TestEngine;
 import java.io.IOException;
 import java.util.Collections;

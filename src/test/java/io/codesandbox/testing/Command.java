@@ -3,7 +3,7 @@ package io.codesandbox.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Threads;
+import io.codesandbox.support.Threads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

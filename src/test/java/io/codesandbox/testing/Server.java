@@ -2,8 +2,9 @@ package io.codesandbox.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
-import io.codesandbox.model.Threads;
+import io.codesandbox.support.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

@@ -9,7 +9,7 @@ import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.Requirement;
 import io.codesandbox.engine.SandboxLayout;
 import io.codesandbox.model.Resources;
-import io.codesandbox.model.Sizes;
+import io.codesandbox.support.Sizes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

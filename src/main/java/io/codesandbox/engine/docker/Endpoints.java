@@ -4,7 +4,7 @@ import io.codesandbox.config.SandboxProperties.Engine;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
-import io.codesandbox.model.Sha256;
+import io.codesandbox.support.Sha256;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

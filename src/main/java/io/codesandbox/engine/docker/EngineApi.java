@@ -13,7 +13,7 @@ import com.github.dockerjava.zerodep.ZerodepDockerHttpClient;
 import io.codesandbox.engine.Deadline;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
-import io.codesandbox.model.Sizes;
+import io.codesandbox.support.Sizes;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;

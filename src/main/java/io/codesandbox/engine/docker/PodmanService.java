@@ -1,8 +1,8 @@
 package io.codesandbox.engine.docker;
 
 import io.codesandbox.config.UserFolders;
-import io.codesandbox.model.AwakeClock;
-import io.codesandbox.model.FailureText;
+import io.codesandbox.support.AwakeClock;
+import io.codesandbox.support.FailureText;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;

@@ -1,6 +1,6 @@
 package io.codesandbox.engine.docker;
 
-import io.codesandbox.model.Sizes;
+import io.codesandbox.support.Sizes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;

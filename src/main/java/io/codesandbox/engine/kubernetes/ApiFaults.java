@@ -1,8 +1,8 @@
 package io.codesandbox.engine.kubernetes;
 
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.FailureText;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.support.FailureText;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
 import java.io.IOException;

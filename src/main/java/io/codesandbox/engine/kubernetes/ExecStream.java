@@ -3,8 +3,8 @@ package io.codesandbox.engine.kubernetes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.codesandbox.model.Sizes;
-import io.codesandbox.model.Threads;
+import io.codesandbox.support.Sizes;
+import io.codesandbox.support.Threads;
 import io.fabric8.kubernetes.client.http.WebSocket;
 import java.io.Closeable;
 import java.io.EOFException;

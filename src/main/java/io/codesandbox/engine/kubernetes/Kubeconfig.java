@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.KubernetesSettings;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.FailureText;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.support.FailureText;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.SandboxLayout;
 import io.codesandbox.model.Labels;
 import io.codesandbox.model.Resources;
-import io.codesandbox.model.Sizes;
+import io.codesandbox.support.Sizes;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.LocalObjectReference;

@@ -2,9 +2,9 @@ package io.codesandbox.engine.kubernetes;
 
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.ReportedLimits;
-import io.codesandbox.model.AwakeClock;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.support.AwakeClock;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;

@@ -2,7 +2,7 @@ package io.codesandbox.engine.kubernetes;
 
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
-import io.codesandbox.model.Threads;
+import io.codesandbox.support.Threads;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.informers.ResourceEventHandler;

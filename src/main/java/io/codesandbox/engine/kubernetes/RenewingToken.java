@@ -1,6 +1,6 @@
 package io.codesandbox.engine.kubernetes;
 
-import io.codesandbox.model.Threads;
+import io.codesandbox.support.Threads;
 import io.fabric8.kubernetes.client.OAuthTokenProvider;
 import java.time.Clock;
 import java.time.Duration;

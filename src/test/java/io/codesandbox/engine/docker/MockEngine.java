@@ -3,8 +3,8 @@ package io.codesandbox.engine.docker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.Background;
-import io.codesandbox.model.Threads;
-import io.codesandbox.model.Utf8;
+import io.codesandbox.support.Threads;
+import io.codesandbox.support.Utf8;
 import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;

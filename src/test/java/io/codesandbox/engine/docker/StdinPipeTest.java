@@ -5,8 +5,8 @@ import static io.codesandbox.model.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.codesandbox.model.Sizes;
-import io.codesandbox.model.Threads;
+import io.codesandbox.support.Sizes;
+import io.codesandbox.support.Threads;
 import java.io.IOException;
 import java.util.Random;
 import org.junit.jupiter.api.Test;

@@ -6,7 +6,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.codesandbox.config.SettingsFixture;
 import io.codesandbox.model.Background;
-import io.codesandbox.model.Threads;
+import io.codesandbox.support.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

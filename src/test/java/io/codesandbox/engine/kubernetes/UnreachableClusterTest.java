@@ -6,7 +6,7 @@ import io.codesandbox.config.KubernetesSettings;
 import io.codesandbox.config.SettingsFixture;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.Resources;
-import io.codesandbox.model.Threads;
+import io.codesandbox.support.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

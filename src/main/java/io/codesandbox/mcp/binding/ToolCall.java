@@ -1,0 +1,93 @@
+package io.codesandbox.mcp.binding;
+
+import io.codesandbox.audit.AuditRecord;
+import io.codesandbox.audit.AuditRecord.Count;
+import io.codesandbox.model.CallContext;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.MemoryBudget;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SessionId;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/** What a tool method gets beside its request. */
+public final class ToolCall {
+    public static final String CONTEXT_KEY = "toolCall";
+
+    private static final AtomicLong COUNT = new AtomicLong();
+
+    private final CallContext call;
+    private final long number = COUNT.incrementAndGet();
+    private final long received = System.nanoTime();
+    private final Map<Count, Long> counts = new EnumMap<>(Count.class);
+    private final JsonNode arguments;
+    private final @Nullable SandboxException refusal;
+    private final BooleanSupplier crowded;
+
+    /**
+     * @param refusal the answer, if the transport has found that the tool must not be called
+     * @param crowded whether the client is too far behind for another large reply
+     */
+    public ToolCall(
+            JsonNode arguments, @Nullable SandboxException refusal, BooleanSupplier crowded, MemoryBudget memory) {
+        this.call = new CallContext(memory);
+        this.crowded = crowded;
+        this.arguments = arguments;
+        this.refusal = refusal;
+    }
+
+    public CallContext call() {
+        return call;
+    }
+
+    /** For the audit log. */
+    public void countFiles(int files) {
+        counts.put(Count.FILE_COUNT, (long) files);
+    }
+
+    /** For the audit log. */
+    public void countSubmitted(long bytes) {
+        counts.put(Count.SUBMITTED_BYTES, bytes);
+    }
+
+    /** For the log, in place of the request's ID, which is the client's text. */
+    long number() {
+        return number;
+    }
+
+    Duration age() {
+        return Duration.ofNanos(System.nanoTime() - received);
+    }
+
+    boolean isCrowded() {
+        return crowded.getAsBoolean();
+    }
+
+    JsonNode arguments() {
+        if (refusal != null) {
+            throw refusal;
+        }
+        return arguments;
+    }
+
+    @Nullable
+    public SessionId session() {
+        return sessionIn(arguments);
+    }
+
+    static @Nullable SessionId sessionIn(JsonNode fields) {
+        JsonNode id = fields.path("session_id");
+        return id.isString() ? new SessionId(id.asString()) : null;
+    }
+
+    AuditRecord auditRecord(String tool, @Nullable SessionId session, @Nullable ErrorCode failure) {
+        AuditRecord record = new AuditRecord(tool, session, failure, age());
+        counts.forEach(record::count);
+        return record.cleanup(call.cleanup());
+    }
+}

@@ -1,0 +1,116 @@
+package io.codesandbox.mcp.binding;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.codesandbox.model.CallContext;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Picture;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.Shrinkable;
+import io.codesandbox.support.Json;
+import io.codesandbox.support.Sizes;
+import io.modelcontextprotocol.spec.McpSchema;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Builds a tool's reply: one JSON object, as text and as structured content, within the size limit. */
+final class ToolReplies {
+    static final int MAX_BYTES = 8 * Sizes.MIB;
+    /** Room for the JSON-RPC envelope and the request's ID. */
+    private static final int ENVELOPE = 4 * Sizes.KIB;
+    /** For a client that is far behind. A run result of the default size fits. */
+    private static final int CROWDED_BYTES = 96 * Sizes.KIB;
+    /** Escaping and cutting a reply can take several times its size, so only a few are made at once. */
+    private static final Semaphore MAKERS = new Semaphore(3);
+
+    record Failure(String code, String message) {}
+
+    /** {@code failure}: the code that the client is given. */
+    record Reply(McpSchema.CallToolResult result, @Nullable ErrorCode failure) {}
+
+    private ToolReplies() {}
+
+    /** {@code result}: may stand beside a failure. */
+    static Reply of(@Nullable Object result, @Nullable SandboxException failure, ToolCall call) {
+        MAKERS.acquireUninterruptibly();
+        try {
+            return make(result, failure, call.call().cleanup() == CallContext.Cleanup.REMOVED, call.isCrowded());
+        } finally {
+            MAKERS.release();
+        }
+    }
+
+    private static Reply make(
+            @Nullable Object result, @Nullable SandboxException failure, boolean sessionDestroyed, boolean crowded) {
+        Object body = result;
+        List<McpSchema.ImageContent> images = result instanceof Picture.Carrier carrier
+                ? carrier.pictures().stream()
+                        .map(picture -> McpSchema.ImageContent.builder(picture.base64(), picture.mimeType())
+                                .build())
+                        .toList()
+                : List.of();
+        long room = (crowded ? CROWDED_BYTES : MAX_BYTES)
+                - ENVELOPE
+                - images.stream().mapToLong(image -> image.data().length()).sum();
+        for (int attempt = 0; ; attempt++) {
+            ObjectNode payload = Json.RECORDS.createObjectNode().put("ok", failure == null);
+            if (failure != null) {
+                payload.set(
+                        "error",
+                        Json.RECORDS.valueToTree(new Failure(failure.code().name(), failure.getMessage())));
+            }
+            if (body != null) {
+                payload.setAll(Json.RECORDS.<ObjectNode>valueToTree(body));
+            }
+            if (sessionDestroyed) {
+                payload.put("session_destroyed", true);
+            }
+            long size = wireSize(payload);
+            if (size <= room) {
+                var reply = McpSchema.CallToolResult.builder()
+                        .addTextContent(new String(Json.WIRE.writeValueAsBytes(payload), UTF_8))
+                        .isError(failure != null);
+                images.forEach(reply::addContent);
+                // Codex and Claude Code drop images that come beside structured content.
+                return new Reply(
+                        (images.isEmpty() ? reply.structuredContent(payload) : reply).build(),
+                        failure == null ? null : failure.code());
+            }
+            if (crowded || !(body instanceof Shrinkable large) || attempt == 100) {
+                String reason = crowded
+                        ? "The call ran, but its result was dropped because too many replies are unread. Send fewer large calls at once."
+                        : "The result is over 8 MiB. Ask for less at a time.";
+                SandboxException told = failure != null && body != null
+                        ? failure
+                        : new SandboxException(ErrorCode.OUTPUT_LIMIT_EXCEEDED, reason);
+                return make(null, told, sessionDestroyed, false);
+            }
+            body = large.shrink(0.95 * room / size);
+        }
+    }
+
+    /** Measured without being kept, since escapes can make it six times the size of the result. */
+    private static long wireSize(ObjectNode payload) {
+        var counter = new OutputStream() {
+            private long size;
+
+            /** The object travels twice, and its copy inside a string is escaped once more. */
+            @Override
+            public void write(int value) {
+                size += value == '"' || value == '\\' ? 3 : 2;
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) {
+                for (int i = offset; i < offset + length; i++) {
+                    write(bytes[i]);
+                }
+            }
+        };
+        Json.WIRE.writeValue(counter, payload);
+        return counter.size;
+    }
+}

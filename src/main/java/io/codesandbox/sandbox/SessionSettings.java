@@ -1,0 +1,11 @@
+package io.codesandbox.sandbox;
+
+import io.codesandbox.config.SandboxProperties;
+import java.time.Duration;
+
+/** How many sessions may be open, for how long, and whether a timeout or an unsafe file ends one. */
+record SessionSettings(Duration maxLifetime, Duration idleTimeout, int maxSessions, boolean failClosed) {
+    static SessionSettings of(SandboxProperties all) {
+        return new SessionSettings(all.maxLifetime(), all.idleTimeout(), all.maxSessions(), all.failClosed());
+    }
+}

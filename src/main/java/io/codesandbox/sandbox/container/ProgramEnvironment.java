@@ -1,0 +1,32 @@
+package io.codesandbox.sandbox.container;
+
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.SandboxProfile;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The whole environment of a program. Nothing of the server's, the engine's or the supervisor's is inherited. */
+final class ProgramEnvironment {
+    /** Numeric libraries otherwise start a thread for each of the host's cores, and the CPU limit throttles them. */
+    private static final List<String> THREAD_COUNTS = List.of(
+            "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT", "PYTHON_CPU_COUNT");
+
+    private ProgramEnvironment() {}
+
+    static Map<String, String> of(SandboxProfile profile, ContainerEngine.Image image) {
+        Map<String, String> variables = new LinkedHashMap<>();
+        variables.put("PATH", "/usr/local/bin:/usr/bin:/bin");
+        variables.put("LANG", "C.UTF-8");
+        variables.putAll(image.environment());
+        variables.put("HOME", "/tmp");
+        variables.put("TMPDIR", "/tmp");
+        variables.putAll(profile.language().environment());
+        if (profile.language().numericThreads()) {
+            String threads =
+                    Long.toString(Math.max(1, Math.round(profile.resources().cpus())));
+            THREAD_COUNTS.forEach(name -> variables.put(name, threads));
+        }
+        return variables;
+    }
+}

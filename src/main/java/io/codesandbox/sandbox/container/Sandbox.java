@@ -1,0 +1,23 @@
+package io.codesandbox.sandbox.container;
+
+import io.codesandbox.model.SandboxProfile;
+import io.codesandbox.supervisor.Supervisor;
+import java.time.Instant;
+import java.util.Map;
+
+/** A running container and the line to its supervisor. */
+public record Sandbox(
+        String name,
+        SandboxProfile profile,
+        Supervisor supervisor,
+        Map<String, String> environment,
+        Instant expiresAt) {
+    Sandbox endingAt(Instant end) {
+        return new Sandbox(name, profile, supervisor, environment, end);
+    }
+
+    @Override
+    public String toString() {
+        return "Sandbox";
+    }
+}

@@ -1,0 +1,36 @@
+package io.codesandbox.sandbox.run;
+
+import io.codesandbox.model.Picture;
+import io.codesandbox.support.Sizes;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The pictures of a run. The user's code can write to their stream too, so every bound is kept here. */
+record Figures(List<Picture> pictures, int omitted) {
+    static final int MAX_PICTURES = 8;
+    static final int MAX_BYTES = Sizes.MIB;
+    static final int MAX_TOTAL_BYTES = 4 * Sizes.MIB;
+
+    /** The stream is a series of sizes, each with that many bytes. */
+    static Figures parse(ByteBuffer stream) {
+        List<Picture> pictures = new ArrayList<>();
+        int omitted = 0;
+        int total = 0;
+        while (stream.hasRemaining()) {
+            int size = stream.remaining() < Integer.BYTES ? -1 : stream.getInt();
+            if (size < 0 || size > stream.remaining()) {
+                return new Figures(pictures, omitted + 1);
+            }
+            byte[] bytes = new byte[size];
+            stream.get(bytes);
+            boolean fits = pictures.size() < MAX_PICTURES && size <= Math.min(MAX_BYTES, MAX_TOTAL_BYTES - total);
+            Optional<Picture> picture = fits && size > 0 ? Picture.of(bytes) : Optional.empty();
+            picture.ifPresent(pictures::add);
+            total += picture.isPresent() ? size : 0;
+            omitted += picture.isPresent() ? 0 : 1;
+        }
+        return new Figures(pictures, omitted);
+    }
+}

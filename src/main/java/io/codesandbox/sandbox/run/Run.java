@@ -1,0 +1,203 @@
+package io.codesandbox.sandbox.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.codesandbox.model.CallContext;
+import io.codesandbox.model.RunResult;
+import io.codesandbox.model.SandboxProfile;
+import io.codesandbox.model.TerminationReason;
+import io.codesandbox.sandbox.container.Sandbox;
+import io.codesandbox.supervisor.Supervisor;
+import io.codesandbox.supervisor.Supervisor.Exit;
+import io.codesandbox.supervisor.Supervisor.Interpreter;
+import io.codesandbox.supervisor.Supervisor.Mode;
+import io.codesandbox.supervisor.SupervisorException;
+import io.codesandbox.support.Sizes;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One run of a program or a cell. It keeps the output as it comes, so that there is a result even if the sandbox is lost. */
+public final class Run implements Supervisor.Output {
+    private static final Logger log = LoggerFactory.getLogger(Run.class);
+    private static final int TIMEOUT_EXIT_CODE = 124;
+    private static final int KILLED_EXIT_CODE = 137;
+
+    private static final int LAST_WORDS_BYTES = 32 * Sizes.KIB;
+
+    /** What has become of the variables of a session's cells. */
+    public enum Variables {
+        NONE,
+        LIVE,
+        LOST_UNTOLD
+    }
+
+    private final Sandbox sandbox;
+    private final Invocation command;
+    private final RunOptions options;
+    private final int cap;
+    private final CallContext call;
+    private final long started = System.nanoTime();
+    private final CapturedOutput stdout;
+    private final CapturedOutput stderr;
+    private final ByteArrayOutputStream pictures = new ByteArrayOutputStream();
+    private @Nullable Exit exit;
+    private boolean stateLost;
+    private boolean picturesDropped;
+
+    public Run(Sandbox sandbox, Invocation command, RunOptions options, int outputCap, CallContext call) {
+        this.sandbox = sandbox;
+        this.command = command;
+        this.options = options;
+        this.cap = outputCap;
+        this.call = call;
+        this.stdout = new CapturedOutput(options.shownBytes());
+        this.stderr = new CapturedOutput(Math.max(options.shownBytes(), LAST_WORDS_BYTES));
+    }
+
+    /** The most that a run takes without figures: its encoded input, and two streams as bytes and as text. */
+    public static long heapBytes(String code, RunOptions options) {
+        return 4L * code.length() + 4L * options.stdin().length() + 8L * options.shownBytes();
+    }
+
+    /**
+     * Fails unless nothing was seen to be running afterwards.
+     *
+     * @param before the session's variables before this run
+     */
+    public Exit execute(Duration timeout, Variables before) {
+        var program = new Supervisor.Program(
+                command.mode(), command.argv(), command.environment(), command.code(), options.stdin(), timeout, cap);
+        Exit ended = sandbox.supervisor().run(program, this, call);
+        exit = ended;
+        log.debug("The program ended as {} with code {} after {} ms", ended.ending(), ended.code(), ended.durationMs());
+        stateLost = switch (before) {
+            case NONE -> command.mode() == Mode.CELL && ended.interpreter() == Interpreter.NONE;
+            case LIVE -> ended.interpreter() != Interpreter.SAME;
+            case LOST_UNTOLD -> true;
+        };
+        if (!ended.clean()) {
+            throw new SupervisorException(SupervisorException.Fault.SILENT, "processes outlived the run", null);
+        }
+        return ended;
+    }
+
+    /** The session's variables after this run. {@code told}: the client gets its result. */
+    public Variables variables(boolean told) {
+        if (stateLost && !told) {
+            return Variables.LOST_UNTOLD;
+        }
+        return requireNonNull(exit).interpreter() == Interpreter.NONE ? Variables.NONE : Variables.LIVE;
+    }
+
+    public boolean endedCleanly() {
+        return exit != null && exit.clean();
+    }
+
+    @Override
+    public void stdout(ByteBuffer bytes) {
+        call.progress(stdout.add(bytes));
+    }
+
+    @Override
+    public void stderr(ByteBuffer bytes) {
+        call.progress(stderr.add(bytes));
+    }
+
+    @Override
+    public void pictures(ByteBuffer bytes) {
+        if (picturesDropped || !sandbox.profile().language().drawsFigures() || command.mode() == Mode.FILE) {
+            return;
+        }
+        // They are copied on their way to the reply. A wait here would count against the program's timeout.
+        picturesDropped = !call.tryReserveMemory(4L * bytes.remaining());
+        if (!picturesDropped) {
+            pictures.write(bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
+        }
+    }
+
+    /** {@code expired}: the session's lifetime, not the run's own timeout, set the deadline that was met. */
+    public RunResult result(boolean expired) {
+        Exit end = requireNonNullElse(
+                exit,
+                new Exit(
+                        Supervisor.Ending.EXITED,
+                        KILLED_EXIT_CODE,
+                        false,
+                        Interpreter.NONE,
+                        (System.nanoTime() - started) / 1_000_000,
+                        stdout.size(),
+                        stderr.size()));
+        String lastWords = end.code() == 0 ? "" : stderr.shown(LAST_WORDS_BYTES, false);
+        TerminationReason reason = expired ? TerminationReason.SESSION_EXPIRED : reason(end, lastWords);
+        boolean timedOut = reason == TerminationReason.TIMEOUT;
+        Figures figures = Figures.parse(ByteBuffer.wrap(pictures.toByteArray()));
+        int omitted = Math.max(figures.omitted(), picturesDropped ? 1 : 0);
+        int budget = options.shownBytes();
+        return new RunResult(
+                timedOut ? TIMEOUT_EXIT_CODE : end.code(),
+                stdout.shown(budget, end.stdoutBytes() > cap),
+                stderr.shown(budget, end.stderrBytes() > cap),
+                timedOut,
+                end.stdoutBytes() > budget,
+                end.stderrBytes() > budget,
+                end.stdoutBytes(),
+                end.stderrBytes(),
+                end.durationMs(),
+                reason,
+                stateLost ? true : null,
+                omitted > 0 ? omitted : null,
+                hint(reason, lastWords, figures),
+                figures.pictures());
+    }
+
+    private @Nullable TerminationReason reason(Exit end, String lastWords) {
+        // An interpreter that is still there was not stopped.
+        boolean died = command.mode() != Mode.CELL || end.interpreter() == Interpreter.NONE;
+        return switch (end.ending()) {
+            case TIMEOUT -> TerminationReason.TIMEOUT;
+            case OUTPUT_LIMIT -> TerminationReason.OUTPUT_LIMIT_EXCEEDED;
+            case OUT_OF_MEMORY -> TerminationReason.OUT_OF_MEMORY;
+            case EXITED, CANCELLED ->
+                died
+                                && sandbox.profile()
+                                        .language()
+                                        .outOfMemory()
+                                        .matcher(lastWords)
+                                        .find()
+                        ? TerminationReason.OUT_OF_MEMORY
+                        : null;
+        };
+    }
+
+    private @Nullable String hint(@Nullable TerminationReason reason, String lastWords, Figures figures) {
+        SandboxProfile profile = sandbox.profile();
+        List<String> hints = new ArrayList<>();
+        if (stateLost) {
+            hints.add("The interpreter ended, so the variables of earlier cells are lost.");
+        }
+        if (reason == TerminationReason.OUT_OF_MEMORY) {
+            hints.add("The sandbox has " + Sizes.words(profile.resources().memoryBytes())
+                    + " of memory, and its files count against it.");
+        }
+        if (picturesDropped) {
+            hints.add("Figures were left out, because other calls held the server's memory. Send fewer at once.");
+        } else if (figures.omitted() > 0) {
+            hints.add("Figures were left out: a run returns at most %d, of %s each and %s in all."
+                    .formatted(
+                            Figures.MAX_PICTURES,
+                            Sizes.words(Figures.MAX_BYTES),
+                            Sizes.words(Figures.MAX_TOTAL_BYTES)));
+        }
+        if (profile.language().missingModule().matcher(lastWords).find()) {
+            hints.add("The sandbox is offline, so packages cannot be installed. It has: " + profile.description());
+        }
+        return hints.isEmpty() ? null : String.join(" ", hints);
+    }
+}

@@ -1,0 +1,30 @@
+package io.codesandbox.sandbox.run;
+
+import io.codesandbox.config.PassedVariables;
+import io.codesandbox.model.CallContext;
+import io.codesandbox.sandbox.container.Sandbox;
+import io.codesandbox.sandbox.container.SparePool;
+import java.time.Duration;
+
+/** Starts a spare's interpreter ahead of time, with the command that its first run would use. */
+public final class SpareWarmer implements SparePool.Warmer {
+    private static final RunOptions OPTIONS = new RunOptions(Duration.ofSeconds(30), "", 1);
+
+    private final RunLimits limits;
+    private final PassedVariables passed;
+
+    public SpareWarmer(RunLimits limits, PassedVariables passed) {
+        this.limits = limits;
+        this.passed = passed;
+    }
+
+    /** If the interpreter does not start, the sandbox is as good as a new one, and its first run shows why. */
+    @Override
+    public void warm(Sandbox sandbox, SparePool.Use use) {
+        Invocation command = use == SparePool.Use.ONE_SHOT
+                ? Invocation.snippet(sandbox, passed.values())
+                : Invocation.cell(sandbox, "");
+        new Run(sandbox, command.preparation(sandbox.profile()), OPTIONS, limits.outputCap(), new CallContext())
+                .execute(OPTIONS.timeout(), Run.Variables.NONE);
+    }
+}

@@ -1,0 +1,63 @@
+package io.codesandbox.sandbox.transfer;
+
+import io.codesandbox.model.CallContext;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.sandbox.workspace.Workspace;
+import io.codesandbox.support.Sizes;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The files that one import or export copies, with their sizes. It never grows past what a workspace holds. */
+final class TransferSelection {
+    /** For an entry with the longest path, in the listing, the plan and the result. */
+    private static final long HEAP_BYTES_PER_ENTRY = 3L * Sizes.KIB;
+
+    private final Workspace workspace;
+    private final Map<WorkspacePath, Long> files = new LinkedHashMap<>();
+    private long bytes;
+    private long visited;
+    private long nameChars;
+
+    /** Waits for the memory that the largest selection takes. */
+    TransferSelection(Workspace workspace, CallContext call) {
+        call.reserveMemory(HEAP_BYTES_PER_ENTRY * workspace.maxEntries());
+        this.workspace = workspace;
+    }
+
+    /** Counts an entry that was looked at, folders too, which bounds a walk. */
+    void visit() {
+        if (++visited > workspace.maxEntries()) {
+            throw tooMuch(workspace.maxEntries() + " files and folders");
+        }
+    }
+
+    /** A file that two of the paths name is copied once. */
+    void add(WorkspacePath path, long size) {
+        if (files.putIfAbsent(path, size) == null) {
+            if (size > workspace.capacity() - bytes) {
+                throw tooMuch(Sizes.words(workspace.capacity()));
+            }
+            bytes += size;
+            nameChars += path.value().length();
+            if (nameChars > WorkspacePath.MAX_CHARS_PER_CALL) {
+                throw tooManyNames();
+            }
+        }
+    }
+
+    Map<WorkspacePath, Long> files() {
+        return files;
+    }
+
+    static SandboxException tooManyNames() {
+        return tooMuch(Sizes.words(WorkspacePath.MAX_CHARS_PER_CALL) + " of file names");
+    }
+
+    static SandboxException tooMuch(String limit) {
+        return new SandboxException(
+                ErrorCode.WORKSPACE_LIMIT_EXCEEDED,
+                "paths names more than " + limit + ", so nothing was copied. Name less.");
+    }
+}

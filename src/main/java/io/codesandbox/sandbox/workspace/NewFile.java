@@ -1,0 +1,17 @@
+package io.codesandbox.sandbox.workspace;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.codesandbox.model.WorkspacePath;
+import java.nio.ByteBuffer;
+
+/** A file that a request submits. */
+public record NewFile(WorkspacePath path, ByteBuffer content) {
+    public static NewFile text(WorkspacePath path, String content) {
+        return new NewFile(path, ByteBuffer.wrap(content.getBytes(UTF_8)));
+    }
+
+    public int size() {
+        return content.remaining();
+    }
+}

@@ -1,0 +1,16 @@
+package io.codesandbox.support;
+
+/** Byte counts in the words that messages and descriptions use. */
+public final class Sizes {
+    public static final int KIB = 1024;
+    public static final int MIB = 1024 * KIB;
+
+    private Sizes() {}
+
+    public static String words(long bytes) {
+        if (bytes >= MIB && bytes % MIB == 0) {
+            return bytes / MIB + " MiB";
+        }
+        return bytes >= KIB && bytes % KIB == 0 ? bytes / KIB + " KiB" : bytes + " bytes";
+    }
+}

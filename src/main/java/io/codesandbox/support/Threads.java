@@ -1,0 +1,59 @@
+package io.codesandbox.support;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.BooleanSupplier;
+import org.slf4j.MDC;
+
+/** Named daemon threads, none of which can keep the process alive. */
+public final class Threads {
+    private Threads() {}
+
+    public static ThreadFactory named(String name) {
+        return work -> {
+            Thread thread = new Thread(work, name);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+
+    /** What the thread logs belongs to the same call as its starter's lines. */
+    public static Thread start(String name, Runnable work) {
+        Map<String, String> logContext = requireNonNullElse(MDC.getCopyOfContextMap(), Map.of());
+        Thread thread = named(name).newThread(() -> {
+            MDC.setContextMap(logContext);
+            work.run();
+        });
+        thread.start();
+        return thread;
+    }
+
+    /** Waits until the thread ends or the time is up. */
+    public static void join(Thread thread, Duration limit) {
+        try {
+            AwakeClock.await(limit, (time, unit) -> {
+                unit.timedJoin(thread, time);
+                return !thread.isAlive();
+            });
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Waits on a monitor that the caller holds, and returns whether the condition came true in time. */
+    public static boolean await(Object monitor, BooleanSupplier condition, Duration limit) {
+        try {
+            return condition.getAsBoolean()
+                    || AwakeClock.await(limit, (time, unit) -> {
+                        unit.timedWait(monitor, time);
+                        return condition.getAsBoolean();
+                    });
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+}

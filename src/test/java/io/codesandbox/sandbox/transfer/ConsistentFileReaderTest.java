@@ -1,0 +1,71 @@
+package io.codesandbox.sandbox.transfer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.codesandbox.model.CallContext;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+class ConsistentFileReaderTest {
+    private static final int SIZE = 200_000;
+
+    private Path file;
+
+    @BeforeEach
+    void makeFile(@TempDir Path folder) throws IOException {
+        file = Files.write(folder.resolve("file"), new byte[SIZE]);
+    }
+
+    @Test
+    void aFileThatWasJustWrittenIsSentOnce() throws IOException {
+        AtomicLong sent = new AtomicLong();
+        assertThat(ConsistentFileReader.copy(file, SIZE, bytes -> sent.addAndGet(bytes.remaining()), new CallContext()))
+                .isTrue();
+        assertThat(sent).hasValue(SIZE);
+    }
+
+    @Test
+    void anotherSizeIsAChange() throws IOException {
+        assertThat(ConsistentFileReader.copy(file, SIZE - 1, bytes -> {}, new CallContext()))
+                .isFalse();
+        assertThat(ConsistentFileReader.copy(file, SIZE + 1, bytes -> {}, new CallContext()))
+                .isFalse();
+    }
+
+    @Test
+    void aNewTimestampIsAChange() throws IOException {
+        assertThat(ConsistentFileReader.copy(file, SIZE, bytes -> touch(), new CallContext()))
+                .isFalse();
+    }
+
+    private void touch() {
+        try {
+            Files.setLastModifiedTime(file, FileTime.fromMillis(0));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "a mapped file cannot be deleted")
+    void aWriteThatLeavesTheTimestampsAloneIsAChange() throws IOException {
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            MappedByteBuffer map = channel.map(FileChannel.MapMode.READ_WRITE, 0, SIZE);
+            map.put(0, (byte) 1); // only the first write to a page sets the timestamps
+            assertThat(ConsistentFileReader.copy(file, SIZE, bytes -> map.put(0, (byte) 2), new CallContext()))
+                    .isFalse();
+        }
+    }
+}
