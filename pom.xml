@@ -184,13 +184,11 @@
       <resource>
         <directory>containers</directory>
         <targetPath>containers</targetPath>
-        <includes>
-          <include>Dockerfile.nodejs</include>
-          <include>Dockerfile.python</include>
-          <include>supervisor/*</include>
-          <include>rootfs/*</include>
-          <include>drivers/*</include>
-        </includes>
+        <excludes>
+          <exclude>host/**</exclude>
+          <exclude>with-engine</exclude>
+          <exclude>**/__pycache__/**</exclude>
+        </excludes>
       </resource>
     </resources>
 

@@ -26,7 +26,7 @@ updates:
       actions:
         patterns: ["*"]
 
-  # This follows containers/Dockerfile.bases. Run containers/sync-bases on the pull request's branch.
+  # This follows containers/Dockerfile.bases. Run .ci/sync-bases on the pull request's branch.
   - package-ecosystem: docker
     directory: /containers
     schedule:
@@ -40,7 +40,7 @@ updates:
         update-types: ["version-update:semver-major"]
 
   - package-ecosystem: npm
-    directory: /containers/clients
+    directory: /src/test/rigs/clients
     schedule:
       interval: weekly
     cooldown:

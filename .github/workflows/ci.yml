@@ -55,7 +55,7 @@ jobs:
         run: sudo .ci/install-trivy /usr/local/bin
 
       - name: Scan the images that the tests built
-        run: sudo containers/scan-images
+        run: sudo .ci/scan-images
 
   # These runners have no engine for Linux containers.
   unit-tests:

@@ -88,7 +88,7 @@ public class Application {
         try (ConfigurableApplicationContext context = engineOnly(command)) {
             Report report = new Report(System.out, command.json());
             List<SandboxProfile> profiles = context.getBean(SandboxProfiles.class).all().stream()
-                    .filter(profile -> command.languages().contains(profile.language()))
+                    .filter(command::covers)
                     .toList();
             new Doctor(
                             context.getBean(ContainerEngine.class),

@@ -25,10 +25,10 @@ class LintIT {
 
     @Test
     void theScriptsAndDriversAreClean() throws Exception {
-        for (String path : List.of("containers", "src/main/resources/example", ".ci", "mvnw")) {
+        for (String path : List.of("containers", "src/test/rigs", ".ci", "mvnw")) {
             linters.copyFileToContainer(MountableFile.forHostPath(path), "/lint/project/" + path);
         }
-        var result = linters.execInContainer("sh", "/lint/project/containers/lint/lint");
+        var result = linters.execInContainer("sh", "/lint/project/src/test/rigs/lint/lint");
         assertThat(result.getStdout()).as(result.getStderr()).endsWith("lint: clean\n");
     }
 }

@@ -2,7 +2,8 @@ package io.codesandbox.cli;
 
 import io.codesandbox.config.SettingException;
 import io.codesandbox.config.UserFolders;
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.SandboxProfile;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  * The parsed command line.
  *
  * @param settings the {@code --name=value} arguments for Spring
- * @param languages those whose images setup builds, or doctor checks
+ * @param images those that setup builds, or doctor checks
  */
 public record CommandLine(
         Action action,
         List<String> settings,
-        List<Language> languages,
+        List<BuiltInImage> images,
         @Nullable Path prefix,
         boolean rebuild,
         boolean json,
@@ -77,7 +78,7 @@ public record CommandLine(
         }
         List<String> settings = new ArrayList<>();
         List<String> passed = new ArrayList<>();
-        Set<Language> languages = new LinkedHashSet<>();
+        Set<BuiltInImage> images = new LinkedHashSet<>();
         Path prefix = null;
         boolean rebuild = false;
         boolean json = false;
@@ -93,8 +94,8 @@ public record CommandLine(
                 rebuild = true;
             } else if (doctor && argument.equals("--json")) {
                 json = true;
-            } else if ((setup || doctor) && Language.named(argument).isPresent()) {
-                languages.add(Language.named(argument).orElseThrow());
+            } else if ((setup || doctor) && BuiltInImage.named(argument).isPresent()) {
+                images.add(BuiltInImage.named(argument).orElseThrow());
             } else if (name.matches("--(code-sandbox|spring|server|management|logging)\\.\\S+")) {
                 settings.add(name + "=" + value(argument, rest));
             } else if (name.equals("--debug") || name.equals("--trace")) {
@@ -109,11 +110,19 @@ public record CommandLine(
         return new CommandLine(
                 setup ? Action.SETUP : doctor ? Action.DOCTOR : Action.SERVE,
                 settings,
-                languages.isEmpty() ? Language.ALL : List.copyOf(languages),
+                images.isEmpty() ? BuiltInImage.ALL : List.copyOf(images),
                 prefix,
                 rebuild,
                 json,
                 debug);
+    }
+
+    /** Whether doctor checks that profile: it has one of the images, or is a custom one in the language of one. */
+    public boolean covers(SandboxProfile profile) {
+        return profile.image() instanceof BuiltInImage builtIn
+                ? images.contains(builtIn)
+                : images.containsAll(BuiltInImage.ALL)
+                        || profile.languages().stream().map(BuiltInImage::of).anyMatch(images::contains);
     }
 
     /** For setup and doctor, which need no web server even under the dev profile, and whose port may be taken. */

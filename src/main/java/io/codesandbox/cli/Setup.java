@@ -6,7 +6,8 @@ import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.ImageBuilder;
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.CustomImage;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.support.FailureText;
@@ -40,9 +41,9 @@ public final class Setup {
             if (images == null) {
                 out.println("Building no images: the cluster's nodes provide them");
             } else {
-                command.languages().forEach(language -> build(images, language, command.rebuild()));
+                command.images().forEach(image -> build(images, image, command.rebuild()));
                 profiles.all().stream()
-                        .filter(profile -> profile.customImage() != null)
+                        .filter(profile -> profile.image() instanceof CustomImage)
                         .forEach(profile -> derive(images, profile));
             }
 
@@ -53,9 +54,9 @@ public final class Setup {
             out.println("  " + launcher);
 
             SetupExample example = new SetupExample(Launcher.command(launcher, user.windows()), settings);
-            for (Language language : command.languages()) {
-                out.println("Running a " + language.id() + " example through it, over MCP");
-                example.run(language).lines().forEach(line -> out.println("  " + line));
+            for (BuiltInImage image : command.images()) {
+                out.println("Running a " + image.id() + " example through it, over MCP");
+                example.run(image).lines().forEach(line -> out.println("  " + line));
             }
             out.println();
             out.println(Registration.lines(launcher, user.windows()));
@@ -68,14 +69,14 @@ public final class Setup {
         }
     }
 
-    private void build(ImageBuilder images, Language language, boolean rebuild) {
-        out.println("Image " + language.builtInImage());
-        out.println(images.build(language, rebuild, step -> out.println("  " + step)) ? "  built" : "  is current");
+    private void build(ImageBuilder images, BuiltInImage image, boolean rebuild) {
+        out.println("Image " + image.reference());
+        out.println(images.build(image, rebuild, step -> out.println("  " + step)) ? "  built" : "  is current");
     }
 
     /** A custom image that is not there yet is no reason to leave the rest undone. */
     private void derive(ImageBuilder images, SandboxProfile profile) {
-        out.println("Image " + profile.customImage() + ", for profile " + profile.name());
+        out.println("Image " + profile.image().reference() + ", for profile " + profile.name());
         try {
             images.derive(profile);
             out.println("  is ready");

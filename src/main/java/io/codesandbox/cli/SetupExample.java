@@ -3,6 +3,7 @@ package io.codesandbox.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.Language;
 import io.codesandbox.support.FailureText;
 import io.modelcontextprotocol.client.McpClient;
@@ -25,7 +26,7 @@ import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Runs the files under example/ in the jar through the installed launcher, as a client would. */
+/** Runs the files under containers/IMAGE/example/ in the jar through the installed launcher, as a client would. */
 final class SetupExample {
     private static final Duration PATIENCE = Duration.ofSeconds(90);
 
@@ -39,10 +40,11 @@ final class SetupExample {
     }
 
     /** Returns what the example printed. */
-    String run(Language language) throws IOException {
+    String run(BuiltInImage image) throws IOException {
+        Language language = image.languages().get(0);
         List<Map<String, String>> files = new ArrayList<>();
-        for (Resource file :
-                new PathMatchingResourcePatternResolver().getResources("classpath:example/" + language.id() + "/*.*")) {
+        for (Resource file : new PathMatchingResourcePatternResolver()
+                .getResources("classpath:containers/" + image.id() + "/example/*.*")) {
             files.add(Map.of("path", requireNonNull(file.getFilename()), "content", file.getContentAsString(UTF_8)));
         }
         String entrypoint = files.stream()
@@ -58,7 +60,7 @@ final class SetupExample {
                 .build();
         try {
             client.initialize();
-            String session = call(client, "create_sandbox", Map.of("profile", language.builtInProfile()))
+            String session = call(client, "create_sandbox", Map.of("profile", image.profileName()))
                     .path("session_id")
                     .asString();
             call(client, "write_files", Map.of("session_id", session, "files", files));

@@ -1,21 +1,28 @@
 package io.codesandbox.config;
 
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.SandboxImage;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * Everything under {@code code-sandbox.kubernetes.*}; docs/kubernetes.md describes each. Empty means unset.
  *
+ * @param images the names under which the nodes find the built-in images, by their ids
+ * @param javascriptImage another spelling of {@code images.javascript}
+ * @param pythonImage another spelling of {@code images.python}
  * @param nodeSelector entries of the form key=value
  */
 public record KubernetesSettings(
         @DefaultValue("") String kubeconfig,
         @DefaultValue("") String context,
         @DefaultValue("") String namespace,
+        @DefaultValue Map<String, String> images,
         @DefaultValue("") String javascriptImage,
         @DefaultValue("") String pythonImage,
         @DefaultValue("") String runtimeClass,
@@ -31,6 +38,17 @@ public record KubernetesSettings(
         check("pull-secret", pullSecret, LabelList.DNS_NAME, "a Secret's name");
         check("javascript-image", javascriptImage, SandboxProfiles.IMAGE.pattern(), "an image's name");
         check("python-image", pythonImage, SandboxProfiles.IMAGE.pattern(), "an image's name");
+        images.forEach((id, name) -> {
+            if (BuiltInImage.ALL.stream().noneMatch(image -> image.id().equals(id))) {
+                throw SettingException.about(
+                        "kubernetes.images",
+                        "must have keys from: "
+                                + BuiltInImage.ALL.stream()
+                                        .map(BuiltInImage::id)
+                                        .collect(Collectors.joining(", ")) + ".");
+            }
+            check("images." + id, name, SandboxProfiles.IMAGE.pattern(), "an image's name");
+        });
         LabelList.parse("kubernetes.node-selector", nodeSelector);
         if (Double.isNaN(cpuRequest) || cpuRequest < 0.001 || cpuRequest > 64) {
             throw SettingException.about("kubernetes.cpu-request", "must be from 0.001 to 64.");
@@ -42,11 +60,17 @@ public record KubernetesSettings(
         return file(kubeconfig);
     }
 
-    /** The name under which the nodes find a language's built-in image. */
-    public String image(Language language) {
-        String named = Map.of(Language.JAVASCRIPT, javascriptImage, Language.PYTHON, pythonImage)
-                .getOrDefault(language, "");
-        return named.isEmpty() ? language.builtInImage() : named;
+    /** The name under which the nodes find an image. */
+    public String reference(SandboxImage image) {
+        if (!(image instanceof BuiltInImage builtIn)) {
+            return image.reference();
+        }
+        Map<String, String> otherSpellings = Map.of("javascript", javascriptImage, "python", pythonImage);
+        return Stream.of(images, otherSpellings)
+                .map(names -> names.getOrDefault(builtIn.id(), ""))
+                .filter(name -> !name.isEmpty())
+                .findFirst()
+                .orElse(image.reference());
     }
 
     public Map<String, String> nodeLabels() {

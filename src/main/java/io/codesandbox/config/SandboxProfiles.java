@@ -4,26 +4,29 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.SandboxProperties.ProfileSettings;
+import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.CustomImage;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SandboxImage;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.support.Sizes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.unit.DataSize;
 
-/** The sandbox profiles: one built in for each language, and the operator's. This is the image allowlist. */
+/** The sandbox profiles: one for each built-in image, and the operator's. This is the image allowlist. */
 public final class SandboxProfiles {
     private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9-]{0,62}");
     static final Pattern IMAGE = Pattern.compile("(?!.*\\.\\.)[A-Za-z0-9][\\w./:@-]{0,400}");
     private static final ProfileSettings NOTHING_SET = new ProfileSettings(null, null, null, null, null, null, null);
-    private static final String OPERATORS_IMAGE = "the operator's own %s image";
 
     private final Map<String, SandboxProfile> byName = new LinkedHashMap<>();
     private final Map<Language, SandboxProfile> forOneShots = new LinkedHashMap<>();
@@ -31,19 +34,19 @@ public final class SandboxProfiles {
     /** The last two arguments are CONTAINER_IMAGE and CONTAINER_LANGUAGE, empty when unset. */
     public SandboxProfiles(SandboxProperties settings, String containerImage, String containerLanguage) {
         resources(settings, "", NOTHING_SET);
-        for (Language language : Language.ALL) {
-            String name = language.builtInProfile();
-            ProfileSettings own = settings.profiles().getOrDefault(name, NOTHING_SET);
+        for (BuiltInImage image : BuiltInImage.ALL) {
+            ProfileSettings own = settings.profiles().getOrDefault(image.profileName(), NOTHING_SET);
             if (own.image() != null || own.language() != null) {
                 throw SettingException.about(
-                        "profiles." + name,
+                        "profiles." + image.profileName(),
                         "is built in, so it takes no image or language. Define a profile with another name.");
             }
-            forOneShots.put(language, add(settings, name, language, own));
+            SandboxProfile profile = add(settings, image.profileName(), image, own);
+            image.languages().forEach(language -> forOneShots.putIfAbsent(language, profile));
         }
         settings.profiles().forEach((name, own) -> {
             if (!byName.containsKey(name)) {
-                add(settings, name, language("code-sandbox.profiles." + name + ".language", own.language()), own);
+                add(settings, name, image("code-sandbox.profiles." + name, own), own);
             }
         });
         if (!byName.keySet().containsAll(settings.poolAtStart())) {
@@ -52,13 +55,13 @@ public final class SandboxProfiles {
         }
         if (!containerImage.isEmpty()) {
             Language language = language("CONTAINER_LANGUAGE, which CONTAINER_IMAGE needs,", containerLanguage);
+            CustomImage image = new CustomImage(reference("CONTAINER_IMAGE", containerImage), List.of(language));
             forOneShots.put(
                     language,
                     new SandboxProfile(
                             "container-image",
-                            language,
-                            image("CONTAINER_IMAGE", containerImage),
-                            OPERATORS_IMAGE.formatted(language.id()),
+                            image,
+                            describe(image),
                             forOneShot(language).resources()));
         } else if (!containerLanguage.isEmpty()) {
             throw new SettingException("CONTAINER_LANGUAGE is set without CONTAINER_IMAGE. Set both, or neither.");
@@ -67,7 +70,7 @@ public final class SandboxProfiles {
 
     /** The profile that {@code create_sandbox} asks for. */
     public SandboxProfile named(@Nullable String name) {
-        SandboxProfile profile = byName.get(requireNonNullElse(name, Language.JAVASCRIPT.builtInProfile()));
+        SandboxProfile profile = byName.get(requireNonNullElse(name, BuiltInImage.JAVASCRIPT.profileName()));
         if (profile == null) {
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST,
@@ -91,19 +94,16 @@ public final class SandboxProfiles {
                 .toList();
     }
 
-    private SandboxProfile add(SandboxProperties settings, String name, Language language, ProfileSettings own) {
+    private SandboxProfile add(SandboxProperties settings, String name, SandboxImage image, ProfileSettings own) {
         String key = "profiles." + name;
         if (!NAME.matcher(name).matches()) {
             throw SettingException.about(key, "must be named with up to 63 lower-case letters, digits and hyphens.");
         }
-        String image = own.image() == null ? null : image("code-sandbox." + key + ".image", own.image());
-        String description = requireNonNullElse(
-                own.description(), image == null ? language.contents() : OPERATORS_IMAGE.formatted(language.id()));
+        String description = requireNonNullElse(own.description(), describe(image));
         if (description.length() > 500) {
             throw SettingException.about(key + ".description", "must be at most 500 characters.");
         }
-        SandboxProfile profile =
-                new SandboxProfile(name, language, image, description, resources(settings, key + ".", own));
+        SandboxProfile profile = new SandboxProfile(name, image, description, resources(settings, key + ".", own));
         byName.put(name, profile);
         return profile;
     }
@@ -113,7 +113,23 @@ public final class SandboxProfiles {
                 .orElseThrow(() -> new SettingException(setting + " must be " + Language.choices() + "."));
     }
 
-    private static String image(String setting, String reference) {
+    private static SandboxImage image(String key, ProfileSettings own) {
+        Language language = language(key + ".language", own.language());
+        return own.image() == null
+                ? BuiltInImage.of(language)
+                : new CustomImage(reference(key + ".image", own.image()), List.of(language));
+    }
+
+    private static String describe(SandboxImage image) {
+        return image instanceof BuiltInImage builtIn
+                ? builtIn.contents()
+                : "the operator's own "
+                        + image.languages().stream()
+                                .map(language -> language.id() + " ")
+                                .collect(Collectors.joining()) + "image";
+    }
+
+    private static String reference(String setting, String reference) {
         if (!IMAGE.matcher(reference).matches()) {
             throw new SettingException(setting + " must be the name of a local image, such as my-image:1.0.");
         }

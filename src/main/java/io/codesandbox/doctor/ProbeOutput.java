@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What containers/rootfs/probe.c printed: a fact to a line, as a name and a value. */
+/** What containers/native/probe.c printed: a fact to a line, as a name and a value. */
 final class ProbeOutput {
     /** {@code options}: ro or rw, and any of nosuid, nodev and noexec. */
     record Mount(String type, boolean writable, long bytes, List<String> options, String place) {}

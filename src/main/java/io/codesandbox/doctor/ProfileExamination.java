@@ -3,6 +3,7 @@ package io.codesandbox.doctor;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.Requirement;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Language;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
@@ -46,7 +47,7 @@ final class ProfileExamination {
                     InSandboxChecks.ENGINE_CHANGES));
             report.accept(handshake());
             step = "interpreter";
-            report.accept(interpreter());
+            profile.languages().forEach(language -> report.accept(interpreter(language)));
             step = "view from inside";
             ProbeOutput probed = probe("look");
             new InSandboxChecks(probed, profile.resources(), inspector.differences())
@@ -71,8 +72,8 @@ final class ProfileExamination {
                 : Check.fail("handshake", ConfinementCheck.causes(shortfalls), ConfinementCheck.remedies(shortfalls));
     }
 
-    private Check interpreter() {
-        RunResult run = sandbox.run(List.of(profile.language().command().get(0), "--version"));
+    private Check interpreter(Language language) {
+        RunResult run = sandbox.run(List.of(language.fileCommand().get(0), "--version"));
         return Check.of(
                 "interpreter",
                 run.exitCode() == 0,

@@ -1,7 +1,5 @@
 package io.codesandbox.doctor;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.PodDifference;
@@ -53,10 +51,7 @@ public final class Readiness {
             String id = engine.resolve(profile).id();
             return inspector.differences().contains(PodDifference.IMAGES)
                     ? Check.notCheckable("image", id + ", which only a node can find", "Starting a sandbox shows it.")
-                    : Check.pass(
-                            "image",
-                            requireNonNullElse(
-                                    profile.customImage(), profile.language().builtInImage()));
+                    : Check.pass("image", profile.image().reference());
         } catch (SandboxException e) {
             return Check.refused("image", e);
         }

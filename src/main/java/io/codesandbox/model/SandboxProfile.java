@@ -1,11 +1,14 @@
 package io.codesandbox.model;
 
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
-/**
- * A kind of sandbox that the operator allows.
- *
- * @param customImage the operator's own image, or null for the language's built-in one
- */
-public record SandboxProfile(
-        String name, Language language, @Nullable String customImage, String description, Resources resources) {}
+/** A kind of sandbox that the operator allows: an image, with limits. */
+public record SandboxProfile(String name, SandboxImage image, String description, Resources resources) {
+    public List<Language> languages() {
+        return image.languages();
+    }
+
+    public boolean has(Language language) {
+        return languages().contains(language);
+    }
+}

@@ -59,7 +59,7 @@ public final class DiagnosticSandbox implements AutoCloseable {
     }
 
     public RunResult run(List<String> argv) {
-        Invocation command = new Invocation(Supervisor.Mode.FILE, argv, sandbox.environment(), "");
+        Invocation command = new Invocation(Supervisor.Mode.FILE, null, argv, sandbox.environment(), "");
         Run run = new Run(sandbox, command, OPTIONS, OPTIONS.shownBytes(), new CallContext());
         try {
             run.execute(OPTIONS.timeout(), Run.Variables.NONE);

@@ -3,6 +3,7 @@ package io.codesandbox.sandbox;
 import io.codesandbox.config.PassedVariables;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Language;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
@@ -62,18 +63,18 @@ class OneShotRunner {
         return timeout.plus(OVERHEAD);
     }
 
-    RunResult run(SandboxProfile profile, String code, RunOptions options, CallContext call) {
+    RunResult run(SandboxProfile profile, Language language, String code, RunOptions options, CallContext call) {
         awaitTurn(call);
         Sandbox sandbox;
         try {
             call.reserveMemory(Run.heapBytes(code, options));
-            sandbox = pool.take(profile, SparePool.Use.ONE_SHOT, lifetime(options.timeout()));
+            sandbox = pool.take(profile, new SparePool.Use(language), lifetime(options.timeout()));
         } catch (RuntimeException e) {
             release();
             throw e;
         }
         try {
-            return execute(sandbox, code, options, call);
+            return execute(sandbox, language, code, options, call);
         } finally {
             // The reply need not wait for the engine: the processes are gone, or go with the stream.
             Threads.start("remove", () -> {
@@ -86,14 +87,14 @@ class OneShotRunner {
         }
     }
 
-    private RunResult execute(Sandbox sandbox, String code, RunOptions options, CallContext call) {
-        NewFile script =
-                NewFile.text(WorkspacePath.of(sandbox.profile().language().snippetFile(), "code"), code);
+    private RunResult execute(Sandbox sandbox, Language language, String code, RunOptions options, CallContext call) {
+        NewFile script = NewFile.text(WorkspacePath.of(language.snippet().file(), "code"), code);
         Run run = null;
         try {
             new Workspace(sandbox, files).write(List.of(script), false);
             call.throwIfCancelled();
-            run = new Run(sandbox, Invocation.snippet(sandbox, passed.values()), options, limits.outputCap(), call);
+            run = new Run(
+                    sandbox, Invocation.snippet(sandbox, language, passed.values()), options, limits.outputCap(), call);
             run.execute(options.timeout(), Run.Variables.NONE);
             if (!call.settle()) {
                 throw CallContext.cancellation();

@@ -1,6 +1,7 @@
 package io.codesandbox.sandbox;
 
 import io.codesandbox.config.SandboxProfiles;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
@@ -28,6 +29,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.stereotype.Service;
@@ -104,7 +106,7 @@ public class SandboxService implements DisposableBean {
         return use(id, call, session -> {
             requireLanguage(session, language);
             session.workspace().requireFile(entrypoint);
-            return run(session, Invocation.file(session.sandbox(), entrypoint, arguments), options, call);
+            return run(session, Invocation.file(session.sandbox(), language, entrypoint, arguments), options, call);
         });
     }
 
@@ -113,13 +115,13 @@ public class SandboxService implements DisposableBean {
         requireSize(code);
         return use(id, call, session -> {
             requireLanguage(session, language);
-            return run(session, Invocation.cell(session.sandbox(), code), options, call);
+            return run(session, Invocation.cell(session.sandbox(), language, code), options, call);
         });
     }
 
     public RunResult runOnce(Language language, String code, RunOptions options, CallContext call) {
         requireSize(code);
-        return oneShots.run(profiles.forOneShot(language), code, options, call);
+        return oneShots.run(profiles.forOneShot(language), language, code, options, call);
     }
 
     public Status status() {
@@ -169,12 +171,16 @@ public class SandboxService implements DisposableBean {
     }
 
     private static void requireLanguage(Session session, Language language) {
-        Language own = session.sandbox().profile().language();
-        if (!own.equals(language)) {
+        SandboxProfile profile = session.sandbox().profile();
+        if (!profile.has(language)) {
+            String own = profile.languages().stream().map(Language::id).collect(Collectors.joining(" and "));
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST,
                     "session_id names a %s session. For %s, call create_sandbox with profile '%s'."
-                            .formatted(own.id(), language.id(), language.builtInProfile()));
+                            .formatted(
+                                    own,
+                                    language.id(),
+                                    BuiltInImage.of(language).profileName()));
         }
     }
 

@@ -20,7 +20,7 @@ final class Session {
     private static final Logger log = LoggerFactory.getLogger(Session.class);
 
     /** A run stops by itself at the lifetime; this long is left for it to return its output. */
-    private static final Duration LAST_WORDS = Duration.ofSeconds(2);
+    private static final Duration OUTPUT_GRACE = Duration.ofSeconds(2);
 
     private final SessionId id = SessionId.random();
     private final Sandbox sandbox;
@@ -64,7 +64,7 @@ final class Session {
     /** Waits for this call's turn, which comes within the lifetime or not at all. */
     synchronized void enter() {
         boolean free = Threads.await(
-                this, () -> !busy || ending != null, remainingLifetime().plus(LAST_WORDS));
+                this, () -> !busy || ending != null, remainingLifetime().plus(OUTPUT_GRACE));
         if (ending != null || !free) {
             throw requireNonNullElse(ending, SessionEnd.LIFETIME).refusal();
         }
@@ -84,7 +84,7 @@ final class Session {
     /** Ends the session if its time is up, and returns whether this call did. A call under way is not idleness. */
     synchronized boolean expireIfDue() {
         Instant now = clock.instant();
-        if (!now.isBefore(busy ? sandbox.expiresAt().plus(LAST_WORDS) : sandbox.expiresAt())) {
+        if (!now.isBefore(busy ? sandbox.expiresAt().plus(OUTPUT_GRACE) : sandbox.expiresAt())) {
             return end(SessionEnd.LIFETIME);
         }
         return !busy && !now.isBefore(lastUsed.plus(idleTimeout)) && end(SessionEnd.IDLE);

@@ -9,7 +9,7 @@ import java.util.Set;
 public record Confinement(long memoryBytes, long swapBytes, long milliCpus, long processes, Set<Safeguard> safeguards) {
     public static final long NO_LIMIT = Long.MAX_VALUE;
 
-    /** In the order of their bits; containers/supervisor/protocol.h says what each means. */
+    /** In the order of their bits; containers/native/supervisor/protocol.h says what each means. */
     public enum Safeguard {
         UNPRIVILEGED,
         NO_NEW_PRIVILEGES,

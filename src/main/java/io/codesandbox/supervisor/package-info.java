@@ -1,4 +1,4 @@
-/** The host's end of the protocol in containers/supervisor/protocol.h. It sees only streams, and trusts no reply. */
+/** The host's end of the protocol in containers/native/supervisor/protocol.h. It sees only streams, and trusts no reply. */
 @NullMarked
 package io.codesandbox.supervisor;
 

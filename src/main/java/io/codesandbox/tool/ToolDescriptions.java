@@ -48,7 +48,8 @@ class ToolDescriptions {
                 "profiles",
                 profiles.forSessions().stream()
                         .map(profile -> "'" + profile.name() + "' ("
-                                + profile.language().id() + "): " + describe(profile))
+                                + profile.languages().stream().map(Language::id).collect(Collectors.joining(", "))
+                                + "): " + describe(profile))
                         .collect(Collectors.joining(" ")));
         Language.ALL.forEach(language -> placeholders.put(language.id(), describe(profiles.forOneShot(language))));
         return new DescriptionPlaceholders(placeholders);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.codesandbox.config.SettingException;
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -52,9 +52,9 @@ class CommandLineTest {
 
     @Test
     void setupBuildsEveryLanguageUnlessSomeAreNamed() {
-        assertThat(parse("setup").languages()).isEqualTo(Language.ALL);
+        assertThat(parse("setup").images()).isEqualTo(BuiltInImage.ALL);
         CommandLine command = parse("setup python python --rebuild --prefix a/../b");
-        assertThat(command.languages()).containsExactly(Language.PYTHON);
+        assertThat(command.images()).containsExactly(BuiltInImage.PYTHON);
         assertThat(command.rebuild()).isTrue();
         assertThat(command.prefix()).isEqualTo(Path.of("b").toAbsolutePath());
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.cli.CommandLine;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxProfile;
@@ -48,8 +49,8 @@ class SampleSettingsTest {
                 .ignoringFields("profiles")
                 .isEqualTo(bind(""));
         SandboxProfile large = new SandboxProfiles(settings, "", "").named("python-large");
-        assertThat(large.language()).isEqualTo(Language.PYTHON);
-        assertThat(large.customImage()).isNull();
+        assertThat(large.languages()).containsExactly(Language.PYTHON);
+        assertThat(large.image()).isInstanceOf(BuiltInImage.class);
         assertThat(large.resources()).isEqualTo(new Resources(2048L * Sizes.MIB, 2, 128, 512L * Sizes.MIB));
     }
 
@@ -75,7 +76,7 @@ class SampleSettingsTest {
         assertThat(settings.kubernetes().nodeLabels()).containsEntry("pool", "sandboxes");
         assertThat(settings.passThroughEnv()).containsExactly("REPORT_LOCALE", "REPORT_YEAR");
         SandboxProfile extra = new SandboxProfiles(settings, "", "").named("python-extra");
-        assertThat(extra.customImage()).isEqualTo("python-extra:1");
+        assertThat(extra.image().reference()).isEqualTo("python-extra:1");
         assertThat(extra.description()).isEqualTo("Python 3 with PyYAML");
     }
 

@@ -4,6 +4,7 @@ import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.Resources;
@@ -18,7 +19,7 @@ class SandboxProfilesTest {
     void theDefaultIsJavaScriptWithTheDocumentedLimits() {
         SandboxProfile profile = new SandboxProfiles(SettingsFixture.of(), "", "").named(null);
         assertThat(profile.name()).isEqualTo("javascript-offline");
-        assertThat(profile.customImage()).isNull();
+        assertThat(profile.image()).isInstanceOf(BuiltInImage.class);
         assertThat(profile.resources()).isEqualTo(new Resources(512L << 20, 1, 128, 64L << 20));
     }
 
@@ -32,7 +33,7 @@ class SandboxProfilesTest {
                         "profiles.data.memory=1GB"),
                 "",
                 "");
-        assertThat(profiles.named("data").customImage()).isEqualTo("mine:1");
+        assertThat(profiles.named("data").image().reference()).isEqualTo("mine:1");
         assertThat(profiles.named("data").resources()).isEqualTo(new Resources(1L << 30, 1, 64, 64L << 20));
         assertThat(assertRefused(ErrorCode.INVALID_REQUEST, () -> profiles.named("mine:1")))
                 .hasMessageContaining("javascript-offline, python-offline, data");
@@ -41,11 +42,9 @@ class SandboxProfilesTest {
     @Test
     void containerImageReplacesOnlyThatLanguagesOneShotImage() {
         SandboxProfiles profiles = new SandboxProfiles(SettingsFixture.of(), "mine:1", "python");
-        assertThat(profiles.forOneShot(Language.PYTHON).customImage()).isEqualTo("mine:1");
-        assertThat(profiles.forOneShot(Language.JAVASCRIPT).customImage()).isNull();
-        assertThat(profiles.forSessions())
-                .extracting(SandboxProfile::customImage)
-                .containsOnlyNulls();
+        assertThat(profiles.forOneShot(Language.PYTHON).image().reference()).isEqualTo("mine:1");
+        assertThat(profiles.forOneShot(Language.JAVASCRIPT).image()).isInstanceOf(BuiltInImage.class);
+        assertThat(profiles.forSessions()).extracting(SandboxProfile::image).allMatch(BuiltInImage.class::isInstance);
     }
 
     @ParameterizedTest

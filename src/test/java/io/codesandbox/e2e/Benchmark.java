@@ -3,7 +3,7 @@ package io.codesandbox.e2e;
 import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Command;
 import io.codesandbox.testing.Server;
@@ -43,7 +43,7 @@ class Benchmark {
                                 "none",
                                 "--entrypoint",
                                 "/usr/local/bin/node",
-                                Language.JAVASCRIPT.builtInImage(),
+                                BuiltInImage.JAVASCRIPT.reference(),
                                 "-p",
                                 "1"))
                         .isEqualTo("1\n"));

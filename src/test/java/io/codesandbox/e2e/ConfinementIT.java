@@ -3,7 +3,7 @@ package io.codesandbox.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.model.Background;
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.supervisor.Confinement;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorClient;
@@ -31,7 +31,7 @@ class ConfinementIT {
         TestEngine.DOCKER.setUp();
         List<String> command = new ArrayList<>(List.of("docker", "run"));
         command.addAll(List.of(flags.strip().split("\\s+")));
-        command.addAll(List.of(Language.JAVASCRIPT.builtInImage(), "60"));
+        command.addAll(List.of(BuiltInImage.JAVASCRIPT.reference(), "60"));
         Process container = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();

@@ -3,7 +3,7 @@ package io.codesandbox.e2e;
 import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.EngineUnderTest;
 import io.codesandbox.testing.Server;
@@ -56,7 +56,7 @@ class KubernetesIT extends EngineContract {
                    "imagePullPolicy": "Never", "resources": {"limits": {"cpu": "100m", "memory": "32Mi"}},
                    "securityContext": {"runAsNonRoot": true, "allowPrivilegeEscalation": false,
                      "capabilities": {"drop": ["ALL"]}, "seccompProfile": {"type": "RuntimeDefault"}}}]}}
-                """.formatted(TestCluster.image(Language.JAVASCRIPT)));
+                """.formatted(TestCluster.image(BuiltInImage.JAVASCRIPT)));
         return "expired";
     }
 

@@ -5,6 +5,8 @@ import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.CustomImage;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.testing.Box;
@@ -13,6 +15,7 @@ import io.codesandbox.testing.TestEngine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
@@ -34,7 +37,7 @@ abstract class LocalEngineContract extends EngineContract {
                         "--network=none",
                         "--label=io.code-sandbox-mcp.managed=true",
                         "--label=io.code-sandbox-mcp.expires-at=1000",
-                        Language.JAVASCRIPT.builtInImage())
+                        BuiltInImage.JAVASCRIPT.reference())
                 .strip();
     }
 
@@ -51,7 +54,7 @@ abstract class LocalEngineContract extends EngineContract {
                 EXPOSE 80
                 HEALTHCHECK --interval=1s CMD ["node", "-e", "1"]
                 ENTRYPOINT ["node", "-e", "console.log('own entrypoint')"]
-                """.formatted(Language.JAVASCRIPT.builtInImage()));
+                """.formatted(BuiltInImage.JAVASCRIPT.reference()));
         String image = "localhost/code-sandbox-mcp-test-declares:1";
         // Podman's default image format has no health checks.
         engine().cli(
@@ -80,8 +83,8 @@ abstract class LocalEngineContract extends EngineContract {
             assertThat(refused.at("/error/message").asString()).contains("CODE_SANDBOX_RUNTIME");
         }
         withEngine((containers, image, profile) -> {
-            SandboxProfile absent =
-                    new SandboxProfile("absent", Language.PYTHON, "localhost/absent:1", "", profile.resources());
+            SandboxProfile absent = new SandboxProfile(
+                    "absent", new CustomImage("localhost/absent:1", List.of(Language.PYTHON)), "", profile.resources());
             assertThatThrownBy(() -> containers.resolve(absent)).hasMessageContaining("never pulls");
         });
     }

@@ -3,7 +3,7 @@ package io.codesandbox.e2e;
 import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
@@ -82,7 +82,7 @@ class NetworkGuardIT {
                         "--user=0",
                         "--cap-add=NET_ADMIN",
                         "--entrypoint=python3",
-                        Language.PYTHON.builtInImage(),
+                        BuiltInImage.PYTHON.reference(),
                         "-c",
                         ADD_INTERFACE))
                 .isEqualTo("True\n");

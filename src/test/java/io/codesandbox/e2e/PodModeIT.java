@@ -2,7 +2,7 @@ package io.codesandbox.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.testing.EngineUnderTest;
 import io.codesandbox.testing.TestEngine;
 import java.io.IOException;
@@ -28,7 +28,7 @@ class PodModeIT {
                         "--cap-drop=ALL",
                         "--user=1900000001:65532",
                         flag,
-                        Language.JAVASCRIPT.builtInImage(),
+                        BuiltInImage.JAVASCRIPT.reference(),
                         "60",
                         "pod",
                         "48")

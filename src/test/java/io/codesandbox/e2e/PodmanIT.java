@@ -3,7 +3,7 @@ package io.codesandbox.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
@@ -25,10 +25,10 @@ class PodmanIT extends LocalEngineContract {
     @Test
     void anImageWithOtherLabelsIsRefusedWithTheCommandThatBuildsIt() {
         try (Server owner = new Server(engine())) {
-            String tag = Language.PYTHON.builtInImage();
+            String tag = BuiltInImage.PYTHON.reference();
             String original =
                     engine().cli("image", "inspect", "--format={{.Id}}", tag).strip();
-            engine().cli("tag", Language.JAVASCRIPT.builtInImage(), tag);
+            engine().cli("tag", BuiltInImage.JAVASCRIPT.reference(), tag);
             try {
                 JsonNode refused = owner.call("run_python_code", "code", "1");
                 assertThat(Box.code(refused)).isEqualTo("CONTAINER_UNAVAILABLE");
@@ -68,7 +68,7 @@ class PodmanIT extends LocalEngineContract {
                                     "--ulimit=nofile=4096",
                                     "--ulimit=nproc=4096",
                                     "--entrypoint=node",
-                                    Language.JAVASCRIPT.builtInImage(),
+                                    BuiltInImage.JAVASCRIPT.reference(),
                                     "-e",
                                     list))
                     .as("a plain container")

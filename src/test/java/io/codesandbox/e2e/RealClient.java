@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Assumptions;
 final class RealClient {
     static final boolean OFFLINE = Command.run("unshare", "--net", "true").exitCode() == 0;
 
-    /** What containers/clients/install made. */
+    /** What src/test/rigs/clients/install made. */
     record Installed(Path folder, Path node) {
         String program(String name) {
             return folder.resolve("node_modules/.bin").resolve(name).toString();
@@ -54,7 +54,7 @@ final class RealClient {
         TestEngine.DOCKER.require();
         Path folder = TestEngine.JAR.toAbsolutePath().resolveSibling(name);
         Command install = Command.run(
-                Stream.concat(Stream.of("containers/clients/install", folder.toString()), Stream.of(packages))
+                Stream.concat(Stream.of("src/test/rigs/clients/install", folder.toString()), Stream.of(packages))
                         .toArray(String[]::new));
         if (install.exitCode() != 0) {
             assertThat(System.getenv("CI")).as(install.stderr()).isNullOrEmpty();

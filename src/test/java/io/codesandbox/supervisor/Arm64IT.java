@@ -31,9 +31,7 @@ class Arm64IT {
 
     @BeforeEach
     void copySources() throws Exception {
-        for (String folder : List.of("supervisor", "rootfs", "drivers")) {
-            compiler.copyFileToContainer(MountableFile.forHostPath("containers/" + folder), "/source/" + folder);
-        }
+        compiler.copyFileToContainer(MountableFile.forHostPath("containers/native"), "/source");
     }
 
     @Test
@@ -64,6 +62,6 @@ class Arm64IT {
     }
 
     private ExecResult build() throws Exception {
-        return compiler.execInContainer("sh", "/source/rootfs/build-overlay", "/source", "/output");
+        return compiler.execInContainer("sh", "/source/build-overlay", "/source", "/output");
     }
 }

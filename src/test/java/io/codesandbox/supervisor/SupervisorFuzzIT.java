@@ -13,7 +13,7 @@ import org.testcontainers.junit.jupiter.Container;
 import org.testcontainers.junit.jupiter.Testcontainers;
 import org.testcontainers.utility.MountableFile;
 
-/** Runs containers/fuzz, whose harness.c says what counts as a finding. */
+/** Runs src/test/rigs/fuzz, whose harness.c says what counts as a finding. */
 @Testcontainers
 class SupervisorFuzzIT {
     /** A finding names its conversation, which {@code -Dfuzz.first=N} then tries first. */
@@ -39,9 +39,8 @@ class SupervisorFuzzIT {
 
     @Test
     void noConversationBreaksTheSanitizedSupervisorOrLeavesTheWorkspace() throws Exception {
-        for (String folder : List.of("supervisor", "fuzz")) {
-            compiler.copyFileToContainer(MountableFile.forHostPath("containers/" + folder), "/source/" + folder);
-        }
+        compiler.copyFileToContainer(MountableFile.forHostPath("containers/native/supervisor"), "/source/supervisor");
+        compiler.copyFileToContainer(MountableFile.forHostPath("src/test/rigs/fuzz"), "/source/fuzz");
         var result = compiler.execInContainer("sh", "/source/fuzz/fuzz", "" + FIRST, "" + CONVERSATIONS);
         assertThat(result.getStdout()).as("%s", result.getStderr()).startsWith(CONVERSATIONS + " conversations");
         System.out.print("fuzz: the supervisor: " + result.getStdout());

@@ -2,7 +2,7 @@ package io.codesandbox.supply;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.testing.TestEngine;
 import java.io.IOException;
 import java.util.Comparator;
@@ -17,20 +17,20 @@ import org.junit.jupiter.api.Test;
 class ImagePackagesIT {
     private static final String RECORDS = "var/lib/dpkg/status.d/";
     private static final String LINKED = ".sandbox/linked/";
-    private static final Map<Language, ImageFiles> images = new TreeMap<>(Comparator.comparing(Language::id));
+    private static final Map<BuiltInImage, ImageFiles> images = new TreeMap<>(Comparator.comparing(BuiltInImage::id));
 
     @BeforeAll
     static void exportTheImages() throws IOException {
         TestEngine.DOCKER.setUp();
-        for (Language language : Language.ALL) {
-            images.put(language, ImageFiles.of(TestEngine.DOCKER, language.builtInImage()));
+        for (BuiltInImage builtIn : BuiltInImage.ALL) {
+            images.put(builtIn, ImageFiles.of(TestEngine.DOCKER, builtIn.reference()));
         }
     }
 
     @Test
     void eachImageNamesItsReleaseAndItsPackages() {
-        assertThat(packages(images.get(Language.JAVASCRIPT), "")).contains("libc6");
-        assertThat(packages(images.get(Language.PYTHON), ""))
+        assertThat(packages(images.get(BuiltInImage.JAVASCRIPT), "")).contains("libc6");
+        assertThat(packages(images.get(BuiltInImage.PYTHON), ""))
                 .contains("libc6", "python3.13-minimal", "python3-numpy", "python3-pandas", "tzdata");
     }
 
@@ -53,10 +53,10 @@ class ImagePackagesIT {
     /** What is left is this project's own, and Node, which does not come from Debian. */
     @Test
     void everyBinaryBelongsToARecordedPackage() {
-        images.forEach((language, image) -> {
+        images.forEach((builtIn, image) -> {
             Set<String> unowned = new TreeSet<>(image.binaries());
             unowned.removeAll(recordedFiles(image).keySet());
-            unowned.removeIf(path -> language.equals(Language.JAVASCRIPT) && path.startsWith("usr/local/"));
+            unowned.removeIf(path -> builtIn.equals(BuiltInImage.JAVASCRIPT) && path.startsWith("usr/local/"));
             assertThat(unowned)
                     .containsExactly(
                             ".sandbox/probe", ".sandbox/relay", ".sandbox/supervisor", "usr/lib/libnss_loopback.so.2");
@@ -75,7 +75,7 @@ class ImagePackagesIT {
 
     @Test
     void pythonLibrariesAreKnownAsDebiansOwn() {
-        ImageFiles image = images.get(Language.PYTHON);
+        ImageFiles image = images.get(BuiltInImage.PYTHON);
         assertThat(image.md5s().keySet())
                 .filteredOn(path -> path.matches(".*(\\.dist-info/METADATA|\\.egg-info(/PKG-INFO)?)"))
                 .isNotEmpty()

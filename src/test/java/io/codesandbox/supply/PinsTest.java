@@ -26,13 +26,13 @@ class PinsTest {
         assertThat(followed).isNotEmpty().allMatch(image -> image.matches("[^:@]+:[^:@]+@sha256:[0-9a-f]{64}"));
 
         List<String> used = new ArrayList<>();
-        for (String folder : List.of("containers", "config")) {
+        for (String folder : List.of("containers", "config", "src/test/rigs")) {
             used.addAll(found(
                     folder, "Dockerfile(?!\\.bases).*", "^(?:ARG (?:BASE|\\w+_IMAGE)=|FROM (?!\\$|scratch\\b))(\\S+)"));
             used.removeAll(found(folder, "Dockerfile.*", "^FROM \\S+ AS (\\S+)"));
         }
         assertThat(used)
-                .as("the Dockerfiles' base images; containers/sync-bases updates them")
+                .as("the Dockerfiles' base images; .ci/sync-bases updates them")
                 .hasSameElementsAs(followed);
     }
 

@@ -2,7 +2,7 @@ package io.codesandbox.supply;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.testing.Command;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,11 +27,13 @@ class ScriptsTest {
     void copyTheProject() throws IOException {
         for (String file : List.of(
                 ".ci/install-trivy",
-                "containers/scan-images",
-                "containers/sync-bases",
+                ".ci/scan-images",
+                ".ci/sync-bases",
                 "containers/Dockerfile.bases",
                 "containers/Dockerfile.nodejs",
                 "config/images/Dockerfile.python-extra",
+                "src/test/rigs/fuzz/Dockerfile",
+                "src/main/java/io/codesandbox/model/BuiltInImage.java",
                 "src/main/java/io/codesandbox/model/Labels.java")) {
             Files.createDirectories(project.resolve(file).getParent());
             Files.copy(Path.of(file), project.resolve(file));
@@ -41,23 +43,23 @@ class ScriptsTest {
 
     @Test
     void theImagesScannedAreTheServersOwn() {
-        assertThat(run("containers/scan-images", "--list").succeeded().lines())
+        assertThat(run(".ci/scan-images", "--list").succeeded().lines())
                 .containsExactlyElementsOf(
-                        Language.ALL.stream().map(Language::builtInImage).toList());
+                        BuiltInImage.ALL.stream().map(BuiltInImage::reference).toList());
     }
 
     @Test
     void aCleanScanPasses() throws IOException {
         mockTrivy(LIBC, "nothing");
-        assertThat(run("containers/scan-images").succeeded().lines())
+        assertThat(run(".ci/scan-images").succeeded().lines())
                 .filteredOn(line -> line.contains("--severity HIGH,CRITICAL") && line.endsWith("--exit-code 1"))
-                .hasSize(2 * Language.ALL.size());
+                .hasSize(2 * BuiltInImage.ALL.size());
     }
 
     @Test
     void aFindingFailsTheScanAndTheRestIsStillScanned() throws IOException {
         mockTrivy(LIBC, "javascript.tar");
-        Command scan = run("containers/scan-images");
+        Command scan = run(".ci/scan-images");
         assertThat(scan.exitCode()).isOne();
         assertThat(scan.stderr()).endsWith("did not pass: code-sandbox-mcp-javascript\n");
         assertThat(scan.stdout()).contains("python.tar --scanners vuln");
@@ -72,13 +74,13 @@ class ScriptsTest {
                   *--exit-code*) exit 1 ;;
                   *) echo "a finding without a fix" ;;
                 esac""".formatted(LIBC));
-        assertThat(run("containers/scan-images").succeeded()).contains("a finding without a fix");
+        assertThat(run(".ci/scan-images").succeeded()).contains("a finding without a fix");
     }
 
     @Test
     void aScanThatSeesNoPackagesFails() throws IOException {
         mockTrivy("{}", "nothing");
-        Command scan = run("containers/scan-images");
+        Command scan = run(".ci/scan-images");
         assertThat(scan.exitCode()).isOne();
         assertThat(scan.stderr()).contains("no Debian packages in code-sandbox-mcp-javascript");
     }
@@ -98,14 +100,14 @@ class ScriptsTest {
         Path dockerfile = project.resolve("containers/Dockerfile.nodejs");
         String before = Files.readString(dockerfile);
         Files.writeString(project.resolve("containers/Dockerfile.bases"), "FROM " + pin + "\n");
-        assertThat(run("containers/sync-bases").succeeded()).isEqualTo("updated containers/Dockerfile.nodejs\n");
+        assertThat(run(".ci/sync-bases").succeeded()).isEqualTo("updated containers/Dockerfile.nodejs\n");
         assertThat(dockerfile).content().isEqualTo(before.replaceFirst("NODE_IMAGE=.*", "NODE_IMAGE=" + pin));
     }
 
     @Test
     void aPinWithoutADigestChangesNothing() throws IOException {
         Files.writeString(project.resolve("containers/Dockerfile.bases"), "FROM node:22\n");
-        Command sync = run("containers/sync-bases");
+        Command sync = run(".ci/sync-bases");
         assertThat(sync.exitCode()).isOne();
         assertThat(sync.stderr()).contains("not 'node:22'");
         assertThat(project.resolve("containers/Dockerfile.nodejs"))

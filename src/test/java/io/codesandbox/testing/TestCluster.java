@@ -2,7 +2,7 @@ package io.codesandbox.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -150,13 +150,13 @@ public final class TestCluster implements EngineUnderTest, AutoCloseable {
                 "code-sandbox.engine=kubernetes",
                 "code-sandbox.kubernetes.kubeconfig=" + account.toAbsolutePath(),
                 "code-sandbox.kubernetes.cpu-request=0.02",
-                "code-sandbox.kubernetes.javascript-image=" + image(Language.JAVASCRIPT),
-                "code-sandbox.kubernetes.python-image=" + image(Language.PYTHON));
+                "code-sandbox.kubernetes.javascript-image=" + image(BuiltInImage.JAVASCRIPT),
+                "code-sandbox.kubernetes.python-image=" + image(BuiltInImage.PYTHON));
     }
 
-    public static String image(Language language) {
+    public static String image(BuiltInImage builtIn) {
         return System.getenv()
-                .getOrDefault("TEST_" + language.id().toUpperCase(Locale.ROOT) + "_IMAGE", language.builtInImage());
+                .getOrDefault("TEST_" + builtIn.id().toUpperCase(Locale.ROOT) + "_IMAGE", builtIn.reference());
     }
 
     @Override

@@ -2,7 +2,7 @@ package io.codesandbox.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -91,7 +91,7 @@ public enum TestEngine implements EngineUnderTest {
     /** Building the large image a second time would take minutes, and the small one tests the same steps. */
     private static void sharePythonImageWithPodman() {
         DOCKER.setUp();
-        String image = Language.PYTHON.builtInImage();
+        String image = BuiltInImage.PYTHON.reference();
         Path archive = scratch().resolve("image.tar");
         DOCKER.cli("save", "-o", archive.toString(), image);
         String loaded = PODMAN.cli("load", "-q", "-i", archive.toString());

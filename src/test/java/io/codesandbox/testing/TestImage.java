@@ -6,9 +6,9 @@ import java.util.List;
 
 /** The images that tests build on Docker. Each BASE defaults to a pinned image, and is its stand-in if there is one. */
 public enum TestImage {
-    LINT("lint", "containers/lint/Dockerfile", "node:22"),
-    FUZZ("fuzz", "containers/fuzz/Dockerfile", "debian:trixie"),
-    ARM64("arm64", "containers/arm64/Dockerfile", "debian:trixie"),
+    LINT("lint", "src/test/rigs/lint/Dockerfile", "node:22"),
+    FUZZ("fuzz", "src/test/rigs/fuzz/Dockerfile", "debian:trixie"),
+    ARM64("arm64", "src/test/rigs/arm64/Dockerfile", "debian:trixie"),
     PYTHON_RECIPE("python", "config/images/Dockerfile.python-extra", "debian:trixie"),
     NODE_RECIPE("node", "config/images/Dockerfile.nodejs-extra", "node:22");
 

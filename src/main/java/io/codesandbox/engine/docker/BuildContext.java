@@ -3,16 +3,16 @@ package io.codesandbox.engine.docker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.codesandbox.model.Language;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.support.Sha256;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.springframework.core.io.ClassPathResource;
@@ -24,25 +24,49 @@ import tools.jackson.databind.json.JsonMapper;
 record BuildContext(Map<String, String> files) {
     private static final String DOCKERFILE = "Dockerfile";
 
+    private static final String FOLDER = "containers/";
+    /** The sources of a COPY from the context, as opposed to one from another image. */
+    private static final Pattern COPY = Pattern.compile("(?m)^COPY (?!--from)(.+) \\S+$");
+
+    /** A Dockerfile with what it copies from the jar's containers/ folder, so that no other file changes the digest. */
     static BuildContext of(String dockerfile) {
-        return new BuildContext(Map.of(DOCKERFILE, dockerfile));
+        Map<String, String> files = new TreeMap<>(Map.of(DOCKERFILE, dockerfile));
+        COPY.matcher(dockerfile)
+                .results()
+                .flatMap(copy -> Stream.of(copy.group(1).split(" ")))
+                .forEach(source -> addFromJar(source, files));
+        return new BuildContext(files);
     }
 
-    /** A built-in image's files, from inside the jar. */
-    static BuildContext of(Language language) {
+    static BuildContext of(BuiltInImage image) {
+        return of(read(new ClassPathResource(FOLDER + image.dockerfile())));
+    }
+
+    /** {@code source}: a file or a folder. */
+    private static void addFromJar(String source, Map<String, String> files) {
+        Resource single = new ClassPathResource(FOLDER + source);
+        if (single.isReadable()) {
+            files.put(source, read(single));
+            return;
+        }
         try {
-            Map<String, String> files = new TreeMap<>();
-            files.put(
-                    DOCKERFILE, new ClassPathResource("containers/" + language.dockerfile()).getContentAsString(UTF_8));
-            for (String folder : List.of("supervisor", "rootfs", "drivers")) {
-                for (Resource file : new PathMatchingResourcePatternResolver()
-                        .getResources("classpath:containers/" + folder + "/*")) {
-                    if (file.isReadable()) {
-                        files.put(folder + "/" + file.getFilename(), file.getContentAsString(UTF_8));
-                    }
+            for (Resource file :
+                    new PathMatchingResourcePatternResolver().getResources("classpath*:" + FOLDER + source + "/**")) {
+                if (file.isReadable()) {
+                    String address = file.getURL().toString();
+                    files.put(
+                            address.substring(address.lastIndexOf(FOLDER + source + "/") + FOLDER.length()),
+                            read(file));
                 }
             }
-            return new BuildContext(files);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static String read(Resource file) {
+        try {
+            return file.getContentAsString(UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,16 +1,14 @@
 package io.codesandbox.engine.docker;
 
-import static java.util.Objects.requireNonNull;
-
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.Language;
 import io.codesandbox.model.SandboxException;
-import io.codesandbox.model.SandboxProfile;
-import io.codesandbox.support.Sha256;
+import io.codesandbox.model.SandboxImage;
 import io.codesandbox.support.Threads;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -18,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +29,7 @@ import org.slf4j.LoggerFactory;
 final class DerivedImages {
     private static final Logger log = LoggerFactory.getLogger(DerivedImages.class);
 
-    /** The overlay is described in containers/rootfs/build-overlay. Distributions differ in where glibc looks. */
+    /** The overlay is described in containers/native/build-overlay. Distributions differ in where glibc looks. */
     private static final String RECIPE = """
             FROM scratch
             COPY --from=%1$s / /
@@ -41,7 +40,8 @@ final class DerivedImages {
             USER 65532:65532
             """;
 
-    private record Plan(String tag, String recipe, Map<String, String> environment, Optional<LocalImage> cached) {}
+    private record Plan(
+            String tag, BuildContext recipe, Map<String, String> environment, Optional<LocalImage> cached) {}
 
     private final EngineFinder finder;
     private final Map<String, CompletableFuture<String>> underWay = new ConcurrentHashMap<>();
@@ -51,18 +51,18 @@ final class DerivedImages {
     }
 
     /** A build that outlasts the wait goes on, and a later call finds it. */
-    ContainerEngine.Image resolve(SandboxProfile profile, Duration wait) {
+    ContainerEngine.Image resolve(SandboxImage custom, Duration wait) {
         Plan plan = finder.call(
                 DockerEngine.QUERY_LIMIT,
                 ErrorCode.CONTAINER_UNAVAILABLE,
                 DockerEngine.NO_ANSWER,
-                engine -> plan(engine, profile));
+                engine -> plan(engine, custom));
         return new ContainerEngine.Image(
                 plan.cached().map(LocalImage::id).orElseGet(() -> await(plan, wait)), plan.environment());
     }
 
-    private Plan plan(ConnectedEngine engine, SandboxProfile profile) throws IOException {
-        String reference = requireNonNull(profile.customImage());
+    private Plan plan(ConnectedEngine engine, SandboxImage custom) throws IOException {
+        String reference = custom.reference();
         LocalImage source = LocalImage.find(engine, reference)
                 .filter(LocalImage::isLinux)
                 .orElseThrow(() -> {
@@ -73,9 +73,12 @@ final class DerivedImages {
                                     + ", and the server never pulls. Ask the user to build or pull it.");
                 });
         requireArchitecture(reference, source.architecture(), engine.architecture());
-        String recipe = RECIPE.formatted(
-                source.id(), supervisorSource(engine, profile.language()).id());
-        String tag = "code-sandbox-mcp-derived:" + Sha256.of(recipe).substring(0, 24);
+        String drivers = custom.languages().stream()
+                .map(language -> "COPY %1$s/drivers /.sandbox/%1$s\n".formatted(language.id()))
+                .collect(Collectors.joining());
+        BuildContext recipe = BuildContext.of(
+                RECIPE.formatted(source.id(), supervisorSource(engine, custom).id()) + drivers);
+        String tag = "code-sandbox-mcp-derived:" + recipe.digest().substring(0, 24);
         return new Plan(
                 tag,
                 recipe,
@@ -93,21 +96,23 @@ final class DerivedImages {
         }
     }
 
-    /** The language's own image, or else another: all that are current hold the same supervisor and drivers. */
-    private static LocalImage supervisorSource(ConnectedEngine engine, Language wanted) throws IOException {
-        for (Language language : Stream.concat(Stream.of(wanted), Language.ALL.stream())
+    /** The image of the same language, or else another: all that are current hold the same supervisor. */
+    private static LocalImage supervisorSource(ConnectedEngine engine, SandboxImage custom) throws IOException {
+        List<BuiltInImage> candidates = Stream.concat(
+                        custom.languages().stream().map(BuiltInImage::of), BuiltInImage.ALL.stream())
                 .distinct()
-                .toList()) {
-            Optional<LocalImage> image = LocalImage.builtIn(engine, language);
+                .toList();
+        for (BuiltInImage candidate : candidates) {
+            Optional<LocalImage> image = LocalImage.builtIn(engine, candidate);
             if (image.isPresent()) {
                 return image.get();
             }
         }
-        throw Images.missing(wanted);
+        throw Images.missing(candidates.get(0));
     }
 
-    private static Map<String, String> labels(String recipe) {
-        return LocalImage.labels("custom", Sha256.of(recipe));
+    private static Map<String, String> labels(BuildContext recipe) {
+        return LocalImage.labels("custom", recipe.digest());
     }
 
     private String await(Plan plan, Duration wait) {
@@ -133,14 +138,7 @@ final class DerivedImages {
         String failure =
                 "The supervisor could not be added to the custom image. The server's log has the engine's reason.";
         return finder.call(BuildRequest.LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, failure, engine -> {
-            BuildRequest.run(
-                    engine,
-                    BuildContext.of(plan.recipe()),
-                    plan.tag(),
-                    Map.of(),
-                    labels(plan.recipe()),
-                    true,
-                    step -> {});
+            BuildRequest.run(engine, plan.recipe(), plan.tag(), Map.of(), labels(plan.recipe()), true, step -> {});
             return LocalImage.find(engine, plan.tag())
                     .orElseThrow(() -> new IOException("the build made no image"))
                     .id();

@@ -2,9 +2,9 @@ package io.codesandbox.engine.docker;
 
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.ImageBuilder;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
-import io.codesandbox.model.Language;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
 import java.io.IOException;
@@ -32,44 +32,43 @@ final class Images implements ImageBuilder {
     }
 
     ContainerEngine.Image resolve(SandboxProfile profile) {
-        if (profile.customImage() != null) {
-            return derived.resolve(profile, DERIVATION_WAIT);
+        if (!(profile.image() instanceof BuiltInImage builtIn)) {
+            return derived.resolve(profile.image(), DERIVATION_WAIT);
         }
-        Language language = profile.language();
         return finder.call(
                         DockerEngine.QUERY_LIMIT,
                         ErrorCode.CONTAINER_UNAVAILABLE,
                         DockerEngine.NO_ANSWER,
-                        engine -> LocalImage.builtIn(engine, language))
+                        engine -> LocalImage.builtIn(engine, builtIn))
                 .map(image -> new ContainerEngine.Image(image.id(), Map.of()))
                 .orElseThrow(() -> {
                     finder.forget(); // the engine that has the image may be yet to start
-                    return missing(language);
+                    return missing(builtIn);
                 });
     }
 
-    static SandboxException missing(Language language) {
+    static SandboxException missing(BuiltInImage builtIn) {
         return new SandboxException(
                 ErrorCode.CONTAINER_UNAVAILABLE,
                 "The image %s is missing or out of date. Ask the user to run: code-sandbox-mcp setup %s"
-                        .formatted(language.builtInImage(), language.id()));
+                        .formatted(builtIn.reference(), builtIn.id()));
     }
 
     @Override
     public void derive(SandboxProfile profile) {
-        derived.resolve(profile, BuildRequest.LIMIT);
+        derived.resolve(profile.image(), BuildRequest.LIMIT);
     }
 
     @Override
-    public boolean build(Language language, boolean evenIfCurrent, Consumer<String> progress) {
-        BuildContext context = BuildContext.of(language);
-        String failure = "Building " + language.builtInImage() + " failed. See docs/troubleshooting.md.";
+    public boolean build(BuiltInImage builtIn, boolean evenIfCurrent, Consumer<String> progress) {
+        BuildContext context = BuildContext.of(builtIn);
+        String failure = "Building " + builtIn.reference() + " failed. See docs/troubleshooting.md.";
         return finder.call(BuildRequest.LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, failure, engine -> {
             Map<String, String> standIns = standIns(engine, context);
-            Map<String, String> labels = new TreeMap<>(LocalImage.builtInLabels(language));
+            Map<String, String> labels = new TreeMap<>(LocalImage.builtInLabels(builtIn));
             labels.put(Labels.STAND_INS, String.join(",", standIns.values()));
             if (!evenIfCurrent
-                    && LocalImage.builtIn(engine, language)
+                    && LocalImage.builtIn(engine, builtIn)
                             .filter(image -> image.has(labels))
                             .isPresent()) {
                 return false;
@@ -77,8 +76,8 @@ final class Images implements ImageBuilder {
             standIns.values()
                     .forEach(image ->
                             progress.accept("Using the stand-in base " + image + "; remove it to use the pinned one."));
-            BuildRequest.run(engine, context, language.builtInImage(), standIns, labels, !evenIfCurrent, progress);
-            if (LocalImage.builtIn(engine, language).isEmpty()) {
+            BuildRequest.run(engine, context, builtIn.reference(), standIns, labels, !evenIfCurrent, progress);
+            if (LocalImage.builtIn(engine, builtIn).isEmpty()) {
                 throw new IOException("the build made no image");
             }
             return true;

@@ -1,7 +1,7 @@
 package io.codesandbox.engine.docker;
 
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.Labels;
-import io.codesandbox.model.Language;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -30,16 +30,16 @@ record LocalImage(String id, JsonNode details) {
         }
     }
 
-    /** A language's built-in image, if it was built from this server's own sources. */
-    static Optional<LocalImage> builtIn(ConnectedEngine engine, Language language) throws IOException {
-        return find(engine, language.builtInImage()).filter(image -> image.has(builtInLabels(language)));
+    /** A built-in image, if it was built from this server's own sources. */
+    static Optional<LocalImage> builtIn(ConnectedEngine engine, BuiltInImage builtIn) throws IOException {
+        return find(engine, builtIn.reference()).filter(image -> image.has(builtInLabels(builtIn)));
     }
 
-    static Map<String, String> builtInLabels(Language language) {
+    static Map<String, String> builtInLabels(BuiltInImage builtIn) {
         return labels(
-                language.builtInProfile(),
+                builtIn.profileName(),
                 SOURCE_DIGESTS.computeIfAbsent(
-                        language.id(), unused -> BuildContext.of(language).digest()));
+                        builtIn.id(), unused -> BuildContext.of(builtIn).digest()));
     }
 
     static Map<String, String> labels(String profile, String source) {

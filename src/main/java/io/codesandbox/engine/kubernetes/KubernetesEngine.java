@@ -1,7 +1,5 @@
 package io.codesandbox.engine.kubernetes;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.codesandbox.config.KubernetesSettings;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.ErrorCode;
@@ -57,7 +55,7 @@ final class KubernetesEngine implements ContainerEngine {
     /** Only a node can tell whether it has an image, so a missing one shows when its Pod starts. */
     @Override
     public Image resolve(SandboxProfile profile) {
-        return new Image(requireNonNullElse(profile.customImage(), settings.image(profile.language())), Map.of());
+        return new Image(settings.reference(profile.image()), Map.of());
     }
 
     @Override

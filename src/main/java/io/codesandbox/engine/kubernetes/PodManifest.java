@@ -18,7 +18,7 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
 
-/** The Pod of one sandbox. containers/supervisor/pod.c says why it has a second container, and what is done inside. */
+/** The Pod of one sandbox. containers/native/supervisor/pod.c says why it has a second container, and what is done inside. */
 final class PodManifest {
     static final String SANDBOX = "sandbox";
     static final String RELAY = "relay";

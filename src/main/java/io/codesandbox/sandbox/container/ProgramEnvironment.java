@@ -1,6 +1,7 @@
 package io.codesandbox.sandbox.container;
 
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.Language;
 import io.codesandbox.model.SandboxProfile;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,8 +22,8 @@ final class ProgramEnvironment {
         variables.putAll(image.environment());
         variables.put("HOME", "/tmp");
         variables.put("TMPDIR", "/tmp");
-        variables.putAll(profile.language().environment());
-        if (profile.language().numericThreads()) {
+        profile.languages().forEach(language -> variables.putAll(language.environment()));
+        if (profile.languages().stream().anyMatch(language -> language.has(Language.Trait.NUMERIC_THREADS))) {
             String threads =
                     Long.toString(Math.max(1, Math.round(profile.resources().cpus())));
             THREAD_COUNTS.forEach(name -> variables.put(name, threads));

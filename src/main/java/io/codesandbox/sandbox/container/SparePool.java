@@ -1,6 +1,8 @@
 package io.codesandbox.sandbox.container;
 
 import io.codesandbox.config.SandboxProfiles;
+import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.Language;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.supervisor.SupervisorException;
@@ -29,10 +31,9 @@ public class SparePool {
     /** For a spare to start, and then to be used or dropped, beyond its wait. */
     private static final Duration MARGIN = Duration.ofSeconds(60);
 
-    /** What a sandbox is for. The two never share spares, since only one-shot runs may see the passed variables. */
-    public enum Use {
-        SESSION,
-        ONE_SHOT
+    /** What a sandbox is for. Sessions and one-shot runs share no spares, since only the latter may see the passed variables. */
+    public record Use(@Nullable Language oneShotLanguage) {
+        public static final Use SESSION = new Use(null);
     }
 
     /** Gets a spare ready while it waits. */
@@ -44,7 +45,7 @@ public class SparePool {
         /** For the log. */
         @Override
         public String toString() {
-            return profile.name() + (use == Use.SESSION ? " sessions" : " one-shot runs");
+            return profile.name() + (use.equals(Use.SESSION) ? " sessions" : " one-shot runs");
         }
     }
 
@@ -78,8 +79,8 @@ public class SparePool {
         for (String name : settings.atStart()) {
             SandboxProfile profile = profiles.named(name);
             want(new Kind(profile, Use.SESSION));
-            if (name.equals(profile.language().builtInProfile())) {
-                want(new Kind(profiles.forOneShot(profile.language()), Use.ONE_SHOT));
+            if (profile.image() instanceof BuiltInImage image && name.equals(image.profileName())) {
+                image.languages().forEach(language -> want(new Kind(profiles.forOneShot(language), new Use(language))));
             }
         }
     }
@@ -187,7 +188,7 @@ public class SparePool {
      * same time, and is brought forward when the spare is taken.
      */
     private Spare prepare(Kind kind) {
-        boolean oneShot = kind.use() == Use.ONE_SHOT;
+        boolean oneShot = !kind.use().equals(Use.SESSION);
         Duration longestUse = oneShot ? settings.longestOneShot() : settings.longestSession();
         Sandbox sandbox = containers.start(
                 kind.profile(), settings.idleTimeout().plus(MARGIN).plus(longestUse));

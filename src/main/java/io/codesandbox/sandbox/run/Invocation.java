@@ -1,63 +1,85 @@
 package io.codesandbox.sandbox.run;
 
+import static java.util.Objects.requireNonNull;
+
+import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
+import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.container.Sandbox;
-import io.codesandbox.supervisor.Supervisor.Mode;
+import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.support.Sizes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What to run. The code is a cell's, and otherwise empty. */
-public record Invocation(Mode mode, List<String> argv, Map<String, String> environment, String code) {
+/**
+ * What to run.
+ *
+ * @param language null for a program that is not a language's interpreter
+ * @param code a cell's, and otherwise empty
+ */
+public record Invocation(
+        Supervisor.Mode mode,
+        @Nullable Language language,
+        List<String> argv,
+        Map<String, String> environment,
+        String code) {
     /** In a smaller sandbox, libraries that the code may not want would take too much of the memory. */
     private static final long PRELOAD_MEMORY = 512L * Sizes.MIB;
 
-    public static Invocation file(Sandbox sandbox, WorkspacePath entrypoint, List<String> arguments) {
+    public static Invocation file(
+            Sandbox sandbox, Language language, WorkspacePath entrypoint, List<String> arguments) {
         return new Invocation(
-                Mode.FILE,
-                argv(sandbox.profile().language().command(), entrypoint, arguments),
+                Supervisor.Mode.FILE,
+                language,
+                argv(language.fileCommand(), entrypoint.value(), arguments),
                 sandbox.environment(),
                 "");
     }
 
-    public static Invocation snippet(Sandbox sandbox, Map<String, String> passed) {
-        Language language = sandbox.profile().language();
+    public static Invocation snippet(Sandbox sandbox, Language language, Map<String, String> passed) {
+        Language.Snippet snippet = language.snippet();
         Map<String, String> environment = new LinkedHashMap<>(sandbox.environment());
         environment.putAll(passed);
-        language.snippetSearchPaths()
+        snippet.searchPaths()
                 .forEach((name, folder) -> environment.merge(name, folder, (others, first) -> first + ":" + others));
         return new Invocation(
-                Mode.SNIPPET,
-                argv(language.snippetCommand(), WorkspacePath.of(language.snippetFile(), "code"), List.of()),
-                environment,
-                "");
+                Supervisor.Mode.SNIPPET, language, argv(snippet.command(), snippet.file(), List.of()), environment, "");
     }
 
-    public static Invocation cell(Sandbox sandbox, String code) {
-        return new Invocation(Mode.CELL, sandbox.profile().language().cellCommand(), sandbox.environment(), code);
+    public static Invocation cell(Sandbox sandbox, Language language, String code) {
+        List<String> command = language.cellCommand();
+        if (command == null) {
+            throw new SandboxException(
+                    ErrorCode.INVALID_REQUEST, language.id() + " has no cells. Leave session_id out, or run a file.");
+        }
+        return new Invocation(Supervisor.Mode.CELL, language, command, sandbox.environment(), code);
     }
 
     /** Starts this command's interpreter ahead of time, and leaves it waiting. */
     Invocation preparation(SandboxProfile profile) {
-        boolean roomy = profile.customImage() == null && profile.resources().memoryBytes() >= PRELOAD_MEMORY;
+        List<String> preloads = profile.image() instanceof BuiltInImage image
+                        && profile.resources().memoryBytes() >= PRELOAD_MEMORY
+                ? image.preloads().getOrDefault(requireNonNull(language), List.of())
+                : List.of();
         Map<String, String> variables = new LinkedHashMap<>(environment);
-        variables.put(
-                "SANDBOX_PRELOAD", roomy ? String.join(" ", profile.language().preloads()) : "");
-        return new Invocation(Mode.PREPARE, argv, variables, "");
+        variables.put("SANDBOX_PRELOAD", String.join(" ", preloads));
+        return new Invocation(Supervisor.Mode.PREPARE, language, argv, variables, "");
     }
 
-    private static List<String> argv(List<String> command, WorkspacePath file, List<String> arguments) {
-        return Stream.of(command, List.of("/workspace/" + file.value()), arguments)
+    private static List<String> argv(List<String> command, String file, List<String> arguments) {
+        return Stream.of(command, List.of("/workspace/" + file), arguments)
                 .flatMap(List::stream)
                 .toList();
     }
 
     @Override
     public String toString() {
-        return "Invocation";
+        return "Invocation"; // the code, arguments and variables may hold secrets
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.model.CallContext;
+import io.codesandbox.model.Language;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.TerminationReason;
@@ -19,6 +20,8 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,7 +32,8 @@ public final class Run implements Supervisor.Output {
     private static final int TIMEOUT_EXIT_CODE = 124;
     private static final int KILLED_EXIT_CODE = 137;
 
-    private static final int LAST_WORDS_BYTES = 32 * Sizes.KIB;
+    /** How much of a failed run's stderr is searched for the cause. */
+    private static final int ERROR_TEXT_BYTES = 32 * Sizes.KIB;
 
     /** What has become of the variables of a session's cells. */
     public enum Variables {
@@ -58,7 +62,7 @@ public final class Run implements Supervisor.Output {
         this.cap = outputCap;
         this.call = call;
         this.stdout = new CapturedOutput(options.shownBytes());
-        this.stderr = new CapturedOutput(Math.max(options.shownBytes(), LAST_WORDS_BYTES));
+        this.stderr = new CapturedOutput(Math.max(options.shownBytes(), ERROR_TEXT_BYTES));
     }
 
     /** The most that a run takes without figures: its encoded input, and two streams as bytes and as text. */
@@ -112,7 +116,7 @@ public final class Run implements Supervisor.Output {
 
     @Override
     public void pictures(ByteBuffer bytes) {
-        if (picturesDropped || !sandbox.profile().language().drawsFigures() || command.mode() == Mode.FILE) {
+        if (picturesDropped || !drawsFigures()) {
             return;
         }
         // They are copied on their way to the reply. A wait here would count against the program's timeout.
@@ -134,8 +138,8 @@ public final class Run implements Supervisor.Output {
                         (System.nanoTime() - started) / 1_000_000,
                         stdout.size(),
                         stderr.size()));
-        String lastWords = end.code() == 0 ? "" : stderr.shown(LAST_WORDS_BYTES, false);
-        TerminationReason reason = expired ? TerminationReason.SESSION_EXPIRED : reason(end, lastWords);
+        String errorText = end.code() == 0 ? "" : stderr.shown(ERROR_TEXT_BYTES, false);
+        TerminationReason reason = expired ? TerminationReason.SESSION_EXPIRED : reason(end, errorText);
         boolean timedOut = reason == TerminationReason.TIMEOUT;
         Figures figures = Figures.parse(ByteBuffer.wrap(pictures.toByteArray()));
         int omitted = Math.max(figures.omitted(), picturesDropped ? 1 : 0);
@@ -153,11 +157,11 @@ public final class Run implements Supervisor.Output {
                 reason,
                 stateLost ? true : null,
                 omitted > 0 ? omitted : null,
-                hint(reason, lastWords, figures),
+                hint(reason, errorText, figures),
                 figures.pictures());
     }
 
-    private @Nullable TerminationReason reason(Exit end, String lastWords) {
+    private @Nullable TerminationReason reason(Exit end, String errorText) {
         // An interpreter that is still there was not stopped.
         boolean died = command.mode() != Mode.CELL || end.interpreter() == Interpreter.NONE;
         return switch (end.ending()) {
@@ -165,18 +169,13 @@ public final class Run implements Supervisor.Output {
             case OUTPUT_LIMIT -> TerminationReason.OUTPUT_LIMIT_EXCEEDED;
             case OUT_OF_MEMORY -> TerminationReason.OUT_OF_MEMORY;
             case EXITED, CANCELLED ->
-                died
-                                && sandbox.profile()
-                                        .language()
-                                        .outOfMemory()
-                                        .matcher(lastWords)
-                                        .find()
+                died && complains(Language.ErrorPatterns::outOfMemory, errorText)
                         ? TerminationReason.OUT_OF_MEMORY
                         : null;
         };
     }
 
-    private @Nullable String hint(@Nullable TerminationReason reason, String lastWords, Figures figures) {
+    private @Nullable String hint(@Nullable TerminationReason reason, String errorText, Figures figures) {
         SandboxProfile profile = sandbox.profile();
         List<String> hints = new ArrayList<>();
         if (stateLost) {
@@ -195,9 +194,20 @@ public final class Run implements Supervisor.Output {
                             Sizes.words(Figures.MAX_BYTES),
                             Sizes.words(Figures.MAX_TOTAL_BYTES)));
         }
-        if (profile.language().missingModule().matcher(lastWords).find()) {
+        if (complains(Language.ErrorPatterns::missingModule, errorText)) {
             hints.add("The sandbox is offline, so packages cannot be installed. It has: " + profile.description());
         }
         return hints.isEmpty() ? null : String.join(" ", hints);
+    }
+
+    private boolean drawsFigures() {
+        Language language = command.language();
+        return language != null && language.has(Language.Trait.FIGURES) && command.mode() != Mode.FILE;
+    }
+
+    private boolean complains(Function<Language.ErrorPatterns, Pattern> complaint, String errorText) {
+        Language language = command.language();
+        return language != null
+                && complaint.apply(language.errors()).matcher(errorText).find();
     }
 }

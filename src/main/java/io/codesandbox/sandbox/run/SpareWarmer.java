@@ -2,6 +2,7 @@ package io.codesandbox.sandbox.run;
 
 import io.codesandbox.config.PassedVariables;
 import io.codesandbox.model.CallContext;
+import io.codesandbox.model.Language;
 import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.sandbox.container.SparePool;
 import java.time.Duration;
@@ -21,9 +22,17 @@ public final class SpareWarmer implements SparePool.Warmer {
     /** If the interpreter does not start, the sandbox is as good as a new one, and its first run shows why. */
     @Override
     public void warm(Sandbox sandbox, SparePool.Use use) {
-        Invocation command = use == SparePool.Use.ONE_SHOT
-                ? Invocation.snippet(sandbox, passed.values())
-                : Invocation.cell(sandbox, "");
+        Language oneShot = use.oneShotLanguage();
+        if (oneShot != null) {
+            prepare(sandbox, Invocation.snippet(sandbox, oneShot, passed.values()));
+        } else {
+            sandbox.profile().languages().stream()
+                    .filter(language -> language.cellCommand() != null)
+                    .forEach(language -> prepare(sandbox, Invocation.cell(sandbox, language, "")));
+        }
+    }
+
+    private void prepare(Sandbox sandbox, Invocation command) {
         new Run(sandbox, command.preparation(sandbox.profile()), OPTIONS, limits.outputCap(), new CallContext())
                 .execute(OPTIONS.timeout(), Run.Variables.NONE);
     }

@@ -4,6 +4,8 @@ import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.config.SandboxProperties.Engine;
+import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.CustomImage;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.SandboxProfile;
@@ -27,7 +29,7 @@ class ImagesTest {
     private static final String JAVASCRIPT_ID = "sha256:" + "1".repeat(64);
     private static final String PYTHON_ID = "sha256:" + "2".repeat(64);
     private static final SandboxProfile CUSTOM =
-            new SandboxProfile("own", Language.PYTHON, "own:1", "", EngineAnswers.RESOURCES);
+            new SandboxProfile("own", new CustomImage("own:1", List.of(Language.PYTHON)), "", EngineAnswers.RESOURCES);
 
     private MockEngine engine;
     private Images images;
@@ -60,8 +62,8 @@ class ImagesTest {
                                 Map.of("Labels", labels))));
     }
 
-    private void holdsOutdated(Language language, String id) {
-        holds(language.builtInImage(), id, "arm64", LocalImage.labels(language.builtInProfile(), "older sources"));
+    private void holdsOutdated(BuiltInImage builtIn, String id) {
+        holds(builtIn.reference(), id, "arm64", LocalImage.labels(builtIn.profileName(), "older sources"));
     }
 
     private String buildRequest() {
@@ -73,22 +75,21 @@ class ImagesTest {
 
     @Test
     void anImageOfOtherSourcesIsRefusedWithTheCommandThatRebuildsIt() {
-        SandboxProfile builtIn =
-                new SandboxProfile("python-offline", Language.PYTHON, null, "", EngineAnswers.RESOURCES);
-        holdsOutdated(Language.PYTHON, PYTHON_ID);
+        SandboxProfile builtIn = new SandboxProfile("python-offline", BuiltInImage.PYTHON, "", EngineAnswers.RESOURCES);
+        holdsOutdated(BuiltInImage.PYTHON, PYTHON_ID);
         assertThat(assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, () -> images.resolve(builtIn)))
                 .hasMessageContaining("out of date")
                 .hasMessageEndingWith("code-sandbox-mcp setup python");
 
-        holds(Language.PYTHON.builtInImage(), PYTHON_ID, "arm64", LocalImage.builtInLabels(Language.PYTHON));
+        holds(BuiltInImage.PYTHON.reference(), PYTHON_ID, "arm64", LocalImage.builtInLabels(BuiltInImage.PYTHON));
         assertThat(images.resolve(builtIn).id()).isEqualTo(PYTHON_ID);
     }
 
     @Test
     void aCustomImageNeverGetsAnOutdatedSupervisor() {
         holds("own:1", "sha256:" + "3".repeat(64), "arm64", Map.of());
-        holdsOutdated(Language.JAVASCRIPT, JAVASCRIPT_ID);
-        holdsOutdated(Language.PYTHON, PYTHON_ID);
+        holdsOutdated(BuiltInImage.JAVASCRIPT, JAVASCRIPT_ID);
+        holdsOutdated(BuiltInImage.PYTHON, PYTHON_ID);
 
         assertThat(assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, () -> images.resolve(CUSTOM)))
                 .hasMessageEndingWith("code-sandbox-mcp setup python");
@@ -113,7 +114,8 @@ class ImagesTest {
         engine.answers.put("/v1.41/build", answer);
 
         assertThat(assertRefused(
-                        ErrorCode.CONTAINER_UNAVAILABLE, () -> images.build(Language.JAVASCRIPT, false, step -> {})))
+                        ErrorCode.CONTAINER_UNAVAILABLE,
+                        () -> images.build(BuiltInImage.JAVASCRIPT, false, step -> {})))
                 .cause()
                 .hasMessageStartingWith(reason);
         assertThat(buildRequest()).contains("networkmode=host");
@@ -126,7 +128,7 @@ class ImagesTest {
                 EngineAnswers.with(EngineAnswers.DOCKER_INFO, "/SecurityOptions", "[\"name=seccomp\", \"name=userns\"]")
                         .toString());
 
-        assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, () -> images.build(Language.JAVASCRIPT, false, step -> {}));
+        assertRefused(ErrorCode.CONTAINER_UNAVAILABLE, () -> images.build(BuiltInImage.JAVASCRIPT, false, step -> {}));
         assertThat(buildRequest()).doesNotContain("networkmode");
     }
 

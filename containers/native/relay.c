@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../supervisor/pod.h"
+#include "supervisor/pod.h"
 
 enum { RETRY_MS = 5 };
 

@@ -13,7 +13,7 @@ TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:
     from typing import Any
 
-PICTURES_FD = 3  # see supervisor/protocol.h
+PICTURES_FD = 3  # see native/supervisor/protocol.h
 # The server enforces the same bounds. Keeping to them here spares drawing what it would drop.
 MAX_PICTURES = 8
 MAX_BYTES = 1 << 20

@@ -1,5 +1,5 @@
 // The live JavaScript interpreter: runs cells in V8's REPL mode, which allows top-level await and lets a later cell
-// declare a const, let or class again. See supervisor/protocol.h.
+// declare a const, let or class again. See native/supervisor/protocol.h.
 "use strict";
 const fs = require("node:fs");
 const inspector = require("node:inspector");

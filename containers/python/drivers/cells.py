@@ -1,4 +1,4 @@
-"""The live Python interpreter: runs cells in one namespace, as a notebook does. See supervisor/protocol.h."""
+"""The live Python interpreter: runs cells in one namespace, as a notebook does. See native/supervisor/protocol.h."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The part of a spare interpreter's life that comes before its code. See MODE_PREPARE in supervisor/protocol.h."""
+"""The part of a spare interpreter's life that comes before its code. See MODE_PREPARE in native/supervisor/protocol.h."""
 
 from __future__ import annotations
 

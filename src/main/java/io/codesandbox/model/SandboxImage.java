@@ -1,0 +1,12 @@
+package io.codesandbox.model;
+
+import java.util.List;
+
+/** What is installed in a sandbox: an image that {@code setup} builds, or the operator's own. */
+public sealed interface SandboxImage permits BuiltInImage, CustomImage {
+    /** Its name on the engine. */
+    String reference();
+
+    /** Those whose interpreters it holds. There may be none. */
+    List<Language> languages();
+}
