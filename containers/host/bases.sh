@@ -4,32 +4,41 @@
 
 STAND_IN_DEBIAN=localhost/code-sandbox-mcp-stand-in-debian:trixie
 STAND_IN_NODE=localhost/code-sandbox-mcp-stand-in-node:22
+STAND_IN_MICROMAMBA=localhost/code-sandbox-mcp-stand-in-micromamba:2
 
-pinned() { sed -n "s/^ARG $1=//p" "$CONTAINERS/Dockerfile.nodejs"; }
+# pinned ARGUMENT DOCKERFILE
+pinned() { sed -n "s/^ARG $1=//p" "$CONTAINERS/$2"; }
 
 holds() { "$1" image inspect "$2" >/dev/null 2>&1; }
 
 holds_stand_ins() { holds "$1" "$STAND_IN_DEBIAN" && holds "$1" "$STAND_IN_NODE"; }
 
+# obtains ENGINE IMAGE
+obtains() { holds "$1" "$2" || within 600 "$1" pull -q "$2" >&2; }
+
 # provide_bases ENGINE
 provide_bases() {
-  local engine=$1 argument image
-  if holds_stand_ins "$engine"; then return 0; fi
-  for argument in DEBIAN_IMAGE NODE_IMAGE; do
-    image=$(pinned "$argument")
-    if ! holds "$engine" "$image" && ! within 600 "$engine" pull -q "$image" >&2; then
+  local engine=$1
+  if ! holds_stand_ins "$engine"; then
+    if ! obtains "$engine" "$(pinned DEBIAN_IMAGE Dockerfile.nodejs)" ||
+      ! obtains "$engine" "$(pinned NODE_IMAGE Dockerfile.nodejs)"; then
       make_stand_ins "$engine"
-      return
     fi
-  done
+  fi
+  holds "$engine" "$STAND_IN_MICROMAMBA" || obtains "$engine" "$(pinned MICROMAMBA_IMAGE Dockerfile.toolbox)" ||
+    make_micromamba_stand_in "$engine"
+}
+
+need_micromamba() {
+  has micromamba || fail "The base images cannot be pulled, and making stand-ins needs micromamba." \
+    "Install it (https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html), put it on" \
+    "PATH and run this command again."
 }
 
 make_stand_ins() {
   local engine=$1 packages work
   local -a steps=()
-  has micromamba || fail "The base images cannot be pulled, and making stand-ins needs micromamba for Node 22." \
-    "Install it (https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html), put it on" \
-    "PATH and run this command again."
+  need_micromamba
   packages=$(missing_packages mmdebstrap=mmdebstrap)
   [ -e /usr/share/keyrings/debian-archive-keyring.gpg ] || packages+='debian-archive-keyring '
   [ -z "$packages" ] || steps+=("install with apt: $packages")
@@ -64,10 +73,22 @@ make_node_stand_in() {
   "$1" build --quiet --tag "$STAND_IN_NODE" "$2" >/dev/null
 }
 
+# make_micromamba_stand_in ENGINE: the two files that the toolbox's build takes from the official image.
+make_micromamba_stand_in() {
+  local work
+  need_micromamba
+  announce "The pinned micromamba image cannot be pulled" \
+    "make $STAND_IN_MICROMAMBA from this machine's micromamba and certificates"
+  work=$(mktemp -d)
+  install -D -m 755 "$(command -v micromamba)" "$work/bin/micromamba"
+  install -D -m 644 /etc/ssl/certs/ca-certificates.crt "$work/etc/ssl/certs/ca-certificates.crt"
+  tar -C "$work" -c bin etc | "$1" import - "$STAND_IN_MICROMAMBA" >/dev/null
+  rm -rf "$work"
+}
+
 share_stand_ins_with_podman() {
   local image
-  holds_stand_ins docker || return 0
-  for image in "$STAND_IN_DEBIAN" "$STAND_IN_NODE"; do
-    holds podman "$image" || docker save "$image" | podman load --quiet >&2
+  for image in "$STAND_IN_DEBIAN" "$STAND_IN_NODE" "$STAND_IN_MICROMAMBA"; do
+    if holds docker "$image" && ! holds podman "$image"; then docker save "$image" | podman load --quiet >&2; fi
   done
 }
