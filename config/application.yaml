@@ -1,6 +1,6 @@
 # Sample settings. Copy this file to ~/.config/code-sandbox-mcp/ (%APPDATA%\code-sandbox-mcp\ on Windows), remove the
 # "#" in front of what you want to change, and restart your client. docs/configuration.md gives every range.
-# A value in this file beats the strict and workbench profiles, so leave the others commented out.
+# A value in this file beats the agent, strict and workbench profiles, so leave the others commented out.
 
 #spring.profiles.active: workbench
 
@@ -19,6 +19,13 @@ code-sandbox:
   # With false, a session survives a timeout, a cancelled run, or a link left in its workspace.
   #fail-closed: true
 
+  # What the agent profile turns on: the sandbox profile for calls that name none, run_command and check_job, paths and
+  # code taken as models write them, and imports from the client's project folder. Read docs/security.md first.
+  #default-profile: javascript-offline
+  #commands: false
+  #lenient: false
+  #import-project: false
+
   # One-shot runs under way, and waiting.
   #max-one-shot-runs: 4
   #max-one-shot-queue: 64
@@ -34,6 +41,7 @@ code-sandbox:
   #cpus: 1
   #pids: 128
   #workspace-size: 64MB
+  #tmp-size: 64MB
 
   # Containers kept ready for each profile in use, and profiles to have them ready for from the start.
   #pool-size: 1

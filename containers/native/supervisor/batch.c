@@ -2,7 +2,7 @@
  * Writes a batch of files, all or none. Each is staged under a random name in the workspace, where no program is
  * running to see it, and renamed into place at the commit. A batch that does not fit leaves nothing behind.
  */
-#include "supervisor.h"
+#include "workspace.h"
 
 #include <inttypes.h>
 #include <sys/random.h>

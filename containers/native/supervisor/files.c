@@ -1,12 +1,12 @@
 /* Looking at, listing, reading and deleting workspace entries. The server asks STAT first, and words the refusals. */
-#include "supervisor.h"
+#include "workspace.h"
 
 static void put_entry(enum kind kind, const struct stat *status) {
     put_number(kind, 1);
     put_number(kind == KIND_FILE ? (uint64_t)status->st_size : 0, 8);
 }
 
-void serve_stat(struct frame *request) {
+static void serve_stat(struct frame *request) {
     char **paths = take_list(request);
     for (char **path = paths; *path; path++) {
         struct place place = place_find(*path);
@@ -34,7 +34,7 @@ static bool send_entry(void *context, char *const *names, size_t count, const st
     return true;
 }
 
-void serve_list(struct frame *request) {
+static void serve_list(struct frame *request) {
     struct place place = place_find(take_string(request));
     size_t depth = take_number(request, 4);
     uint64_t room = take_number(request, 4);
@@ -56,7 +56,7 @@ static int open_for_reading(const struct place *place) {
     return fd;
 }
 
-void serve_read(struct frame *request) {
+static void serve_read(struct frame *request) {
     struct place place = place_find(take_string(request));
     uint64_t offset = take_number(request, 8);
     uint64_t left = take_number(request, 8);
@@ -80,7 +80,7 @@ void serve_read(struct frame *request) {
     reply(REPLY_OK);
 }
 
-void serve_delete(struct frame *request) {
+static void serve_delete(struct frame *request) {
     char **paths = take_list(request);
     for (char **path = paths; *path; path++) {
         struct place place = place_find(*path);
@@ -106,10 +106,25 @@ static bool count_entry(void *context, char *const *names, size_t count, const s
     return true;
 }
 
-void serve_scan(void) {
+static void serve_scan(void) {
     struct census census = {0};
     walk(workspace_open(), SIZE_MAX, count_entry, &census);
     put_number(census.entries, 4);
     put_number(census.others, 4);
     reply(REPLY_OK);
+}
+
+bool serve_file_request(struct frame *request) {
+    switch (request->type) {
+    case REQUEST_STAT: serve_stat(request); break;
+    case REQUEST_LIST: serve_list(request); break;
+    case REQUEST_READ: serve_read(request); break;
+    case REQUEST_STAGE: serve_stage(request); break;
+    case REQUEST_CHUNK: serve_chunk(request); break;
+    case REQUEST_COMMIT: serve_commit(request); break;
+    case REQUEST_DELETE: serve_delete(request); break;
+    case REQUEST_SCAN: serve_scan(); break;
+    default: return false;
+    }
+    return true;
 }

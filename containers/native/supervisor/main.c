@@ -32,19 +32,12 @@ static void serve_lifetime(struct frame *request) {
 static void serve(struct frame *request) {
     switch (request->type) {
     case REQUEST_HELLO: serve_hello(request); break;
-    case REQUEST_STAT: serve_stat(request); break;
-    case REQUEST_LIST: serve_list(request); break;
-    case REQUEST_READ: serve_read(request); break;
-    case REQUEST_STAGE: serve_stage(request); break;
-    case REQUEST_CHUNK: serve_chunk(request); break;
-    case REQUEST_COMMIT: serve_commit(request); break;
-    case REQUEST_DELETE: serve_delete(request); break;
-    case REQUEST_SCAN: serve_scan(); break;
     case REQUEST_RUN: serve_run(request); break;
     case REQUEST_INPUT: serve_input(request); break;
     case REQUEST_LIFETIME: serve_lifetime(request); break;
     case REQUEST_CANCEL: break; /* it crossed the end of its run */
-    default: die("unknown request");
+    default:
+        if (!serve_file_request(request)) die("unknown request");
     }
 }
 

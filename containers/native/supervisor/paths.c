@@ -2,7 +2,7 @@
  * Resolves workspace paths one component at a time, never through a link. Programs may take away their own
  * permissions; a folder gets them back while it is open here, and loses them again when it is closed.
  */
-#include "supervisor.h"
+#include "workspace.h"
 
 enum kind kind_of(const struct stat *status) {
     if (S_ISDIR(status->st_mode)) return KIND_DIRECTORY;
@@ -28,6 +28,8 @@ struct folder workspace_open(void) {
     if (lstat(WORKSPACE, &status)) die("finding the workspace");
     return (struct folder){.fd = folder_open(AT_FDCWD, WORKSPACE, status.st_mode).fd, .locked_mode = -1};
 }
+
+void workspace_unlock(void) { folder_close(workspace_open()); }
 
 /* Copies the path's first component, and returns the rest, or NULL after the last. */
 static const char *split(const char *path, char name[static 256]) {

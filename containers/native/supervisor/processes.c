@@ -68,7 +68,7 @@ static int connect_child(int *ours, bool both_ways) {
 
 struct child child_start(char **argv, char **environment, enum mode mode) {
     if (!argv[0]) die("empty command");
-    folder_close(workspace_open());
+    workspace_unlock();
     struct child child = NO_CHILD;
     int count = mode == MODE_FILE ? FD_PICTURES : mode == MODE_SNIPPET ? FD_CODE : FD_COUNT;
     int fds[FD_COUNT] = {[STDIN_FILENO] = input_fd(INPUT_STDIN), [FD_CODE] = input_fd(INPUT_CODE)};

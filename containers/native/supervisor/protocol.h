@@ -16,18 +16,11 @@ enum {
     MAX_PICTURE_BYTES = 5 << 20, /* for each run; what follows is dropped */
 };
 
+/* Those about files are in protocol_files.h. */
 enum request {
     /* u32 version -> OK u32 version, and the limits in force as u64 or NO_LIMIT: bytes of memory, bytes of swap,
      * thousandths of a CPU, processes; then u8 with a bit for each safeguard that holds */
     REQUEST_HELLO = 1,
-    REQUEST_STAT = 2,   /* list of paths -> OK, for each: u8 kind, u64 size, u32 components that exist */
-    REQUEST_LIST = 3,   /* path, u32 depth, u32 limit -> DATA (u8 kind, u64 size, path) each, OK u8 truncated */
-    REQUEST_READ = 4,   /* path, u64 offset, u64 limit -> DATA (bytes) each, OK */
-    REQUEST_STAGE = 5,  /* path; starts a file of the next batch; no reply */
-    REQUEST_CHUNK = 6,  /* bytes of the staged file; no reply */
-    REQUEST_COMMIT = 7, /* u8 keep -> OK u8 fitted; moves the batch into place, or drops it */
-    REQUEST_DELETE = 8, /* list of paths -> OK */
-    REQUEST_SCAN = 9,   /* -> OK u32 entries, u32 entries of KIND_OTHER */
     /* u32 run number, u8 mode, u32 timeout in ms, u32 cap for each stream, argv list, environment list
      * -> STDOUT, STDERR and PICTURES (bytes) as they come, then OK u8 ending, u8 exit code, u8 nothing left running,
      *    u8 interpreter, u32 duration in ms, u64 stdout size, u64 stderr size */
@@ -77,15 +70,6 @@ enum driver_fd {
 
 /* The live interpreter after a run. */
 enum interpreter { INTERPRETER_NONE, INTERPRETER_NEW, INTERPRETER_SAME };
-
-enum kind {
-    KIND_MISSING,
-    KIND_FILE,
-    KIND_DIRECTORY,
-    KIND_OTHER,       /* a symlink, a file with several hard links, or a special file */
-    KIND_BELOW_FILE,  /* the path leads through a file */
-    KIND_BELOW_OTHER, /* the path leads through an entry of KIND_OTHER */
-};
 
 enum ending { ENDING_EXITED, ENDING_TIMEOUT, ENDING_OUTPUT_LIMIT, ENDING_OUT_OF_MEMORY, ENDING_CANCELLED };
 

@@ -42,39 +42,10 @@ void put_number(uint64_t value, size_t width);
 void put_bytes(const void *bytes, size_t size);
 void reply(enum reply type);
 
-/* paths.c: reaching a workspace entry without following a link. */
-struct folder {
-    int fd;
-    int locked_mode; /* the mode to put back on closing, or -1 */
-};
-struct place {
-    enum kind kind;
-    struct stat status;   /* valid for KIND_FILE, KIND_DIRECTORY and KIND_OTHER */
-    struct folder parent; /* the deepest folder reached */
-    char name[256];       /* the component looked up in it */
-    uint32_t existing;    /* how many leading components exist */
-};
-enum kind kind_of(const struct stat *status);
-struct folder workspace_open(void);
-struct folder folder_open(int parent, const char *name, mode_t mode);
-void folder_close(struct folder folder);
-struct place place_find(const char *path); /* the caller closes .parent */
-
-/* walk.c: visits a tree in name order. `names` holds the path's components; false from `visit` stops the walk. */
-typedef bool visitor(void *context, char *const *names, size_t count, const struct stat *status);
-bool walk(struct folder top, size_t max_depth, visitor *visit, void *context); /* closes `top` */
-
 /* files.c */
-void serve_stat(struct frame *request);
-void serve_list(struct frame *request);
-void serve_read(struct frame *request);
-void serve_delete(struct frame *request);
-void serve_scan(void);
-
-/* batch.c */
-void serve_stage(struct frame *request);
-void serve_chunk(struct frame *request);
-void serve_commit(struct frame *request);
+bool serve_file_request(struct frame *request); /* false for a request of another kind */
+/* paths.c: gives the workspace back its permissions, which a program may have taken, so that the next can start there. */
+void workspace_unlock(void);
 
 /* processes.c: starting programs, and ending all of them. */
 enum { STREAM_COUNT = 3 };

@@ -1,5 +1,5 @@
 /* A tree walk without recursion and with one open folder, so that no depth exhausts the stack or the descriptors. */
-#include "supervisor.h"
+#include "workspace.h"
 
 #include <dirent.h>
 

@@ -40,6 +40,26 @@ code-sandbox:
   memory: 2GB
   workspace-size: 256MB
 ---
+spring.config.activate.on-profile: agent
+code-sandbox:
+  default-profile: toolbox-offline
+  commands: true
+  lenient: true
+  import-project: true
+  fail-closed: false
+  max-lifetime: 4h
+  idle-timeout: 1h
+  max-sessions: 8
+  # Most clients give up on a call after 60 s.
+  default-timeout: 50
+  max-timeout: 600
+  memory: 4GB
+  cpus: 2
+  pids: 512
+  workspace-size: 1GB
+  tmp-size: 1GB
+  max-workspace-entries: 100000
+---
 spring.config.activate.on-profile: dev
 spring:
   main:

@@ -33,7 +33,7 @@ public record CommandLine(
 
             code-sandbox-mcp [options]        Serve MCP on stdin and stdout. An AI CLI runs this.
               --pass-through-env A,B            Let one-shot runs, and so the model, read these variables.
-              --spring.profiles.active=NAME     strict, workbench or dev.
+              --spring.profiles.active=NAME     agent, strict, workbench or dev.
               --code-sandbox.NAME=VALUE         Any setting; see docs/configuration.md.
               --debug                           Trace calls and engine steps on stderr; also for setup and doctor.
 

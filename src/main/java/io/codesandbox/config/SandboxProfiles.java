@@ -26,33 +26,46 @@ import org.springframework.util.unit.DataSize;
 public final class SandboxProfiles {
     private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9-]{0,62}");
     static final Pattern IMAGE = Pattern.compile("(?!.*\\.\\.)[A-Za-z0-9][\\w./:@-]{0,400}");
-    private static final ProfileSettings NOTHING_SET = new ProfileSettings(null, null, null, null, null, null, null);
+    private static final ProfileSettings NOTHING_SET =
+            new ProfileSettings(null, null, null, null, null, null, null, null);
 
+    private static final String TOOLBOX = BuiltInImage.TOOLBOX.profileName();
+
+    private final SandboxProfile defaultProfile;
+    private final boolean lenient;
     private final Map<String, SandboxProfile> byName = new LinkedHashMap<>();
     private final Map<Language, SandboxProfile> forOneShots = new LinkedHashMap<>();
 
     /** The last two arguments are CONTAINER_IMAGE and CONTAINER_LANGUAGE, empty when unset. */
     public SandboxProfiles(SandboxProperties settings, String containerImage, String containerLanguage) {
-        resources(settings, "", NOTHING_SET);
+        resources(settings, "", NOTHING_SET, false);
         for (BuiltInImage image : BuiltInImage.ALL) {
-            ProfileSettings own = settings.profiles().getOrDefault(image.profileName(), NOTHING_SET);
-            if (own.image() != null || own.language() != null) {
-                throw SettingException.about(
-                        "profiles." + image.profileName(),
-                        "is built in, so it takes no image or language. Define a profile with another name.");
+            if (!image.hasShell() || wantsToolbox(settings)) {
+                addBuiltIn(settings, image);
             }
-            SandboxProfile profile = add(settings, image.profileName(), image, own);
-            image.languages().forEach(language -> forOneShots.putIfAbsent(language, profile));
         }
         settings.profiles().forEach((name, own) -> {
             if (!byName.containsKey(name)) {
-                add(settings, name, image("code-sandbox.profiles." + name, own), own);
+                add(settings, name, image("code-sandbox.profiles." + name, own, settings.commands()), own);
             }
         });
         if (!byName.keySet().containsAll(settings.poolAtStart())) {
             throw SettingException.about(
                     "pool-at-start", "must name profiles from: " + String.join(", ", byName.keySet()) + ".");
         }
+        SandboxProfile chosen = byName.get(settings.defaultProfile());
+        if (chosen == null) {
+            throw SettingException.about(
+                    "default-profile",
+                    "must be one of: "
+                            + Stream.concat(byName.keySet().stream(), Stream.of(TOOLBOX))
+                                    .distinct()
+                                    .collect(Collectors.joining(", "))
+                            + ".");
+        }
+        defaultProfile = chosen;
+        lenient = settings.lenient();
+        chosen.languages().forEach(language -> forOneShots.put(language, chosen));
         if (!containerImage.isEmpty()) {
             Language language = language("CONTAINER_LANGUAGE, which CONTAINER_IMAGE needs,", containerLanguage);
             CustomImage image = new CustomImage(reference("CONTAINER_IMAGE", containerImage), List.of(language));
@@ -68,9 +81,39 @@ public final class SandboxProfiles {
         }
     }
 
-    /** The profile that {@code create_sandbox} asks for. */
+    /**
+     * The toolbox has a shell, so it is on offer only where a setting asks for it. A profile that the operator has
+     * defined under its name stays theirs.
+     */
+    private static boolean wantsToolbox(SandboxProperties settings) {
+        ProfileSettings own = settings.profiles().get(TOOLBOX);
+        return own != null
+                ? own.image() == null && own.language() == null
+                : settings.commands()
+                        || settings.defaultProfile().equals(TOOLBOX)
+                        || settings.poolAtStart().contains(TOOLBOX);
+    }
+
+    private void addBuiltIn(SandboxProperties settings, BuiltInImage image) {
+        ProfileSettings own = settings.profiles().getOrDefault(image.profileName(), NOTHING_SET);
+        if (own.image() != null || own.language() != null) {
+            throw SettingException.about(
+                    "profiles." + image.profileName(),
+                    "is built in, so it takes no image or language. Define a profile with another name.");
+        }
+        SandboxProfile profile = add(settings, image.profileName(), image, own);
+        image.languages().forEach(language -> forOneShots.putIfAbsent(language, profile));
+    }
+
+    /** The profile that {@code create_sandbox} asks for. Under {@code lenient}, a language's name stands for a profile that has it. */
     public SandboxProfile named(@Nullable String name) {
-        SandboxProfile profile = byName.get(requireNonNullElse(name, BuiltInImage.JAVASCRIPT.profileName()));
+        if (name == null) {
+            return defaultProfile;
+        }
+        SandboxProfile profile = byName.get(name);
+        if (profile == null && lenient) {
+            profile = Language.named(name).map(this::forSessionsIn).orElse(null);
+        }
         if (profile == null) {
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST,
@@ -78,6 +121,19 @@ public final class SandboxProfiles {
                             + ". Image names are not accepted.");
         }
         return profile;
+    }
+
+    private SandboxProfile forSessionsIn(Language language) {
+        return defaultProfile.has(language)
+                ? defaultProfile
+                : named(BuiltInImage.of(language).profileName());
+    }
+
+    /** Where a command without a session runs: the default profile, unless that is known to have no shell. */
+    public SandboxProfile forCommands() {
+        return defaultProfile.image() instanceof BuiltInImage image && !image.hasShell()
+                ? named(TOOLBOX)
+                : defaultProfile;
     }
 
     public SandboxProfile forOneShot(Language language) {
@@ -103,7 +159,11 @@ public final class SandboxProfiles {
         if (description.length() > 500) {
             throw SettingException.about(key + ".description", "must be at most 500 characters.");
         }
-        SandboxProfile profile = new SandboxProfile(name, image, description, resources(settings, key + ".", own));
+        SandboxProfile profile = new SandboxProfile(
+                name,
+                image,
+                description,
+                resources(settings, key + ".", own, image instanceof BuiltInImage builtIn && builtIn.hasShell()));
         byName.put(name, profile);
         return profile;
     }
@@ -113,7 +173,11 @@ public final class SandboxProfiles {
                 .orElseThrow(() -> new SettingException(setting + " must be " + Language.choices() + "."));
     }
 
-    private static SandboxImage image(String key, ProfileSettings own) {
+    /** With commands, an image needs no language: bash is enough. */
+    private static SandboxImage image(String key, ProfileSettings own, boolean commands) {
+        if (commands && own.image() != null && own.language() == null) {
+            return new CustomImage(reference(key + ".image", own.image()), List.of());
+        }
         Language language = language(key + ".language", own.language());
         return own.image() == null
                 ? BuiltInImage.of(language)
@@ -136,7 +200,8 @@ public final class SandboxProfiles {
         return reference;
     }
 
-    private static Resources resources(SandboxProperties general, String prefix, ProfileSettings own) {
+    private static Resources resources(
+            SandboxProperties general, String prefix, ProfileSettings own, boolean executableTmp) {
         DataSize memory = requireNonNullElse(own.memory(), general.memory());
         double cpus = requireNonNullElse(own.cpus(), general.cpus());
         int pids = requireNonNullElse(own.pids(), general.pids());
@@ -148,6 +213,9 @@ public final class SandboxProfiles {
         }
         // Files live in memory, and a full workspace must leave room to run.
         Ranges.checkSize(prefix + "workspace-size", workspace, Sizes.MIB, memory.toBytes() / 2);
-        return new Resources(memory.toBytes(), cpus, pids, workspace.toBytes());
+        DataSize tmp = requireNonNullElse(own.tmpSize(), general.tmpSize());
+        Ranges.checkSize(prefix + "tmp-size", tmp, Sizes.MIB, 32_768L * Sizes.MIB);
+        long tmpBytes = Math.min(tmp.toBytes(), memory.toBytes() / 2);
+        return new Resources(memory.toBytes(), cpus, pids, workspace.toBytes(), tmpBytes, executableTmp);
     }
 }

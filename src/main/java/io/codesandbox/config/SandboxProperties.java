@@ -33,6 +33,10 @@ public record SandboxProperties(
         Duration maxTimeout,
 
         @DefaultValue("true") boolean failClosed,
+        @DefaultValue("javascript-offline") String defaultProfile,
+        @DefaultValue("false") boolean commands,
+        @DefaultValue("false") boolean lenient,
+        @DefaultValue("false") boolean importProject,
         @DefaultValue("true") boolean auditEnabled,
         @DefaultValue("") String auditLog,
         @DefaultValue("10MB") DataSize auditMaxSize,
@@ -48,6 +52,7 @@ public record SandboxProperties(
         @DefaultValue("1") double cpus,
         @DefaultValue("128") int pids,
         @DefaultValue("64MB") DataSize workspaceSize,
+        @DefaultValue("64MB") DataSize tmpSize,
         @DefaultValue("4") int maxOneShotRuns,
         @DefaultValue("64") int maxOneShotQueue,
         @DefaultValue("1") int poolSize,
@@ -76,7 +81,8 @@ public record SandboxProperties(
             @Nullable DataSize memory,
             @Nullable Double cpus,
             @Nullable Integer pids,
-            @Nullable DataSize workspaceSize) {}
+            @Nullable DataSize workspaceSize,
+            @Nullable DataSize tmpSize) {}
 
     public SandboxProperties {
         Ranges.checkSeconds("max-lifetime", maxLifetime, 30, 14_400);

@@ -193,9 +193,9 @@ final class InSandboxChecks {
         if (!mount.type().equals("tmpfs") || mount.bytes() < bytes || mount.bytes() >= bytes + 64 * Sizes.KIB) {
             return Optional.of(" is " + mount.type() + " of " + Sizes.words(mount.bytes()));
         }
-        List<String> wanted = mount.place().equals(SandboxLayout.WORKSPACE)
-                ? List.of("nosuid", "nodev")
-                : List.of("nosuid", "nodev", "noexec");
+        boolean executable = mount.place().equals(SandboxLayout.WORKSPACE)
+                || (mount.place().equals(SandboxLayout.TMP) && resources.executableTmp());
+        List<String> wanted = executable ? List.of("nosuid", "nodev") : List.of("nosuid", "nodev", "noexec");
         return differences.contains(PodDifference.MOUNTS) || mount.options().containsAll(wanted)
                 ? Optional.empty()
                 : Optional.of(" is not " + String.join(",", wanted));

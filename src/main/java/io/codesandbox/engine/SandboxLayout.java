@@ -24,7 +24,7 @@ public final class SandboxLayout {
     public static Map<String, Long> writableFolders(Resources resources) {
         return new TreeMap<>(Map.of(
                 WORKSPACE, resources.workspaceBytes(),
-                TMP, Resources.TMP_BYTES,
+                TMP, resources.tmpBytes(),
                 SHARED_MEMORY, Resources.SHARED_MEMORY_BYTES));
     }
 }

@@ -10,9 +10,15 @@ import java.util.Optional;
  * @param dockerfile in containers/
  * @param contents what it offers, in words for the model
  * @param preloads the modules that a spare's interpreter imports while it waits
+ * @param environment variables that its programs need, whatever their language
  */
 public record BuiltInImage(
-        String id, String dockerfile, String contents, List<Language> languages, Map<Language, List<String>> preloads)
+        String id,
+        String dockerfile,
+        String contents,
+        List<Language> languages,
+        Map<Language, List<String>> preloads,
+        Map<String, String> environment)
         implements SandboxImage {
 
     public static final BuiltInImage JAVASCRIPT = new BuiltInImage(
@@ -20,17 +26,37 @@ public record BuiltInImage(
             "Dockerfile.nodejs",
             "Node.js 22 with its standard library and no npm packages",
             List.of(Language.JAVASCRIPT),
+            Map.of(),
             Map.of());
 
     public static final BuiltInImage PYTHON = new BuiltInImage(
             "python",
             "Dockerfile.python",
-            "Python 3.13 with numpy, pandas, scipy, matplotlib and scikit-learn",
+            "Python 3.13 with numpy, pandas, scipy, matplotlib, scikit-learn, seaborn, statsmodels, sympy, openpyxl, xlrd, python-docx, reportlab, pypdf, tabulate, Jinja2, PyYAML and psutil",
             List.of(Language.PYTHON),
-            Map.of(Language.PYTHON, List.of("numpy", "pandas", "matplotlib.pyplot", "sklearn")));
+            Map.of(Language.PYTHON, List.of("numpy", "pandas", "matplotlib.pyplot", "sklearn")),
+            Map.of());
+
+    public static final BuiltInImage TOOLBOX = new BuiltInImage(
+            "toolbox",
+            "Dockerfile.toolbox",
+            """
+Python 3.13 with numpy, pandas, scipy, matplotlib, scikit-learn, Pillow, seaborn, statsmodels, sympy, networkx, \
+pyarrow, duckdb, polars, openpyxl, XlsxWriter, xlrd, python-docx, python-pptx, reportlab, pypdf, pdfplumber, \
+beautifulsoup4, lxml, PyYAML, tabulate, Jinja2, tqdm, psutil, pytest and CJK fonts; Node.js 22 with npm and tsc; \
+bash with the usual tools, git, make, rg, jq and sqlite3""",
+            List.of(Language.PYTHON, Language.JAVASCRIPT),
+            PYTHON.preloads(),
+            Map.of(
+                    "PATH",
+                    "/opt/toolbox/bin:/usr/local/bin:/usr/bin:/bin",
+                    "CONDA_PREFIX",
+                    "/opt/toolbox",
+                    "NODE_OPTIONS",
+                    "--experimental-transform-types --disable-warning=ExperimentalWarning"));
 
     /** Smallest first. */
-    public static final List<BuiltInImage> ALL = List.of(JAVASCRIPT, PYTHON);
+    public static final List<BuiltInImage> ALL = List.of(JAVASCRIPT, PYTHON, TOOLBOX);
 
     public static Optional<BuiltInImage> named(String id) {
         return ALL.stream().filter(image -> image.id.equalsIgnoreCase(id)).findFirst();
@@ -47,6 +73,11 @@ public record BuiltInImage(
     @Override
     public String reference() {
         return "code-sandbox-mcp-" + id + ":" + Labels.CURRENT_RUNTIME_VERSION;
+    }
+
+    /** Whether it has bash, and so serves run_command. */
+    public boolean hasShell() {
+        return equals(TOOLBOX);
     }
 
     /** The name of the sandbox profile that comes with it. */

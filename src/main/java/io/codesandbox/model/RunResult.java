@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stateLost present when the variables of the session's earlier cells are gone
  * @param imagesOmitted present when figures were left out
+ * @param filesChanged present when a run in a session made or changed files
  */
 public record RunResult(
         int exitCode,
@@ -25,6 +26,7 @@ public record RunResult(
         @Nullable TerminationReason terminationReason,
         @Nullable Boolean stateLost,
         @Nullable Integer imagesOmitted,
+        @Nullable List<String> filesChanged,
         @Nullable String hint,
         @JsonIgnore List<Picture> pictures)
         implements Shrinkable, Picture.Carrier {
@@ -49,7 +51,36 @@ public record RunResult(
                 terminationReason,
                 stateLost,
                 imagesOmitted,
+                filesChanged,
                 hint,
+                pictures);
+    }
+
+    public RunResult withFilesChanged(List<String> paths) {
+        return with(paths.isEmpty() ? null : paths, hint);
+    }
+
+    /** Adds a sentence to the hint. */
+    public RunResult withHint(String sentence) {
+        return with(filesChanged, hint == null ? sentence : hint + " " + sentence);
+    }
+
+    private RunResult with(@Nullable List<String> paths, @Nullable String wholeHint) {
+        return new RunResult(
+                exitCode,
+                stdout,
+                stderr,
+                timedOut,
+                stdoutTruncated,
+                stderrTruncated,
+                stdoutBytes,
+                stderrBytes,
+                durationMs,
+                terminationReason,
+                stateLost,
+                imagesOmitted,
+                paths,
+                wholeHint,
                 pictures);
     }
 

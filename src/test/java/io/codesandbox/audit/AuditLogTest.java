@@ -59,6 +59,7 @@ class AuditLogTest {
                 null,
                 null,
                 null,
+                null,
                 List.of());
         log(file)
                 .write(new AuditRecord(

@@ -51,7 +51,8 @@ class SampleSettingsTest {
         SandboxProfile large = new SandboxProfiles(settings, "", "").named("python-large");
         assertThat(large.languages()).containsExactly(Language.PYTHON);
         assertThat(large.image()).isInstanceOf(BuiltInImage.class);
-        assertThat(large.resources()).isEqualTo(new Resources(2048L * Sizes.MIB, 2, 128, 512L * Sizes.MIB));
+        assertThat(large.resources())
+                .isEqualTo(new Resources(2048L * Sizes.MIB, 2, 128, 512L * Sizes.MIB, 64L << 20, false));
     }
 
     @Test

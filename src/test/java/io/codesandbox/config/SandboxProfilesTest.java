@@ -20,7 +20,7 @@ class SandboxProfilesTest {
         SandboxProfile profile = new SandboxProfiles(SettingsFixture.of(), "", "").named(null);
         assertThat(profile.name()).isEqualTo("javascript-offline");
         assertThat(profile.image()).isInstanceOf(BuiltInImage.class);
-        assertThat(profile.resources()).isEqualTo(new Resources(512L << 20, 1, 128, 64L << 20));
+        assertThat(profile.resources()).isEqualTo(new Resources(512L << 20, 1, 128, 64L << 20, 64L << 20, false));
     }
 
     @Test
@@ -34,7 +34,8 @@ class SandboxProfilesTest {
                 "",
                 "");
         assertThat(profiles.named("data").image().reference()).isEqualTo("mine:1");
-        assertThat(profiles.named("data").resources()).isEqualTo(new Resources(1L << 30, 1, 64, 64L << 20));
+        assertThat(profiles.named("data").resources())
+                .isEqualTo(new Resources(1L << 30, 1, 64, 64L << 20, 64L << 20, false));
         assertThat(assertRefused(ErrorCode.INVALID_REQUEST, () -> profiles.named("mine:1")))
                 .hasMessageContaining("javascript-offline, python-offline, data");
     }

@@ -66,7 +66,8 @@ class InSandboxChecksTest {
 
     private static List<Check> checks(String output, boolean pod) {
         Set<PodDifference> differences = pod ? EnumSet.allOf(PodDifference.class) : Set.of();
-        return new InSandboxChecks(new ProbeOutput(output), new Resources(1 << 29, 1, 128, 1 << 26), differences)
+        return new InSandboxChecks(
+                        new ProbeOutput(output), new Resources(1 << 29, 1, 128, 1 << 26, 64L << 20, false), differences)
                 .checks(Set.of("PATH"));
     }
 }

@@ -98,7 +98,7 @@ final class DockerDialect implements Dialect {
                         SandboxLayout.WORKSPACE,
                         String.join(",", workspace) + inodes,
                         SandboxLayout.TMP,
-                        String.join(",", Hardening.tmpOptions(Resources.TMP_BYTES)) + inodes))
+                        String.join(",", Hardening.tmpOptions(resources)) + inodes))
                 .withShmSize(Resources.SHARED_MEMORY_BYTES)
                 .withMemory(resources.memoryBytes())
                 .withMemorySwap(resources.memoryBytes())

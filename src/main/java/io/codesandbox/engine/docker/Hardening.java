@@ -38,8 +38,16 @@ final class Hardening {
                 .toList();
     }
 
-    static List<String> tmpOptions(long bytes) {
-        return List.of("rw", "noexec", "nosuid", "nodev", "size=" + bytes, "mode=1777");
+    static List<String> tmpOptions(Resources resources) {
+        return scratchOptions(resources.tmpBytes(), resources.executableTmp());
+    }
+
+    static List<String> sharedMemoryOptions() {
+        return scratchOptions(Resources.SHARED_MEMORY_BYTES, false);
+    }
+
+    private static List<String> scratchOptions(long bytes, boolean executable) {
+        return List.of("rw", executable ? "exec" : "noexec", "nosuid", "nodev", "size=" + bytes, "mode=1777");
     }
 
     static long cpuQuota(Resources resources) {

@@ -17,8 +17,12 @@ import java.util.function.Consumer;
 final class Images implements ImageBuilder {
     /** What containers/with-engine makes where the pinned base images cannot be pulled. */
     private static final Map<String, String> STAND_INS = Map.of(
-            "DEBIAN_IMAGE", "localhost/code-sandbox-mcp-stand-in-debian:trixie",
-            "NODE_IMAGE", "localhost/code-sandbox-mcp-stand-in-node:22");
+            "DEBIAN_IMAGE",
+            "localhost/code-sandbox-mcp-stand-in-debian:trixie",
+            "NODE_IMAGE",
+            "localhost/code-sandbox-mcp-stand-in-node:22",
+            "MICROMAMBA_IMAGE",
+            "localhost/code-sandbox-mcp-stand-in-micromamba:2");
 
     /** Less than the minute after which clients give up on a call. */
     private static final Duration DERIVATION_WAIT = Duration.ofSeconds(35);

@@ -107,9 +107,9 @@ final class PodmanDialect implements Dialect {
                 "mounts",
                 List.of(
                         tmpfs(SandboxLayout.WORKSPACE, Hardening.workspaceOptions(resources, "U")),
-                        tmpfs(SandboxLayout.TMP, Hardening.tmpOptions(Resources.TMP_BYTES)),
+                        tmpfs(SandboxLayout.TMP, Hardening.tmpOptions(resources)),
                         // Newer releases make their own /dev/shm read-only along with the root.
-                        tmpfs(SandboxLayout.SHARED_MEMORY, Hardening.tmpOptions(Resources.SHARED_MEMORY_BYTES)),
+                        tmpfs(SandboxLayout.SHARED_MEMORY, Hardening.sharedMemoryOptions()),
                         tmpfs(SandboxLayout.COVERED_SECRETS, List.of("ro", "noexec", "nosuid", "nodev", "size=4096"))));
         spec.put("shm_size", Resources.SHARED_MEMORY_BYTES);
         spec.put(

@@ -1,6 +1,7 @@
 package io.codesandbox.sandbox.container;
 
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.SandboxProfile;
 import java.util.LinkedHashMap;
@@ -20,6 +21,9 @@ final class ProgramEnvironment {
         variables.put("PATH", "/usr/local/bin:/usr/bin:/bin");
         variables.put("LANG", "C.UTF-8");
         variables.putAll(image.environment());
+        if (profile.image() instanceof BuiltInImage builtIn) {
+            variables.putAll(builtIn.environment());
+        }
         variables.put("HOME", "/tmp");
         variables.put("TMPDIR", "/tmp");
         profile.languages().forEach(language -> variables.putAll(language.environment()));

@@ -15,7 +15,9 @@ final class CapturedOutput {
     private byte[] kept = new byte[0];
     private int length;
     /** How many bytes are missing from the middle. */
-    private int dropped;
+    private long dropped;
+    /** How many more never came. */
+    private long skipped;
     /** The start of a character whose rest has not come yet. */
     private byte[] unfinished = new byte[0];
 
@@ -49,22 +51,28 @@ final class CapturedOutput {
         }
     }
 
-    int size() {
-        return length + dropped;
+    /** Notes that the supervisor dropped bytes here. It does so once, and sends more than half a budget on either side. */
+    void skip(long count) {
+        skipped += count;
+        unfinished = new byte[0];
+    }
+
+    long size() {
+        return length + dropped + skipped;
     }
 
     /** At most that many bytes: the head and the tail, with a marker for the gap. {@code capped}: more was printed than kept. */
     String shown(int budget, boolean capped) {
         int end = capped ? length - unfinished.length : length;
-        if (end <= budget) {
+        if (end <= budget && skipped == 0) {
             return new String(kept, 0, end, UTF_8);
         }
         int head = Utf8.wholeLength(kept, budget / 2);
         int tail = end - (budget - head);
-        for (int skipped = 0; skipped < 3 && tail < end && Utf8.isContinuation(kept[tail]); skipped++) {
+        for (int moved = 0; moved < 3 && tail < end && Utf8.isContinuation(kept[tail]); moved++) {
             tail++;
         }
-        return new String(kept, 0, head, UTF_8) + "\n[... " + (tail - head + dropped) + " bytes omitted ...]\n"
-                + new String(kept, tail, end - tail, UTF_8);
+        return new String(kept, 0, head, UTF_8) + "\n[... " + (tail - head + dropped + skipped)
+                + " bytes omitted ...]\n" + new String(kept, tail, end - tail, UTF_8);
     }
 }

@@ -157,6 +157,7 @@ public final class Run implements Supervisor.Output {
                 reason,
                 stateLost ? true : null,
                 omitted > 0 ? omitted : null,
+                null,
                 hint(reason, errorText, figures),
                 figures.pictures());
     }

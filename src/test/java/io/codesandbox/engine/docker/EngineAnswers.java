@@ -8,7 +8,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** What sound engines say of themselves and of a hardened container. */
 final class EngineAnswers {
-    static final Resources RESOURCES = new Resources(512L << 20, 1, 128, 64L << 20);
+    static final Resources RESOURCES = new Resources(512L << 20, 1, 128, 64L << 20, 64L << 20, false);
 
     static final String DOCKER_INFO = """
             {"OSType": "linux", "MemoryLimit": true, "SwapLimit": true, "CpuCfsQuota": true, "PidsLimit": true,

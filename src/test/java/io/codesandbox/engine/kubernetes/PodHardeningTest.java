@@ -31,7 +31,7 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 class PodHardeningTest {
-    private static final Resources RESOURCES = new Resources(512L << 20, 1, 128, 64L << 20);
+    private static final Resources RESOURCES = new Resources(512L << 20, 1, 128, 64L << 20, 64L << 20, false);
     private static final KubernetesSerialization JSON = new KubernetesSerialization();
 
     private static KubernetesSettings settings(String... pairs) {

@@ -35,7 +35,7 @@ class UnreachableClusterTest {
                 var launch = new ContainerEngine.Launch(
                         "name",
                         new ContainerEngine.Image("image:1", Map.of()),
-                        new Resources(1 << 29, 1, 128, 1 << 26),
+                        new Resources(1 << 29, 1, 128, 1 << 26, 64L << 20, false),
                         Duration.ofMinutes(1),
                         Instant.EPOCH,
                         Map.of());

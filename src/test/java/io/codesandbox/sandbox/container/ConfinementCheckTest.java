@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ConfinementCheckTest {
     private static final long MEMORY = 512L << 20;
     private static final long NONE = Confinement.NO_LIMIT;
-    private static final Resources ASKED = new Resources(MEMORY, 1, 128, 64L << 20);
+    private static final Resources ASKED = new Resources(MEMORY, 1, 128, 64L << 20, 64L << 20, false);
     private static final ReportedLimits SOUND_ENGINE =
             new ReportedLimits(List.of(new Requirement("the CPU limit", true)), false);
     private static final Set<Safeguard> ON_LINUX = EnumSet.complementOf(EnumSet.of(Safeguard.GVISOR));
