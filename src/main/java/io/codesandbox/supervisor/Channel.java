@@ -1,6 +1,7 @@
 package io.codesandbox.supervisor;
 
 import io.codesandbox.supervisor.SupervisorException.Fault;
+import io.codesandbox.support.Sizes;
 import java.io.BufferedInputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
@@ -8,8 +9,10 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,6 +20,7 @@ import org.slf4j.LoggerFactory;
 /** Frames over a pair of streams. A deadline is kept by closing the connection, which wakes any blocked call. */
 final class Channel {
     private static final Logger log = LoggerFactory.getLogger(Channel.class);
+    private static final int CHUNK_SIZE = 64 * Sizes.KIB;
 
     private final DataInputStream in;
     private final OutputStream out;
@@ -42,6 +46,30 @@ final class Channel {
         } finally {
             deadline.cancel();
         }
+    }
+
+    /** Sends a request that has no reply. */
+    void tell(Duration limit, Request request) {
+        exchange(limit, () -> {
+            send(request);
+            return true;
+        });
+    }
+
+    /** Sends the bytes in as many requests as they need. The limit is for each. */
+    void tellInChunks(Duration limit, Supplier<Request> header, ByteBuffer bytes) {
+        while (bytes.hasRemaining()) {
+            tell(limit, header.get().bytes(bytes, CHUNK_SIZE));
+        }
+    }
+
+    /** Sends a request that has one reply. */
+    <T> T ask(Duration limit, Request request, Function<Reply, T> decoder) {
+        return exchange(limit, () -> {
+            send(request);
+            Reply reply = receive().expect(Reply.OK);
+            return reply.end(decoder.apply(reply));
+        });
     }
 
     synchronized void send(Request request) {

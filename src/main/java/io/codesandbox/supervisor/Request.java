@@ -10,14 +10,6 @@ import java.util.List;
 /** A frame to send. */
 final class Request {
     static final int HELLO = 1;
-    static final int STAT = 2;
-    static final int LIST = 3;
-    static final int READ = 4;
-    static final int STAGE = 5;
-    static final int CHUNK = 6;
-    static final int COMMIT = 7;
-    static final int DELETE = 8;
-    static final int SCAN = 9;
     static final int RUN = 10;
     static final int CANCEL = 11;
     static final int INPUT = 12;
@@ -26,23 +18,22 @@ final class Request {
     private static final int HEADER = 5;
 
     private final ByteArrayOutputStream frame = new ByteArrayOutputStream();
-    private final int type;
+    private final String name;
+    private final boolean partOfTransfer;
 
     Request(int type) {
-        this.type = type;
+        this(type, nameOf(type), type == INPUT);
+    }
+
+    Request(int type, String name, boolean partOfTransfer) {
+        this.name = name;
+        this.partOfTransfer = partOfTransfer;
         number(0, 4).number(type, 1);
     }
 
-    /** For the log. */
-    String name() {
+    private static String nameOf(int type) {
         return switch (type) {
             case HELLO -> "HELLO";
-            case STAT -> "STAT";
-            case LIST -> "LIST";
-            case READ -> "READ";
-            case COMMIT -> "COMMIT";
-            case DELETE -> "DELETE";
-            case SCAN -> "SCAN";
             case RUN -> "RUN";
             case CANCEL -> "CANCEL";
             case LIFETIME -> "LIFETIME";
@@ -50,9 +41,14 @@ final class Request {
         };
     }
 
+    /** For the log. */
+    String name() {
+        return name;
+    }
+
     /** One call can send thousands of these. */
     boolean isPartOfTransfer() {
-        return type == STAGE || type == CHUNK || type == INPUT;
+        return partOfTransfer;
     }
 
     Request number(long value, int width) {

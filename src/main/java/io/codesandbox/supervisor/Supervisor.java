@@ -1,8 +1,6 @@
 package io.codesandbox.supervisor;
 
 import io.codesandbox.model.CallContext;
-import io.codesandbox.model.SandboxException;
-import io.codesandbox.model.WorkspacePath;
 import java.io.Closeable;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -10,7 +8,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 
 /**
  * A sandbox's supervisor, for one caller at a time. Every method has a deadline, and throws {@link
@@ -22,16 +19,6 @@ public interface Supervisor extends AutoCloseable {
         Supervisor connect(InputStream from, OutputStream to, Closeable connection);
     }
 
-    /** What is at a path. The order is the protocol's. */
-    enum Kind {
-        MISSING,
-        FILE,
-        DIRECTORY,
-        OTHER,
-        BELOW_FILE,
-        BELOW_OTHER
-    }
-
     /** How a run ended. The order is the protocol's. */
     enum Ending {
         EXITED,
@@ -39,25 +26,6 @@ public interface Supervisor extends AutoCloseable {
         OUTPUT_LIMIT,
         OUT_OF_MEMORY,
         CANCELLED
-    }
-
-    /** {@code existing}: how many leading components of the path exist. */
-    record Status(Kind kind, long size, int existing) {}
-
-    /** {@code path}: relative to the folder that was listed. */
-    record Entry(String path, Kind kind, long size) {}
-
-    record Listing(List<Entry> entries, boolean truncated) {}
-
-    /** {@code others}: how many of the entries are links or special files. */
-    record Census(int entries, int others) {}
-
-    /** A file to write. Its content is read when its turn comes. */
-    record Upload(WorkspacePath path, Content content) {}
-
-    /** Writes a file's bytes. If it throws a {@link SandboxException}, the whole batch is dropped. */
-    interface Content {
-        void writeTo(Consumer<ByteBuffer> sink);
     }
 
     /** How a program is run. The order is the protocol's. */
@@ -112,21 +80,7 @@ public interface Supervisor extends AutoCloseable {
     /** What it reported at the handshake. */
     Confinement confinement();
 
-    List<Status> stat(List<WorkspacePath> paths);
-
-    /** The path must be a folder. */
-    Listing list(WorkspacePath folder, int depth, int limit);
-
-    /** The path must be a file, and hold that many bytes from the offset. */
-    void read(WorkspacePath file, long offset, long length, Consumer<ByteBuffer> sink);
-
-    /** Writes all of the files and returns true, or writes none because they do not fit. */
-    boolean write(List<Upload> files);
-
-    /** Each path must exist, and not be a folder. */
-    void delete(List<WorkspacePath> paths);
-
-    Census scan();
+    WorkspaceFiles files();
 
     /** Makes the watchdog end the sandbox that long from now, unless it would do so sooner. */
     void shortenLifetime(Duration remaining);

@@ -51,7 +51,7 @@ class FailurePolicyTest {
 
     private void programLeavesALink() {
         rig.programs((sandbox, output, running) -> {
-            sandbox.links.add("link");
+            sandbox.files().links.add("link");
             return FakeSupervisor.prints("linked", Ending.EXITED, 0).play(sandbox, output, running);
         });
     }
@@ -151,7 +151,7 @@ class FailurePolicyTest {
     })
     void aBrokenTransferAlwaysCostsTheSession(boolean failClosed, Fault fault, ErrorCode code) {
         open(failClosed);
-        rig.supervisor().transferFailure = FakeSupervisor.fault(fault);
+        rig.supervisor().files().transferFailure = FakeSupervisor.fault(fault);
         List<NewFile> batch = List.of(NewFile.text(SandboxRig.path("a"), "a"));
         assertRefused(code, () -> rig.service.withFiles(id, call, files -> files.write(batch, false)));
         rig.assertRemoved(id, call, "stopped working");
@@ -192,7 +192,7 @@ class FailurePolicyTest {
     @ValueSource(booleans = {true, false})
     void aFullDiskNeverCostsTheSession(boolean failClosed) {
         open(failClosed);
-        rig.supervisor().full = true;
+        rig.supervisor().files().full = true;
         assertThat(assertRefused(ErrorCode.WORKSPACE_LIMIT_EXCEEDED, () -> rig.write(id, "a")))
                 .hasMessageContaining("64 MiB");
         rig.assertKept(id, call);
@@ -203,7 +203,7 @@ class FailurePolicyTest {
     void manyFilesMadeByAProgramOnlyStopFurtherWrites(boolean failClosed) {
         open(failClosed);
         rig.programs((sandbox, output, running) -> {
-            IntStream.range(0, 50).forEach(i -> sandbox.files.put("made" + i, new byte[0]));
+            IntStream.range(0, 50).forEach(i -> sandbox.files().contents.put("made" + i, new byte[0]));
             return new Supervisor.Exit(Ending.EXITED, 0, true, Supervisor.Interpreter.NONE, 1, 0, 0);
         });
         assertThat(rig.run(id, call).exitCode()).isZero();

@@ -27,7 +27,7 @@ class OneShotRunnerTest {
         assertThat(rig.runOnce(new CallContext()).stdout()).isEqualTo("done");
         assertThat(rig.runOnce(new CallContext()).stdout()).isEqualTo("done");
         assertThat(rig.engine.launches).hasSize(2);
-        assertThat(rig.supervisor().files.values()).singleElement().isEqualTo("code".getBytes(UTF_8));
+        assertThat(rig.supervisor().files().contents.values()).singleElement().isEqualTo("code".getBytes(UTF_8));
         await().until(rig.engine.containers::isEmpty);
     }
 

@@ -31,7 +31,7 @@ class LongListingTest {
         Supervisor supervisor =
                 new SupervisorClient(new Channel(from, OutputStream.nullOutputStream(), from), Background.HANG);
 
-        Supervisor.Listing listing = supervisor.list(WorkspacePath.orRoot(".", "path"), 20, 100_000);
+        WorkspaceFiles.Listing listing = supervisor.files().list(WorkspacePath.orRoot(".", "path"), 20, 100_000);
         assertThat(listing.entries().size()).isEqualTo(4096);
         assertThat(listing.truncated()).isTrue();
         assertThat(from.available()).isZero();

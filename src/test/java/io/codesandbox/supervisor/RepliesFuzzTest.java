@@ -9,7 +9,7 @@ import io.codesandbox.model.CallContext;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.Supervisor.Ending;
 import io.codesandbox.supervisor.Supervisor.Interpreter;
-import io.codesandbox.supervisor.Supervisor.Kind;
+import io.codesandbox.supervisor.WorkspaceFiles.Kind;
 import io.codesandbox.testing.Damage;
 import io.codesandbox.testing.Fuzzing;
 import java.io.ByteArrayInputStream;
@@ -112,7 +112,7 @@ class RepliesFuzzTest {
                     .isFalse();
             assertThat(closed).isTrue();
             if (supervisor != null) {
-                assertThatThrownBy(supervisor::scan).isInstanceOf(SupervisorException.class);
+                assertThatThrownBy(supervisor.files()::scan).isInstanceOf(SupervisorException.class);
             }
             return;
         }
@@ -156,7 +156,7 @@ class RepliesFuzzTest {
         }
         check(random, frames -> frames.add(made), existing <= 2, damage, (supervisor, heard) -> {
             Request frame = new Request(Reply.OK);
-            assertThat(supervisor.stat(List.of(PATH, PATH))).hasSize(2).allSatisfy(status -> {
+            assertThat(supervisor.files().stat(List.of(PATH, PATH))).hasSize(2).allSatisfy(status -> {
                 assertThat(status.size()).isNotNegative();
                 assertThat(status.existing()).isBetween(0, 2);
                 frame.number(wire(Kind.values(), status.kind()), 1)
@@ -177,7 +177,7 @@ class RepliesFuzzTest {
             frames.add(new Request(Reply.OK).number(random.nextInt(2), 1));
         };
         check(random, replies, count <= LIMIT, damage, (supervisor, heard) -> {
-            Supervisor.Listing listing = supervisor.list(PATH, 5, LIMIT);
+            WorkspaceFiles.Listing listing = supervisor.files().list(PATH, 5, LIMIT);
             assertThat(listing.entries()).hasSizeLessThanOrEqualTo(LIMIT).allSatisfy(entry -> {
                 assertThat(entry.kind()).isIn(LISTED);
                 assertThat(entry.size()).isNotNegative();
@@ -206,7 +206,7 @@ class RepliesFuzzTest {
         };
         check(random, replies, size == CAP, damage, (supervisor, heard) -> {
             int[] total = {0};
-            supervisor.read(PATH, 0, CAP, bytes -> {
+            supervisor.files().read(PATH, 0, CAP, bytes -> {
                 total[0] += heard.add(Reply.DATA, bytes);
                 assertThat(total[0]).isLessThanOrEqualTo(CAP);
             });
@@ -224,13 +224,14 @@ class RepliesFuzzTest {
             frames.add(new Request(Reply.OK));
         };
         check(random, replies, true, damage, (supervisor, heard) -> {
-            boolean fitted =
-                    supervisor.write(List.of(new Supervisor.Upload(PATH, sink -> sink.accept(UTF_8.encode("x")))));
+            boolean fitted = supervisor
+                    .files()
+                    .write(List.of(new WorkspaceFiles.Upload(PATH, sink -> sink.accept(UTF_8.encode("x")))));
             heard.add(new Request(Reply.OK).number(fitted ? 1 : 0, 1));
-            Supervisor.Census census = supervisor.scan();
+            WorkspaceFiles.Census census = supervisor.files().scan();
             assertThat(Math.min(census.entries(), census.others())).isNotNegative();
             heard.add(new Request(Reply.OK).number(census.entries(), 4).number(census.others(), 4));
-            supervisor.delete(List.of(PATH));
+            supervisor.files().delete(List.of(PATH));
             heard.add(new Request(Reply.OK));
             supervisor.shortenLifetime(Duration.ZERO);
             heard.add(new Request(Reply.OK));

@@ -110,12 +110,12 @@ class SupervisorClientTest {
     @Test
     void aBatchWhoseSourceFailsIsDroppedAndTheStreamStaysInStep() throws IOException {
         Supervisor supervisor = connected("01 01", "01 00000000 00000000");
-        Supervisor.Upload failing = new Supervisor.Upload(PATH, sink -> {
+        WorkspaceFiles.Upload failing = new WorkspaceFiles.Upload(PATH, sink -> {
             throw CallContext.cancellation();
         });
-        assertThatThrownBy(() -> supervisor.write(List.of(failing))).isInstanceOf(SandboxException.class);
+        assertThatThrownBy(() -> supervisor.files().write(List.of(failing))).isInstanceOf(SandboxException.class);
         assertThat(peer.heard()).endsWith(ScriptedPeer.framed("07 00"));
-        assertThat(supervisor.scan().entries()).isZero();
+        assertThat(supervisor.files().scan().entries()).isZero();
     }
 
     @Test
@@ -152,7 +152,7 @@ class SupervisorClientTest {
     void anEndOfStreamAnywhereMeansTheSupervisorIsGone(String bytes) throws IOException {
         Supervisor supervisor = connected();
         peer.saysRaw(bytes).hangUp();
-        assertBreaks(Fault.GONE, supervisor::scan);
+        assertBreaks(Fault.GONE, supervisor.files()::scan);
     }
 
     @ParameterizedTest
@@ -184,7 +184,7 @@ class SupervisorClientTest {
     @CsvSource({"too much, 02 616263", "too little, 02 61; 01", "more after the end, 02 6162; 02 63"})
     void aReadMustBringExactlyWhatWasAskedFor(String what, String frames) throws IOException {
         Supervisor supervisor = connected(frames.split(";", -1));
-        assertBreaks(Fault.GARBLED, () -> supervisor.read(PATH, 0, 2, output::stdout));
+        assertBreaks(Fault.GARBLED, () -> supervisor.files().read(PATH, 0, 2, output::stdout));
     }
 
     @ParameterizedTest(name = "{0}")
@@ -196,21 +196,23 @@ class SupervisorClientTest {
     })
     void aGarbledListingIsRefused(String what, String frames) throws IOException {
         Supervisor supervisor = connected(frames.split(";", -1));
-        assertBreaks(Fault.GARBLED, () -> supervisor.list(PATH, 0, 1));
+        assertBreaks(Fault.GARBLED, () -> supervisor.files().list(PATH, 0, 1));
     }
 
     @Test
     void aNameThatIsNotUtf8IsListedWithReplacements() throws IOException {
-        assertThat(connected("02 01" + TWO + " 00000002 61ff00", "01 01").list(PATH, 0, 1))
-                .isEqualTo(new Supervisor.Listing(
-                        List.of(new Supervisor.Entry("a\uFFFD", Supervisor.Kind.FILE, 2)), true));
+        assertThat(connected("02 01" + TWO + " 00000002 61ff00", "01 01")
+                        .files()
+                        .list(PATH, 0, 1))
+                .isEqualTo(new WorkspaceFiles.Listing(
+                        List.of(new WorkspaceFiles.Entry("a\uFFFD", WorkspaceFiles.Kind.FILE, 2)), true));
     }
 
     @Test
     void nothingIsBelievedAfterAGarbledReply() throws IOException {
         Supervisor supervisor = connected("01 00", "01 00000001 00000000");
-        assertBreaks(Fault.GARBLED, supervisor::scan);
-        assertBreaks(Fault.GONE, supervisor::scan);
+        assertBreaks(Fault.GARBLED, supervisor.files()::scan);
+        assertBreaks(Fault.GONE, supervisor.files()::scan);
     }
 
     @Test

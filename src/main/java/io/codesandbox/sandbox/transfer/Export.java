@@ -9,9 +9,9 @@ import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
 import io.codesandbox.sandbox.workspace.FileResults.Written;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
 import io.codesandbox.sandbox.workspace.Workspace;
-import io.codesandbox.supervisor.Supervisor;
-import io.codesandbox.supervisor.Supervisor.Entry;
-import io.codesandbox.supervisor.Supervisor.Kind;
+import io.codesandbox.supervisor.WorkspaceFiles;
+import io.codesandbox.supervisor.WorkspaceFiles.Entry;
+import io.codesandbox.supervisor.WorkspaceFiles.Kind;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
@@ -79,7 +79,7 @@ public final class Export {
             add(path, workspace.requireFile(path));
             return;
         }
-        Supervisor.Listing listing = workspace.supervisor().list(path, WorkspacePath.MAX_DEPTH, workspace.maxEntries());
+        WorkspaceFiles.Listing listing = workspace.files().list(path, WorkspacePath.MAX_DEPTH, workspace.maxEntries());
         if (listing.truncated()) {
             throw listing.entries().size() < workspace.maxEntries()
                     ? TransferSelection.tooManyNames()
@@ -166,17 +166,15 @@ public final class Export {
     private Path download(WorkspacePath path, Path staged) throws IOException {
         AtomicReference<IOException> failure = new AtomicReference<>();
         try (FileChannel file = FileChannel.open(staged, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-            workspace
-                    .supervisor()
-                    .read(path, 0, requireNonNull(selection.files().get(path)), bytes -> {
-                        try {
-                            while (failure.get() == null && bytes.hasRemaining()) {
-                                file.write(bytes);
-                            }
-                        } catch (IOException e) {
-                            failure.set(e);
-                        }
-                    });
+            workspace.files().read(path, 0, requireNonNull(selection.files().get(path)), bytes -> {
+                try {
+                    while (failure.get() == null && bytes.hasRemaining()) {
+                        file.write(bytes);
+                    }
+                } catch (IOException e) {
+                    failure.set(e);
+                }
+            });
         }
         IOException failed = failure.get();
         if (failed != null) {

@@ -5,7 +5,7 @@ import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.workspace.FileResults.Written;
 import io.codesandbox.sandbox.workspace.Workspace;
-import io.codesandbox.supervisor.Supervisor.Upload;
+import io.codesandbox.supervisor.WorkspaceFiles.Upload;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.DirectoryIteratorException;

@@ -122,7 +122,7 @@ public final class FileContents {
                     ErrorCode.INVALID_REQUEST, "offset is past the end of the file, which has " + size + " bytes.");
         }
         ByteBuffer bytes = ByteBuffer.allocate((int) Math.min(size - offset, maxBytes));
-        workspace.supervisor().read(path, offset, bytes.capacity(), bytes::put);
+        workspace.files().read(path, offset, bytes.capacity(), bytes::put);
         return bytes.array();
     }
 

@@ -13,10 +13,10 @@ import io.codesandbox.sandbox.workspace.FileResults.ListedFile;
 import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
 import io.codesandbox.sandbox.workspace.FileResults.Written;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
-import io.codesandbox.supervisor.Supervisor;
-import io.codesandbox.supervisor.Supervisor.Kind;
-import io.codesandbox.supervisor.Supervisor.Status;
-import io.codesandbox.supervisor.Supervisor.Upload;
+import io.codesandbox.supervisor.WorkspaceFiles;
+import io.codesandbox.supervisor.WorkspaceFiles.Kind;
+import io.codesandbox.supervisor.WorkspaceFiles.Status;
+import io.codesandbox.supervisor.WorkspaceFiles.Upload;
 import io.codesandbox.support.Sizes;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,14 +31,14 @@ public final class Workspace {
     private static final Comparator<ListedFile> BY_PATH =
             Comparator.comparing(file -> file.path().getBytes(UTF_8), Arrays::compareUnsigned);
 
-    private final Supervisor supervisor;
+    private final WorkspaceFiles store;
     private final FileLimits limits;
     private final long capacity;
     /** Counted after each run, and kept up to date in between. */
     private int entries;
 
     public Workspace(Sandbox sandbox, FileLimits limits) {
-        this.supervisor = sandbox.supervisor();
+        this.store = sandbox.supervisor().files();
         this.limits = limits;
         this.capacity = sandbox.profile().resources().workspaceBytes();
     }
@@ -64,7 +64,7 @@ public final class Workspace {
     public Written upload(List<Upload> files, boolean overwrite) {
         List<WorkspacePath> paths = files.stream().map(Upload::path).toList();
         requireCompatible(paths);
-        List<Status> statuses = supervisor.stat(paths);
+        List<Status> statuses = store.stat(paths);
         List<WrittenFile> results = new ArrayList<>();
         List<Upload> uploads = new ArrayList<>();
         Set<String> newEntries = new HashSet<>();
@@ -87,7 +87,7 @@ public final class Workspace {
         if (!newEntries.isEmpty() && entries + newEntries.size() > limits.maxEntries()) {
             throw full(limits.maxEntries() + " files and folders");
         }
-        if (!supervisor.write(uploads)) {
+        if (!store.write(uploads)) {
             throw full(Sizes.words(capacity) + ", in as many files and folders as its memory allows");
         }
         entries += newEntries.size();
@@ -132,7 +132,7 @@ public final class Workspace {
             return new Listed(List.of(listed(path.value(), status.kind(), status.size())), false);
         }
         String prefix = path.value().isEmpty() ? "" : path.value() + "/";
-        Supervisor.Listing listing = supervisor.list(path, depth, MAX_LISTED);
+        WorkspaceFiles.Listing listing = store.list(path, depth, MAX_LISTED);
         return new Listed(
                 listing.entries().stream()
                         .map(entry -> listed(prefix + entry.path(), entry.kind(), entry.size()))
@@ -154,7 +154,7 @@ public final class Workspace {
 
     public Deleted delete(List<WorkspacePath> requested) {
         List<WorkspacePath> paths = requested.stream().distinct().toList();
-        List<Status> statuses = supervisor.stat(paths);
+        List<Status> statuses = store.stat(paths);
         List<WorkspacePath> present = new ArrayList<>();
         List<String> missing = new ArrayList<>();
         for (int i = 0; i < paths.size(); i++) {
@@ -165,7 +165,7 @@ public final class Workspace {
                 case DIRECTORY, BELOW_OTHER -> refuseFolderOrOther(path, statuses.get(i));
             }
         }
-        supervisor.delete(present);
+        store.delete(present);
         entries -= present.size();
         return new Deleted(present.stream().map(WorkspacePath::value).toList(), missing);
     }
@@ -180,13 +180,13 @@ public final class Workspace {
 
     /** Takes stock after a run, and returns whether it left a link or a special file. */
     public boolean rescanFindsUnsafeFiles() {
-        Supervisor.Census census = supervisor.scan();
+        WorkspaceFiles.Census census = store.scan();
         entries = census.entries();
         return census.others() > 0;
     }
 
-    public Supervisor supervisor() {
-        return supervisor;
+    public WorkspaceFiles files() {
+        return store;
     }
 
     public long capacity() {
@@ -198,7 +198,7 @@ public final class Workspace {
     }
 
     public Status stat(WorkspacePath path) {
-        return supervisor.stat(List.of(path)).get(0);
+        return store.stat(List.of(path)).get(0);
     }
 
     private static void requireExisting(WorkspacePath path, Status status) {

@@ -43,7 +43,7 @@ class EditTest {
         SandboxRig rig = new SandboxRig(folder, "max-file-size=8MB");
         SessionId id = rig.open();
         String run = "a".repeat(2 * Sizes.MIB);
-        rig.supervisor().files.put("file", (run + run + "a").getBytes(UTF_8));
+        rig.supervisor().files().contents.put("file", (run + run + "a").getBytes(UTF_8));
         for (String absent : List.of(run + "b", "b" + run, run + "b" + run)) {
             assertThat(assertRefused(ErrorCode.INVALID_REQUEST, () -> edit(rig, id, absent, false)))
                     .hasMessageContaining("not in the file");
@@ -51,7 +51,9 @@ class EditTest {
         assertThat(assertRefused(ErrorCode.INVALID_REQUEST, () -> edit(rig, id, run + run, false)))
                 .hasMessageContaining("more than once");
         assertThat(edit(rig, id, run, true)).isEqualTo(new FileResults.Edited(2));
-        assertThat(rig.supervisor().files.get("file")).asString(UTF_8).isEqualTo("€€a");
+        assertThat(rig.supervisor().files().contents.get("file"))
+                .asString(UTF_8)
+                .isEqualTo("€€a");
     }
 
     private static FileResults.Edited edit(SandboxRig rig, SessionId id, String old, boolean all) {
