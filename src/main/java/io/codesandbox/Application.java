@@ -87,9 +87,7 @@ public class Application {
     static int doctor(CommandLine command) throws InterruptedException {
         try (ConfigurableApplicationContext context = engineOnly(command)) {
             Report report = new Report(System.out, command.json());
-            List<SandboxProfile> profiles = context.getBean(SandboxProfiles.class).all().stream()
-                    .filter(command::covers)
-                    .toList();
+            List<SandboxProfile> profiles = command.profilesToCheck(context.getBean(SandboxProfiles.class));
             new Doctor(
                             context.getBean(ContainerEngine.class),
                             context.getBean(Inspector.class),

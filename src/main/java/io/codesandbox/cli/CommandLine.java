@@ -1,5 +1,6 @@
 package io.codesandbox.cli;
 
+import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SettingException;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.model.BuiltInImage;
@@ -18,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  * The parsed command line.
  *
  * @param settings the {@code --name=value} arguments for Spring
- * @param images those that setup builds, or doctor checks
+ * @param namedImages the images that were named after setup or doctor; empty if none was
  */
 public record CommandLine(
         Action action,
         List<String> settings,
-        List<BuiltInImage> images,
+        List<BuiltInImage> namedImages,
         @Nullable Path prefix,
         boolean rebuild,
         boolean json,
@@ -37,15 +38,15 @@ public record CommandLine(
               --code-sandbox.NAME=VALUE         Any setting; see docs/configuration.md.
               --debug                           Trace calls and engine steps on stderr; also for setup and doctor.
 
-            code-sandbox-mcp setup [javascript] [python] [options]
+            code-sandbox-mcp setup [toolbox] [javascript] [python] [options]
                                               Build the images (all, or those named), install the launcher,
                                               run an example and print the lines that register the server.
               --prefix FOLDER                   Install in FOLDER/bin and FOLDER/share.
               --rebuild                         Build the images afresh even if they are current.
 
-            code-sandbox-mcp doctor [javascript] [python] [options]
+            code-sandbox-mcp doctor [toolbox] [javascript] [python] [options]
                                               Try every promise on real sandboxes of each profile (all, or
-                                              those of the languages named). Exits with 1 if a check fails.
+                                              those of the images named). Exits with 1 if a check fails.
               --json                            Print one JSON object.
 
             code-sandbox-mcp --help | --version""";
@@ -110,19 +111,35 @@ public record CommandLine(
         return new CommandLine(
                 setup ? Action.SETUP : doctor ? Action.DOCTOR : Action.SERVE,
                 settings,
-                images.isEmpty() ? BuiltInImage.ALL : List.copyOf(images),
+                List.copyOf(images),
                 prefix,
                 rebuild,
                 json,
                 debug);
     }
 
-    /** Whether doctor checks that profile: it has one of the images, or is a custom one in the language of one. */
-    public boolean covers(SandboxProfile profile) {
+    /** The images that setup builds. */
+    public List<BuiltInImage> images() {
+        return namedImages.isEmpty() ? BuiltInImage.ALL : namedImages;
+    }
+
+    /** The profiles that doctor checks: all that the settings offer, or those of the images named, on offer or not. */
+    public List<SandboxProfile> profilesToCheck(SandboxProfiles profiles) {
+        if (namedImages.isEmpty()) {
+            return profiles.all();
+        }
+        return Stream.concat(
+                        profiles.all().stream().filter(this::isOfANamedImage),
+                        namedImages.stream().map(profiles::builtIn))
+                .distinct()
+                .toList();
+    }
+
+    /** A custom image goes by its language. */
+    private boolean isOfANamedImage(SandboxProfile profile) {
         return profile.image() instanceof BuiltInImage builtIn
-                ? images.contains(builtIn)
-                : images.containsAll(BuiltInImage.ALL)
-                        || profile.languages().stream().map(BuiltInImage::of).anyMatch(images::contains);
+                ? namedImages.contains(builtIn)
+                : profile.languages().stream().map(BuiltInImage::of).anyMatch(namedImages::contains);
     }
 
     /** For setup and doctor, which need no web server even under the dev profile, and whose port may be taken. */

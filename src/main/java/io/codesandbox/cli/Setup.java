@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** From a jar and an engine to a server that is seen to work. */
@@ -53,8 +54,10 @@ public final class Setup {
             Path launcher = new Installation(prefix, user.windows(), images == null, settings).install();
             out.println("  " + launcher);
 
-            SetupExample example = new SetupExample(Launcher.command(launcher, user.windows()), settings);
-            for (BuiltInImage image : command.images()) {
+            for (BuiltInImage image : imagesToTry(command)) {
+                SetupExample example = new SetupExample(
+                        Launcher.command(launcher, user.windows()),
+                        image.hasShell() ? offeringToolbox(settings) : settings);
                 out.println("Running a " + image.id() + " example through it, over MCP");
                 example.run(image).lines().forEach(line -> out.println("  " + line));
             }
@@ -67,6 +70,23 @@ public final class Setup {
             return fail(
                     e.getClass().equals(IOException.class) ? String.valueOf(e.getMessage()) : "cannot install: " + e);
         }
+    }
+
+    /** A cluster may have only the images that the settings use. */
+    private List<BuiltInImage> imagesToTry(CommandLine command) {
+        return builder != null || !command.namedImages().isEmpty()
+                ? command.images()
+                : command.images().stream()
+                        .filter(image -> profiles.all().contains(profiles.builtIn(image)))
+                        .toList();
+    }
+
+    private static List<String> offeringToolbox(List<String> settings) {
+        String key = "--code-sandbox.default-profile=";
+        return Stream.concat(
+                        settings.stream().filter(setting -> !setting.startsWith(key)),
+                        Stream.of(key + BuiltInImage.TOOLBOX.profileName()))
+                .toList();
     }
 
     private void build(ImageBuilder images, BuiltInImage image, boolean rebuild) {

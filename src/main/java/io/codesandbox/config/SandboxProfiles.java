@@ -32,6 +32,7 @@ public final class SandboxProfiles {
     private static final String TOOLBOX = BuiltInImage.TOOLBOX.profileName();
 
     private final SandboxProfile defaultProfile;
+    private final SandboxProfile toolbox;
     private final boolean lenient;
     private final Map<String, SandboxProfile> byName = new LinkedHashMap<>();
     private final Map<Language, SandboxProfile> forOneShots = new LinkedHashMap<>();
@@ -44,6 +45,9 @@ public final class SandboxProfiles {
                 addBuiltIn(settings, image);
             }
         }
+        toolbox = wantsToolbox(settings)
+                ? requireNonNull(byName.get(TOOLBOX))
+                : profile(settings, TOOLBOX, BuiltInImage.TOOLBOX, NOTHING_SET);
         settings.profiles().forEach((name, own) -> {
             if (!byName.containsKey(name)) {
                 add(settings, name, image("code-sandbox.profiles." + name, own, settings.commands()), own);
@@ -136,6 +140,11 @@ public final class SandboxProfiles {
                 : defaultProfile;
     }
 
+    /** The profile that comes with an image, for the operator's commands. The model may not have it on offer. */
+    public SandboxProfile builtIn(BuiltInImage image) {
+        return image.equals(BuiltInImage.TOOLBOX) ? toolbox : named(image.profileName());
+    }
+
     public SandboxProfile forOneShot(Language language) {
         return requireNonNull(forOneShots.get(language));
     }
@@ -151,6 +160,12 @@ public final class SandboxProfiles {
     }
 
     private SandboxProfile add(SandboxProperties settings, String name, SandboxImage image, ProfileSettings own) {
+        SandboxProfile profile = profile(settings, name, image, own);
+        byName.put(name, profile);
+        return profile;
+    }
+
+    private SandboxProfile profile(SandboxProperties settings, String name, SandboxImage image, ProfileSettings own) {
         String key = "profiles." + name;
         if (!NAME.matcher(name).matches()) {
             throw SettingException.about(key, "must be named with up to 63 lower-case letters, digits and hyphens.");
@@ -159,13 +174,11 @@ public final class SandboxProfiles {
         if (description.length() > 500) {
             throw SettingException.about(key + ".description", "must be at most 500 characters.");
         }
-        SandboxProfile profile = new SandboxProfile(
+        return new SandboxProfile(
                 name,
                 image,
                 description,
                 resources(settings, key + ".", own, image instanceof BuiltInImage builtIn && builtIn.hasShell()));
-        byName.put(name, profile);
-        return profile;
     }
 
     private static Language language(String setting, @Nullable String id) {

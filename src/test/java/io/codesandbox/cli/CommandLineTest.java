@@ -3,10 +3,14 @@ package io.codesandbox.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SettingException;
+import io.codesandbox.config.SettingsFixture;
 import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.SandboxProfile;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -51,7 +55,23 @@ class CommandLineTest {
     }
 
     @Test
-    void setupBuildsEveryLanguageUnlessSomeAreNamed() {
+    void doctorChecksTheToolboxWhereItIsOnOfferOrNamed() {
+        assertThat(checked("doctor")).containsExactly("javascript-offline", "python-offline");
+        assertThat(checked("doctor toolbox")).containsExactly("toolbox-offline");
+        assertThat(checked("doctor", "commands=true"))
+                .containsExactly("javascript-offline", "python-offline", "toolbox-offline");
+        assertThat(checked(
+                        "doctor python", "commands=true", "profiles.own.image=own:1", "profiles.own.language=python"))
+                .containsExactly("python-offline", "own");
+    }
+
+    private static Stream<String> checked(String line, String... settings) {
+        return parse(line).profilesToCheck(new SandboxProfiles(SettingsFixture.of(settings), "", "")).stream()
+                .map(SandboxProfile::name);
+    }
+
+    @Test
+    void setupBuildsEveryImageUnlessSomeAreNamed() {
         assertThat(parse("setup").images()).isEqualTo(BuiltInImage.ALL);
         CommandLine command = parse("setup python python --rebuild --prefix a/../b");
         assertThat(command.images()).containsExactly(BuiltInImage.PYTHON);

@@ -16,6 +16,8 @@ class SetupIT {
                 .contains(
                         "Primes below 30: 2 3 5 7",
                         "Sold: 7 apples, 5 pears",
+                        "Sum from a Parquet file: 5050",
+                        "Also here: Node v22",
                         "codex mcp add",
                         "claude mcp add",
                         "gemini mcp add",
@@ -28,7 +30,7 @@ class SetupIT {
         assertThat(Command.run(DOCKER.launcher("setup", "javascript", "--prefix=" + prefix))
                         .succeeded())
                 .contains("is current", "Primes below 30")
-                .doesNotContain("Step ", "python");
+                .doesNotContain("Step ", "python", "Parquet");
         assertThat(prefix.resolve("bin/code-sandbox-mcp")).isExecutable();
     }
 

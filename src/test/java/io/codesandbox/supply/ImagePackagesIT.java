@@ -6,6 +6,7 @@ import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.testing.TestEngine;
 import java.io.IOException;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -13,7 +14,9 @@ import java.util.TreeSet;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** A scanner passes an image in which it finds no packages, so the images must say truly what they hold. */
+/**
+ * A scanner passes an image in which it finds no packages, so the images must say truly what they hold.
+ * These two are put together file by file. The toolbox keeps the records of its package managers. */
 class ImagePackagesIT {
     private static final String RECORDS = "var/lib/dpkg/status.d/";
     private static final String LINKED = ".sandbox/linked/";
@@ -22,7 +25,7 @@ class ImagePackagesIT {
     @BeforeAll
     static void exportTheImages() throws IOException {
         TestEngine.DOCKER.setUp();
-        for (BuiltInImage builtIn : BuiltInImage.ALL) {
+        for (BuiltInImage builtIn : List.of(BuiltInImage.JAVASCRIPT, BuiltInImage.PYTHON)) {
             images.put(builtIn, ImageFiles.of(TestEngine.DOCKER, builtIn.reference()));
         }
     }

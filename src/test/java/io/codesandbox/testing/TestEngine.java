@@ -62,15 +62,28 @@ public enum TestEngine implements EngineUnderTest {
         return installed().output();
     }
 
+    /** Docker has the toolbox from setup. Podman gets it only when a test asks, since it is large. */
+    public void provideToolbox() {
+        setUp();
+        if (this == PODMAN) {
+            DOCKER.require();
+            copyToPodman(BuiltInImage.TOOLBOX);
+        }
+    }
+
+    private static boolean dockerAnswers() {
+        return Command.run("docker", "info").exitCode() == 0;
+    }
+
     private synchronized Installed installed() {
         if (!INSTALLED.containsKey(this)) {
             require();
-            if (this == PODMAN && Command.run("docker", "info").exitCode() == 0) {
-                sharePythonImageWithPodman();
+            if (this == PODMAN && dockerAnswers()) {
+                copyToPodman(BuiltInImage.PYTHON);
             }
+            List<String> images = this == PODMAN ? List.of("javascript", "python") : List.of();
             INSTALLED.put(
-                    this,
-                    Installed.by(process(List.of()), List.of(), this == DOCKER ? TestImage::buildAhead : () -> {}));
+                    this, Installed.by(process(List.of()), images, this == DOCKER ? TestImage::buildAhead : () -> {}));
         }
         return INSTALLED.get(this);
     }
@@ -88,15 +101,16 @@ public enum TestEngine implements EngineUnderTest {
         return builder;
     }
 
-    /** Building the large image a second time would take minutes, and the small one tests the same steps. */
-    private static void sharePythonImageWithPodman() {
+    /** Building a large image a second time would take minutes, and the small one tests the same steps. */
+    private static void copyToPodman(BuiltInImage image) {
         DOCKER.setUp();
-        String image = BuiltInImage.PYTHON.reference();
-        Path archive = scratch().resolve("image.tar");
-        DOCKER.cli("save", "-o", archive.toString(), image);
-        String loaded = PODMAN.cli("load", "-q", "-i", archive.toString());
-        PODMAN.cli("tag", loaded.substring(loaded.lastIndexOf(' ') + 1).strip(), image);
-        assertThat(archive.toFile().delete()).isTrue();
+        String id = DOCKER.cli("image", "inspect", "--format={{.Id}}", image.reference())
+                .strip();
+        if (Command.run("podman", "image", "exists", id).exitCode() != 0) {
+            Command.run("bash", "-c", "set -o pipefail; docker save \"$0\" | podman load --quiet", id)
+                    .succeeded();
+        }
+        PODMAN.cli("tag", id, image.reference());
     }
 
     public String cli(String... arguments) {
