@@ -1,43 +1,26 @@
 /*
- * Ends a run while sparing the live interpreter: it is stopped, and every other process is killed.
+ * Ends a run where nothing may run between runs: what is kept is stopped, and every other process is killed.
  *
- * kill(-1) cannot spare one process, so the others are found in /proc, which a process could dodge by forking. The
- * sandbox therefore counts as quiet only after a pass during which no process was created, the interpreter did not
- * change state, and all that was seen besides it were zombies. The interpreter can still arrange to be woken, by a
- * timer for instance. The kernel then tells its parent, and run.c kills it.
+ * The sandbox counts as quiet only after a pass over /proc during which no process was created, no child changed state,
+ * all that is kept was stopped and all else was dead. A process can still arrange to be woken, by a timer for instance.
+ * The kernel tells the supervisor so of its own children. For their descendants, idle.c asks frozen_have_run.
  */
-#include "supervisor.h"
+#include "programs.h"
 
-#include <dirent.h>
+#include <time.h>
 
 enum {
     FREEZE_DEADLINE_MS = 2000,
-    /* Only the interpreter can collect its dead children, and until it does they use up the process limit. */
-    MAX_ZOMBIES = 16,
+    /* A thread in vfork cannot stop until its child has run on, so a freeze that takes this long starts again. */
+    RETRY_MS = 100,
+    /* A thread that is seen as stopped may still be on its way off the CPU. */
+    SETTLING_NS = 2000000,
 };
 
-/* A letter as in ps, or 0 for a thread that is gone. */
-static char thread_state(int tasks, const char *thread) {
-    char path[300], text[256];
-    snprintf(path, sizeof path, "%s/stat", thread);
-    const char *name_end = read_small_file(tasks, path, text, sizeof text) ? strrchr(text, ')') : NULL;
-    return name_end && name_end[1] ? name_end[2] : 0;
-}
-
-/* Whether each thread that the process still has is dead or in the given state. */
-static bool all_threads_are(pid_t pid, char wanted) {
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *tasks = opendir(path);
-    if (!tasks) return errno == ENOENT || errno == ESRCH;
-    bool all = true;
-    for (struct dirent *entry; all && (entry = readdir(tasks));) {
-        char state = entry->d_name[0] == '.' ? 0 : thread_state(dirfd(tasks), entry->d_name);
-        all = !state || state == wanted || state == 'Z';
-    }
-    closedir(tasks);
-    return all;
-}
+static struct {
+    bool has_descendants;
+    int64_t cpu_ns;
+} frozen;
 
 /* The last PID that was given out in this namespace. */
 static long newest_pid(void) {
@@ -47,38 +30,59 @@ static long newest_pid(void) {
     return atol(field);
 }
 
-/* Kills all but one process. Returns how many zombies there were, or -1 if any process was still alive. */
-static int kill_others(pid_t spared) {
-    DIR *processes = opendir("/proc");
-    if (!processes) die("listing processes");
-    int zombies = 0;
-    bool alive = false;
-    for (struct dirent *entry; (entry = readdir(processes));) {
-        pid_t pid = atoi(entry->d_name);
-        if (pid <= 1 || pid == spared) continue;
-        alive |= !all_threads_are(pid, 'Z');
-        kill(pid, SIGKILL);
-        zombies++;
+/* The CPU time of all processes but the supervisor, or -1 if one is awake. */
+static int64_t cpu_of_the_stopped(void) {
+    static struct processes all;
+    list_processes(&all);
+    int64_t sum = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        clockid_t clock;
+        struct timespec used;
+        if (!all_threads_are(all.pids[i], 'T')) return -1;
+        if (clock_getcpuclockid(all.pids[i], &clock) || clock_gettime(clock, &used)) continue;
+        sum += (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
     }
-    closedir(processes);
-    return alive ? -1 : zombies;
+    return sum;
 }
 
-bool freeze(struct child *program, struct child *interpreter) {
+static int count_running(bool doomed) {
+    int count = 0;
+    for (const struct child *child = children; child < children + CHILD_COUNT; child++) {
+        count += child->running && child->doomed == doomed;
+    }
+    return count;
+}
+
+bool freeze(void) {
     if (getpid() != 1) die("not PID 1");
     struct pollfd changed = {.fd = child_signals(), .events = POLLIN};
+    int64_t retry = now_ms() + RETRY_MS;
     for (int64_t deadline = now_ms() + FREEZE_DEADLINE_MS; now_ms() < deadline;) {
         kill(-1, SIGSTOP);
-        reap(program, interpreter);
-        if (interpreter->ended) return false;
+        reap();
+        if (!count_running(false)) return false;
         long newest = newest_pid();
-        bool stopped = all_threads_are(interpreter->pid, 'T');
-        int zombies = kill_others(interpreter->pid);
-        if (stopped && zombies >= 0 && newest_pid() == newest && (program == interpreter || program->ended) &&
+        struct survey survey = kill_strays(false);
+        if (survey.kept_are_stopped && !survey.alive && !count_running(true) && newest_pid() == newest &&
             poll(&changed, 1, 0) == 0) {
-            return zombies <= MAX_ZOMBIES;
+            frozen.has_descendants = survey.kept > count_running(false);
+            frozen.cpu_ns = frozen.has_descendants ? cpu_of_the_stopped() : 0;
+            return zombies_are_bearable(survey);
+        }
+        if (POLICY(POLICY_FORGIVING) && !survey.alive && now_ms() > retry) {
+            kill(-1, SIGCONT);
+            await_events(NULL, 0, now_ms() + 2);
+            retry = now_ms() + RETRY_MS;
         }
         await_events(&changed, 1, now_ms() + 2);
     }
     return false;
+}
+
+bool frozen_need_watching(void) { return frozen.has_descendants; }
+
+/* A process that wakes and stops itself again has still used the CPU. */
+bool frozen_have_run(void) {
+    int64_t now = cpu_of_the_stopped();
+    return now < 0 || llabs(now - frozen.cpu_ns) > SETTLING_NS;
 }

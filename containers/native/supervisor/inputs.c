@@ -1,15 +1,16 @@
 /*
  * What a run is given besides its arguments: its stdin, and a cell's code. Each is a file in memory, which a program
- * inherits. A live interpreter keeps its descriptors, and so finds each cell's input in the same place.
+ * inherits. A live interpreter keeps its descriptors, and so finds each cell's input in the same place. Any other
+ * program gets a file of its own, since it may be running beside an interpreter.
  */
-#include "supervisor.h"
+#include "programs.h"
 
 #include <sys/mman.h>
 
 static struct {
     int fd;
     off_t size;
-} inputs[INPUT_COUNT] = {{.fd = -1}, {.fd = -1}};
+} inputs[INPUT_COUNT] = {{.fd = -1}, {.fd = -1}, {.fd = -1}};
 
 int input_fd(enum input which) {
     if (inputs[which].fd < 0) inputs[which].fd = above_child_fds(memfd_create("input", MFD_CLOEXEC));
@@ -27,7 +28,10 @@ void serve_input(struct frame *request) {
 
 /* A program shares the position and the flags, and may have changed either, or written. */
 void inputs_clear(void) {
-    for (enum input which = 0; which < INPUT_COUNT; which++) {
+    if (inputs[INPUT_OWN_STDIN].fd >= 0) close(inputs[INPUT_OWN_STDIN].fd);
+    inputs[INPUT_OWN_STDIN].fd = -1;
+    inputs[INPUT_OWN_STDIN].size = 0;
+    for (enum input which = 0; which < INPUT_OWN_STDIN; which++) {
         int fd = input_fd(which);
         if (ftruncate(fd, 0) || lseek(fd, 0, SEEK_SET) || fcntl(fd, F_SETFL, 0)) die("clearing input");
         inputs[which].size = 0;

@@ -6,19 +6,22 @@
  *
  *  - It is PID 1 and installs no handlers, so the kernel drops every signal sent from inside the namespace.
  *  - It is not dumpable, which closes ptrace, /proc/1/mem and /proc/1/fd.
- *  - Nothing else runs between runs (a live interpreter is stopped), so a file cannot change between being checked
- *    and being used.
+ *  - Its file code trusts nothing about an entry but a descriptor that it holds, so programs may run beside it.
+ *    workspace.h gives that argument in full.
  *
- * A program's failure is a result. Anything unexpected in the supervisor itself ends the sandbox.
+ * It has one thread, and waits in one place (lifetime.c). programs.h says what may run, and when.
+ *
+* A program's failure is a result. Anything unexpected in the supervisor itself ends the sandbox.
  */
 #include "supervisor.h"
 
 #include <sys/prctl.h>
 
-enum { MAX_LIFETIME_SECONDS = 86400, MAX_PROCESSES = 4096 };
+enum { MAX_LIFETIME_SECONDS = 86400 };
 
 static void serve_hello(struct frame *request) {
-    take_number(request, 4); /* the server compares the versions, and can say what to do about a difference */
+    /* The server compares the versions, and can say what to do about a difference. */
+    if (take_number(request, 4) == PROTOCOL_VERSION) adopt_policy((unsigned)take_number(request, 1));
     put_number(PROTOCOL_VERSION, 4);
     put_confinement();
     reply(REPLY_OK);
@@ -33,6 +36,8 @@ static void serve(struct frame *request) {
     switch (request->type) {
     case REQUEST_HELLO: serve_hello(request); break;
     case REQUEST_RUN: serve_run(request); break;
+    case REQUEST_CHECK_JOB: serve_check_job(request); break;
+    case REQUEST_JOBS: serve_jobs(); break;
     case REQUEST_INPUT: serve_input(request); break;
     case REQUEST_LIFETIME: serve_lifetime(request); break;
     case REQUEST_CANCEL: break; /* it crossed the end of its run */
@@ -66,7 +71,7 @@ int main(int argc, char **argv) {
     if (pod_processes) pod_start(pod_processes);
     if (fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK) || fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK)) die("setting up stdio");
     umask(022);
-    child_signals();
+    children_init();
 
     static uint8_t buffer[MAX_PAYLOAD];
     for (;;) {

@@ -25,7 +25,7 @@ static bool is_unused_tunnel(const char *name) {
 }
 
 /* False too if the list cannot be read. */
-static bool has_only_loopback(void) {
+bool has_only_loopback(void) {
     FILE *devices = fopen("/proc/net/dev", "re");
     if (!devices) return false;
     bool only = true;

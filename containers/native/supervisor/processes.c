@@ -1,11 +1,25 @@
 /* Starting a program with nothing of the supervisor's, and ending everything it started. */
-#include "supervisor.h"
+#include "programs.h"
 
+#include <limits.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 
 enum { KILL_DEADLINE_MS = 5000, KILL_REPEAT_MS = 50, CANNOT_START = 127, LARGEST_PIPE = 1 << 20 };
+
+/* So that no number of busy jobs keeps the supervisor, or a run, from the CPU. */
+enum { JOB_NICENESS = 10 };
+
+static const struct child NO_CHILD = {.output = {-1, -1, -1}, .turns = -1};
+
+struct child children[CHILD_COUNT];
+
+void children_init(void) {
+    for (int index = 0; index < CHILD_COUNT; index++) children[index] = NO_CHILD;
+    child_signals();
+}
 
 /* Readable when a child has changed state. Only SIGCHLD is blocked: a blocked signal is queued, not dropped. */
 int child_signals(void) {
@@ -34,7 +48,14 @@ int above_child_fds(int fd) {
     return moved;
 }
 
-static _Noreturn void become(char **argv, char **environment, const int *fds, int count) {
+static bool is_command(enum mode mode) { return mode == MODE_COMMAND || mode == MODE_JOB; }
+
+static _Noreturn void cannot_start(const char *program, const char *why) {
+    dprintf(STDERR_FILENO, "cannot start %s: %s\n", program, why);
+    _exit(CANNOT_START);
+}
+
+static _Noreturn void become(const char *program, const struct launch *launch, int family, const int *fds, int count) {
     for (int fd = 0; fd < count; fd++) {
         if (dup2(fds[fd], fd) < 0) _exit(CANNOT_START);
     }
@@ -43,17 +64,15 @@ static _Noreturn void become(char **argv, char **environment, const int *fds, in
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     setsid();
+    if (policy && !family_found(family)) cannot_start(program, "the limit on message queues cannot be set");
+    if (launch->mode == MODE_JOB) setpriority(PRIO_PROCESS, 0, JOB_NICENESS);
     /* The server's stream is closed by now. An undumpable process may not write its own /proc files. */
     prctl(PR_SET_DUMPABLE, 1, 0, 0, 0);
     volunteer_for_oom_kill();
-    if (!keep_offline()) {
-        dprintf(STDERR_FILENO, "cannot start %s: the sandbox has a network that cannot be closed off\n", argv[0]);
-        _exit(CANNOT_START);
-    }
-    environ = environment;
-    if (chdir(WORKSPACE) == 0) execvp(argv[0], argv);
-    dprintf(STDERR_FILENO, "cannot start %s: %s\n", argv[0], strerror(errno));
-    _exit(CANNOT_START);
+    if (!keep_offline()) cannot_start(program, "the sandbox has a network that cannot be closed off");
+    environ = launch->environment;
+    if (!chdir(WORKSPACE) && (!*launch->folder || !chdir(launch->folder))) execvp(program, launch->argv);
+    cannot_start(program, strerror(errno));
 }
 
 /* Returns the child's end, and stores ours. */
@@ -66,48 +85,83 @@ static int connect_child(int *ours, bool both_ways) {
     return above_child_fds(ends[1]);
 }
 
-struct child child_start(char **argv, char **environment, enum mode mode) {
-    if (!argv[0]) die("empty command");
+/* A command's own PATH is the caller's to set, and its exit code 127 is the shell's, so neither can be used for this. */
+static bool locate(const struct launch *launch, char path[static PATH_MAX]) {
+    for (const char *folder = launch->search_path; *folder; folder += *folder == ':') {
+        int size = (int)strcspn(folder, ":");
+        bool fits = snprintf(path, PATH_MAX, "%.*s/%s", size, folder, launch->argv[0]) < PATH_MAX;
+        if (fits && !access(path, X_OK)) return true;
+        folder += size;
+    }
+    return false;
+}
+
+enum ending child_start(struct child *child, const struct launch *launch) {
+    if (!launch->argv[0]) die("empty command");
+    char located[PATH_MAX];
+    if (is_command(launch->mode) && !locate(launch, located)) return ENDING_NO_PROGRAM;
     workspace_unlock();
-    struct child child = NO_CHILD;
-    int count = mode == MODE_FILE ? FD_PICTURES : mode == MODE_SNIPPET ? FD_CODE : FD_COUNT;
-    int fds[FD_COUNT] = {[STDIN_FILENO] = input_fd(INPUT_STDIN), [FD_CODE] = input_fd(INPUT_CODE)};
+    bool plain = launch->mode == MODE_FILE || is_command(launch->mode);
+    int count = plain ? FD_PICTURES : launch->mode == MODE_SNIPPET ? FD_CODE : FD_COUNT;
+    int fds[FD_COUNT] = {[STDIN_FILENO] = input_fd(plain ? INPUT_OWN_STDIN : INPUT_STDIN), [FD_CODE] = input_fd(INPUT_CODE)};
     for (int fd = STDOUT_FILENO; fd < count; fd++) {
-        if (fd == FD_TURNS) fds[fd] = connect_child(&child.turns, true);
-        else if (fd != FD_CODE) fds[fd] = connect_child(&child.output[fd - 1], false);
+        if (fd == FD_TURNS) fds[fd] = connect_child(&child->turns, true);
+        else if (fd != FD_CODE) fds[fd] = connect_child(&child->output[fd - 1], false);
     }
     /* Node queues what a full pipe refuses, and loses it in a busy loop or at process.exit(). The drivers see to that
      * themselves, which spares the allowance of pipe memory that all sandboxes share. */
-    for (int stream = 0; mode == MODE_FILE && stream < 2; stream++) {
-        fcntl(child.output[stream], F_SETPIPE_SZ, LARGEST_PIPE);
+    for (int stream = 0; plain && stream < TEXT_STREAMS; stream++) {
+        fcntl(child->output[stream], F_SETPIPE_SZ, LARGEST_PIPE);
     }
-    child.pid = fork();
-    if (child.pid == 0) become(argv, environment, fds, count);
+    pid_t pid = fork();
+    if (pid == 0) {
+        become(is_command(launch->mode) ? located : launch->argv[0], launch, (int)(child - children), fds, count);
+    }
     for (int fd = STDOUT_FILENO; fd < count; fd++) {
         if (fd != FD_CODE) close(fds[fd]);
     }
-    child.ended = child.pid < 0;
-    return child;
+    if (pid < 0) {
+        child_release(child);
+        return ENDING_PROCESS_LIMIT;
+    }
+    child->pid = pid;
+    child->running = true;
+    return ENDING_EXITED;
 }
 
-/* Closes our ends, once the child has ended. */
-void child_release(struct child *child) {
+void child_close(struct child *child) {
     for (int stream = 0; stream < STREAM_COUNT; stream++) {
         if (child->output[stream] >= 0) close(child->output[stream]);
+        child->output[stream] = -1;
     }
     if (child->turns >= 0) close(child->turns);
+    child->turns = -1;
+}
+
+void child_release(struct child *child) {
+    child_close(child);
+    for (int stream = 0; stream < TEXT_STREAMS; stream++) backlog_clear(&child->backlog[stream]);
     *child = NO_CHILD;
 }
 
-static void note_end(struct child *child, pid_t pid, int status) {
-    if (pid == child->pid && !child->ended) {
-        child->ended = true;
-        child->status = status;
+bool release_ended_interpreters(void) {
+    bool any = false;
+    for (struct child *child = children + FIRST_INTERPRETER; child < children + FIRST_JOB; child++) {
+        if (!child->pid || child->running) continue;
+        child_release(child);
+        any = true;
     }
+    return any;
+}
+
+/* As a shell reports it. One that has not been seen to end has been sent SIGKILL. */
+int child_exit_code(const struct child *child) {
+    if (child->running) return 128 + SIGKILL;
+    return WIFSIGNALED(child->status) ? 128 + WTERMSIG(child->status) : WEXITSTATUS(child->status);
 }
 
 /* Collects the children that have ended, orphans included. Returns whether any are left. */
-bool reap(struct child *program, struct child *interpreter) {
+bool reap(void) {
     struct signalfd_siginfo ignored;
     if (read(child_signals(), &ignored, sizeof ignored) < 0 && errno != EAGAIN) die("watching for children");
     /* Bounded, so that a program which makes orphans without end cannot hold off its timeout. */
@@ -116,19 +170,22 @@ bool reap(struct child *program, struct child *interpreter) {
         pid_t pid = waitpid(-1, &status, WNOHANG | __WALL);
         if (pid < 0) return errno != ECHILD;
         if (pid == 0) break;
-        note_end(program, pid, status);
-        note_end(interpreter, pid, status);
+        for (struct child *child = children; child < children + CHILD_COUNT; child++) {
+            if (!child->running || child->pid != pid) continue;
+            child->running = false;
+            child->status = status;
+        }
     }
     return true;
 }
 
 /* Every process descends from PID 1, so having no children proves that all are gone. */
-bool kill_all(struct child *program, struct child *interpreter) {
+bool kill_all(void) {
     if (getpid() != 1) die("not PID 1");
     int64_t deadline = now_ms() + KILL_DEADLINE_MS;
     do {
         kill(-1, SIGKILL);
-        if (!reap(program, interpreter)) return true;
+        if (!reap()) return true;
         await_events(&(struct pollfd){.fd = child_signals(), .events = POLLIN}, 1, now_ms() + KILL_REPEAT_MS);
     } while (now_ms() < deadline);
     return false;

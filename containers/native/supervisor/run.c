@@ -1,24 +1,31 @@
 /*
- * One run: start the program or wake the live interpreter, relay its output, and stop it at its limits. A program's run
+ * One run: start the program or wake a live interpreter, relay its output, and stop it at its limits. A program's run
  * ends when its main process does; a cell's ends when the interpreter says so, or dies.
  */
-#include "supervisor.h"
+#include "programs.h"
 
-#include <sys/signalfd.h>
-
-enum { PICTURES = 2 };
+enum {
+    INTERRUPT_GRACE_MS = 2000,
+    /* Of each stream, from what an interpreter's threads and processes print between its cells. */
+    BETWEEN_CELLS_BYTES = 8192,
+};
 
 struct run {
     uint64_t number;
+    struct launch launch;
+    int64_t timeout;
     uint64_t cap;
-    uint64_t printed[STREAM_COUNT];
+    size_t slot;
     struct child *child;
+    uint64_t printed[STREAM_COUNT];
     int cell_code; /* -1 until the interpreter has finished the cell */
     enum ending ending;
 };
 
-static struct child interpreter = NO_CHILD_FIELDS;
-static bool prepared; /* the interpreter was started ahead of time, and has run nothing yet */
+/* What there was before a cell, and so is not the cell's to interrupt. */
+static struct processes before_cell;
+
+static bool uses_interpreter(enum mode mode) { return mode == MODE_CELL || mode == MODE_PREPARE || mode == MODE_SERVICE; }
 
 static void stop(struct run *run, enum ending ending) {
     if (run->ending == ENDING_EXITED) run->ending = ending;
@@ -26,170 +33,234 @@ static void stop(struct run *run, enum ending ending) {
 
 /* Relays one chunk of a stream. Returns whether more may be waiting. */
 static bool relay(struct run *run, int stream) {
-    int *fd = &run->child->output[stream];
-    if (*fd < 0) return false;
+    if (stream != PICTURES && !run->child->relayed) return false;
     uint8_t chunk[CHUNK_SIZE];
-    ssize_t size = read(*fd, chunk, sizeof chunk);
-    if (size < 0 && errno == EAGAIN) return false;
-    if (size <= 0) {
-        close(*fd);
-        *fd = -1;
-        return false;
-    }
-    uint64_t cap = stream == PICTURES ? MAX_PICTURE_BYTES : run->cap;
-    if (run->printed[stream] < cap) {
-        uint64_t room = cap - run->printed[stream];
-        put_bytes(chunk, (uint64_t)size < room ? (size_t)size : room);
+    size_t size = child_read(run->child, stream, chunk);
+    uint64_t cap = stream != PICTURES ? run->cap : run->launch.mode == MODE_SERVICE ? UINT64_MAX : MAX_PICTURE_BYTES;
+    uint64_t room = run->printed[stream] < cap ? cap - run->printed[stream] : 0;
+    size_t sent = size < room ? size : room;
+    if (sent > 0) {
+        put_bytes(chunk, sent);
         reply((enum reply)(REPLY_STDOUT + stream));
     }
-    run->printed[stream] += (uint64_t)size;
-    if (stream != PICTURES && run->printed[stream] > cap) stop(run, ENDING_OUTPUT_LIMIT);
-    return true;
+    run->printed[stream] += size;
+    if (stream != PICTURES && sent < size) {
+        if (run->launch.mode == MODE_COMMAND) backlog_add(&run->child->backlog[stream], chunk + sent, size - sent);
+        else stop(run, ENDING_OUTPUT_LIMIT);
+    }
+    return size > 0;
 }
 
-static void hear_server(struct run *run) {
+bool hear_cancel(uint64_t number) {
     uint8_t buffer[4];
     struct frame frame;
     frame_read(&frame, buffer, sizeof buffer);
     if (frame.type != REQUEST_CANCEL) die("request during a run");
-    if (take_number(&frame, 4) == run->number) stop(run, ENDING_CANCELLED);
+    return take_number(&frame, 4) == number;
 }
 
 static void hear_interpreter(struct run *run) {
     uint8_t code;
-    ssize_t size = read(interpreter.turns, &code, 1);
+    ssize_t size = read(run->child->turns, &code, 1);
     if (size == 1) {
         run->cell_code = code;
     } else if (size == 0 || errno != EAGAIN) {
-        close(interpreter.turns); /* it is dying, or has become a program that ends like any other */
-        interpreter.turns = -1;
+        close(run->child->turns); /* it is dying, or has become a program that ends like any other */
+        run->child->turns = -1;
     }
 }
 
+static bool is_over(const struct run *run) { return !run->child->running || run->cell_code >= 0; }
+
+/* Until the run is over, the deadline passes or its ending changes. */
 static void watch(struct run *run, int64_t deadline) {
     struct child *child = run->child;
-    while (!child->ended && run->cell_code < 0 && run->ending == ENDING_EXITED) {
+    for (enum ending ending = run->ending; !is_over(run) && run->ending == ending; jobs_settle(true)) {
         struct pollfd fds[] = {
-            {.fd = child->output[0], .events = POLLIN}, {.fd = child->output[1], .events = POLLIN},
-            {.fd = child->output[2], .events = POLLIN}, {.fd = child_signals(), .events = POLLIN},
-            {.fd = child->turns, .events = POLLIN},     {.fd = STDIN_FILENO, .events = POLLIN},
+            {.fd = child->relayed ? child->output[0] : -1, .events = POLLIN},
+            {.fd = child->relayed ? child->output[1] : -1, .events = POLLIN},
+            {.fd = child->output[PICTURES], .events = POLLIN},
+            {.fd = child_signals(), .events = POLLIN},
+            {.fd = child->turns, .events = POLLIN},
+            {.fd = STDIN_FILENO, .events = POLLIN},
         };
         if (!await_events(fds, sizeof fds / sizeof *fds, deadline)) {
-            reap(child, &interpreter);
-            if (!child->ended) stop(run, ENDING_TIMEOUT);
+            reap();
+            if (child->running) stop(run, ENDING_TIMEOUT);
             return;
         }
         for (int stream = 0; stream < STREAM_COUNT; stream++) {
             if (fds[stream].revents) relay(run, stream);
         }
-        if (fds[3].revents) reap(child, &interpreter);
+        if (fds[3].revents) reap();
         if (fds[4].revents) hear_interpreter(run);
-        if (fds[5].revents) hear_server(run);
+        if (fds[5].revents && hear_cancel(run->number)) stop(run, ENDING_CANCELLED);
     }
 }
 
-static void end_interpreter(void) {
-    if (!kill_all(&interpreter, &interpreter)) die("ending the interpreter");
-    child_release(&interpreter);
+/* Jobs end too. */
+static void end_interpreters(void) {
+    if (!kill_all()) die("ending the interpreter");
+    release_ended_interpreters();
 }
 
-/* A stopped interpreter that changes state has been woken or killed, and nothing may run between runs. */
-void await_request(void) {
-    while (!interpreter.ended) {
-        struct pollfd fds[] = {{.fd = child_signals(), .events = POLLIN}, {.fd = STDIN_FILENO, .events = POLLIN}};
-        await_events(fds, 2, NEVER);
-        if (!fds[0].revents) return;
-        /* The news of the stop itself can come after the threads were seen to be stopped. */
-        struct signalfd_siginfo change;
-        bool late_stop = read(fds[0].fd, &change, sizeof change) == sizeof change && change.ssi_code == CLD_STOPPED;
-        if (!late_stop || !freeze(&interpreter, &interpreter)) end_interpreter();
+static void start(struct run *run) {
+    run->ending = child_start(run->child, &run->launch);
+    if (run->ending == ENDING_PROCESS_LIMIT && !POLICY(POLICY_BACKGROUND)) {
+        end_interpreters(); /* their threads have used up the limit */
+        run->ending = child_start(run->child, &run->launch);
     }
-}
-
-static struct child start(char **argv, char **environment, enum mode mode) {
-    struct child child = child_start(argv, environment, mode);
-    if (child.pid < 0) { /* the interpreter's threads have used up the process limit */
-        child_release(&child);
-        end_interpreter();
-        child = child_start(argv, environment, mode);
+    size_t between_cells = run->cap / 2 < BETWEEN_CELLS_BYTES ? run->cap / 2 : BETWEEN_CELLS_BYTES;
+    for (int stream = 0; stream < TEXT_STREAMS; stream++) {
+        run->child->backlog[stream].tail = run->launch.mode == MODE_COMMAND ? run->cap : between_cells;
     }
-    if (child.pid < 0) die("starting a program");
-    return child;
 }
 
 /* A write that fails finds the interpreter dying, which the run then reports. */
-static void wake_interpreter(void) {
-    if (write(interpreter.turns, "", 1) == 1) kill(interpreter.pid, SIGCONT);
-    else kill(interpreter.pid, SIGKILL);
+static void wake(struct child *interpreter, enum mode mode) {
+    interpreter->prepared = false;
+    if (write(interpreter->turns, &(uint8_t){mode == MODE_SERVICE}, 1) != 1) kill(interpreter->pid, SIGKILL);
+    else if (!policy) kill(interpreter->pid, SIGCONT);
+    else if (!POLICY(POLICY_BACKGROUND)) family_signal((int)(interpreter - children), SIGCONT, NULL);
 }
 
-/* Settles what a prepared interpreter becomes. Returns it, woken, if it is this run's program. */
-static struct child claim_prepared(enum mode mode) {
-    bool waiting = prepared && !interpreter.ended;
-    prepared = mode == MODE_PREPARE;
-    if (waiting && mode == MODE_FILE) end_interpreter(); /* its memory is the program's */
-    if (!waiting || mode != MODE_SNIPPET) return NO_CHILD;
-    wake_interpreter();
-    struct child program = interpreter;
-    interpreter = NO_CHILD;
-    close(program.turns);
-    program.turns = -1;
-    return program;
+/* Settles which child this run watches, and sets it going. Returns whether it is an interpreter from before. */
+static bool begin(struct run *run) {
+    enum mode mode = run->launch.mode;
+    struct child *interpreter = &children[FIRST_INTERPRETER + run->slot];
+    if (interpreter->running && interpreter->prepared && mode == MODE_FILE && !POLICY(POLICY_BACKGROUND)) {
+        interpreter->doomed = true; /* its memory is the program's */
+        if (!freeze()) end_interpreters();
+    }
+    /* What an interpreter has left must be gone before another takes its slot, and with it its mark. */
+    if (release_ended_interpreters() && POLICY(POLICY_BACKGROUND) && !sweep(false)) end_interpreters();
+    bool inherited = interpreter->running;
+    bool claimed = inherited && interpreter->prepared && mode == MODE_SNIPPET;
+    run->child = claimed || uses_interpreter(mode) ? interpreter : &children[PROGRAM];
+    if (!run->child->running) start(run);
+    if (!run->child->running) return inherited;
+    run->child->relayed = mode != MODE_SERVICE;
+    for (int stream = 0; mode == MODE_CELL && stream < TEXT_STREAMS; stream++) {
+        run->printed[stream] = backlog_send(&interpreter->backlog[stream], stream, false);
+    }
+    if (mode == MODE_PREPARE) interpreter->prepared = true;
+    else if (run->child == interpreter && policy) list_processes(&before_cell);
+    if (run->child == interpreter && mode != MODE_PREPARE) wake(interpreter, mode);
+    if (claimed) {
+        close(interpreter->turns);
+        interpreter->turns = -1;
+    }
+    return inherited && !claimed;
+}
+
+static bool may_interrupt(enum mode mode) { return mode == MODE_SERVICE || (mode == MODE_CELL && POLICY(POLICY_FORGIVING)); }
+
+static void interrupt(struct run *run) {
+    if (policy) family_signal((int)(run->child - children), SIGINT, &before_cell);
+    else kill(run->child->pid, SIGINT);
+    watch(run, now_ms() + INTERRUPT_GRACE_MS);
+}
+
+/* Kills what may not outlast the run. Returns whether that was seen to be gone. */
+static bool clean_up(struct run *run) {
+    enum mode mode = run->launch.mode;
+    /* A cell that was stopped without an interrupt leaves its interpreter in no state to go on. */
+    bool fit = uses_interpreter(mode) && run->cell_code >= 0 && (run->ending == ENDING_EXITED || may_interrupt(mode));
+    run->child->doomed = run->child->running && !fit;
+    bool any_stays = false;
+    for (const struct child *child = children; child < children + CHILD_COUNT; child++) {
+        any_stays |= child->running && !child->doomed;
+    }
+    return (any_stays && (POLICY(POLICY_BACKGROUND) ? sweep(false) : freeze())) || kill_all();
 }
 
 static void drain(struct run *run) {
     for (int stream = 0; stream < STREAM_COUNT; stream++) {
-        /* Bounded, in case the interpreter has been woken. A pipe holds far less. */
-        for (int chunks = 0; chunks < 1024 && relay(run, stream); chunks++) continue;
+        /* Bounded, in case what was kept is still printing. A pipe holds far less. */
+        for (int chunks = 0; chunks < (run->child->running ? 32 : 1024) && relay(run, stream); chunks++) continue;
     }
 }
 
 static int exit_code(struct run *run, uint64_t earlier_oom_kills) {
     if (run->cell_code >= 0 && run->ending == ENDING_EXITED) return run->cell_code;
-    if (!run->child->ended) return run->cell_code >= 0 ? run->cell_code : 128 + SIGKILL;
-    int status = run->child->status;
-    if (!WIFSIGNALED(status)) return WEXITSTATUS(status);
-    if (WTERMSIG(status) == SIGKILL && oom_kill_count() > earlier_oom_kills) stop(run, ENDING_OUT_OF_MEMORY);
-    return 128 + WTERMSIG(status);
+    if (!run->child->pid) return 0;
+    int code = child_exit_code(run->child);
+    /* A shell passes on its child's death as an exit code. */
+    bool killed = !run->child->running && (WIFSIGNALED(run->child->status) || run->launch.mode == MODE_COMMAND);
+    if (killed && code == 128 + SIGKILL && oom_kill_count() > earlier_oom_kills) stop(run, ENDING_OUT_OF_MEMORY);
+    return code;
+}
+
+struct outcome {
+    int code;
+    bool clean;
+    bool inherited;
+    int64_t duration;
+    unsigned remarks;
+};
+
+static struct outcome execute(struct run *run) {
+    enum mode mode = run->launch.mode;
+    uint64_t oom_kills = oom_kill_count();
+    int64_t started = now_ms();
+    struct outcome outcome = {.inherited = begin(run)};
+    watch(run, started + run->timeout);
+    outcome.duration = now_ms() - started;
+    if (!is_over(run) && may_interrupt(mode)) interrupt(run);
+    if (POLICY(POLICY_BACKGROUND) && (mode == MODE_FILE || mode == MODE_COMMAND) && run->ending == ENDING_EXITED) {
+        outcome.remarks |= (unsigned)family_outlives_its_founder(PROGRAM) << REMARK_LEFT_BEHIND;
+    }
+    outcome.clean = clean_up(run);
+    if (outcome.clean) drain(run);
+    for (int stream = 0; mode == MODE_COMMAND && stream < TEXT_STREAMS; stream++) {
+        backlog_send(&run->child->backlog[stream], stream, true);
+    }
+    outcome.code = exit_code(run, oom_kills);
+    run->child->relayed = false;
+    child_release(&children[PROGRAM]);
+    release_ended_interpreters();
+    return outcome;
+}
+
+static void answer(const struct run *run, struct outcome outcome) {
+    unsigned live = 0;
+    for (int slot = 0; slot < INTERPRETER_SLOTS; slot++) live |= (unsigned)children[FIRST_INTERPRETER + slot].running << slot;
+    bool job = run->launch.mode == MODE_JOB;
+    if ((job || outcome.code) && !has_only_loopback()) outcome.remarks |= 1 << REMARK_NO_LOCALHOST;
+    bool kept = !job && live >> run->slot & 1;
+    put_number(run->ending, 1);
+    put_number((uint64_t)outcome.code, 1);
+    put_number(outcome.clean, 1);
+    put_number(!kept ? INTERPRETER_NONE : outcome.inherited ? INTERPRETER_SAME : INTERPRETER_NEW, 1);
+    put_number((uint64_t)outcome.duration, 4);
+    put_number(run->printed[0], 8);
+    put_number(run->printed[1], 8);
+    put_number(live, 1);
+    put_number(outcome.remarks, 1);
+    reply(REPLY_OK);
 }
 
 void serve_run(struct frame *request) {
     struct run run = {.number = take_number(request, 4), .cell_code = -1};
     uint64_t mode = take_number(request, 1);
-    if (mode > MODE_PREPARE) die("unknown mode");
-    int64_t timeout = (int64_t)take_number(request, 4);
+    if (mode > MODE_JOB) die("unknown mode");
+    run.launch.mode = (enum mode)mode;
+    run.timeout = (int64_t)take_number(request, 4);
     run.cap = take_number(request, 4);
-    char **argv = take_list(request);
-    char **environment = take_list(request);
+    run.launch.argv = take_list(request);
+    run.launch.environment = take_list(request);
+    run.slot = take_number(request, 1);
+    run.launch.folder = take_string(request);
+    run.launch.search_path = take_string(request);
+    if (run.cap > MAX_CAP) die("oversized cap");
+    if (mode != MODE_JOB && run.slot >= INTERPRETER_SLOTS) die("unusable slot");
 
-    uint64_t oom_kills = oom_kill_count();
-    int64_t started = now_ms();
-    struct child program = claim_prepared((enum mode)mode);
-    bool inherited = !interpreter.ended;
-    run.child = mode == MODE_CELL || mode == MODE_PREPARE ? &interpreter : &program;
-    if (run.child->ended) *run.child = start(argv, environment, (enum mode)mode);
-    if (mode == MODE_CELL) wake_interpreter();
-    free(argv);
-    free(environment);
-    watch(&run, started + timeout);
-    int64_t duration = now_ms() - started;
-
-    /* A cell that was stopped leaves its interpreter in no state to go on. */
-    bool worth_keeping = run.child == &program || (run.cell_code >= 0 && run.ending == ENDING_EXITED);
-    bool kept = !interpreter.ended && worth_keeping && freeze(run.child, &interpreter);
-    bool clean = kept || kill_all(run.child, &interpreter);
-    if (clean) drain(&run);
-    int code = exit_code(&run, oom_kills);
-    child_release(&program);
-    if (!kept) child_release(&interpreter);
+    jobs_settle(false);
+    struct outcome outcome = {.clean = true};
+    if (mode == MODE_JOB) run.ending = job_start(run.slot, &run.launch, run.cap);
+    else outcome = execute(&run);
+    free(run.launch.argv);
+    free(run.launch.environment);
     inputs_clear();
-
-    put_number(run.ending, 1);
-    put_number((uint64_t)code, 1);
-    put_number(clean, 1);
-    put_number(!kept ? INTERPRETER_NONE : inherited ? INTERPRETER_SAME : INTERPRETER_NEW, 1);
-    put_number((uint64_t)duration, 4);
-    put_number(run.printed[0], 8);
-    put_number(run.printed[1], 8);
-    reply(REPLY_OK);
+    answer(&run, outcome);
 }

@@ -20,6 +20,8 @@
 
 #define WORKSPACE "/workspace"
 
+enum { MAX_PROCESSES = 4096 }; /* the highest limit that a sandbox can have */
+
 /* lifetime.c: the clock, the only place that blocks, and the ways out. */
 #define NEVER INT64_MAX
 int64_t now_ms(void);
@@ -47,31 +49,17 @@ bool serve_file_request(struct frame *request); /* false for a request of anothe
 /* paths.c: gives the workspace back its permissions, which a program may have taken, so that the next can start there. */
 void workspace_unlock(void);
 
-/* processes.c: starting programs, and ending all of them. */
-enum { STREAM_COUNT = 3 };
-struct child {
-    pid_t pid;
-    int output[STREAM_COUNT]; /* our ends of its stdout, stderr and pictures, or -1 */
-    int turns;                /* our end of FD_TURNS, or -1 */
-    bool ended;
-    int status;
-};
-#define NO_CHILD_FIELDS {.pid = -1, .output = {-1, -1, -1}, .turns = -1, .ended = true}
-#define NO_CHILD ((struct child)NO_CHILD_FIELDS)
-int child_signals(void);
+/* processes.c */
+void children_init(void);
 int above_child_fds(int fd);
-struct child child_start(char **argv, char **environment, enum mode mode); /* .pid is -1 at the process limit */
-void child_release(struct child *child);
-bool reap(struct child *program, struct child *interpreter);
-bool kill_all(struct child *program, struct child *interpreter);
 
-/* freeze.c: false means that the interpreter cannot be kept, and that the caller must kill all. */
-bool freeze(struct child *program, struct child *interpreter);
+/* backlog.c: lets await_events take in the output of what runs in the background, whatever it is waiting for. */
+enum { MAX_BACKGROUND_FDS = 2 * (INTERPRETER_SLOTS + JOB_SLOTS) };
+nfds_t background_watch(struct pollfd fds[static MAX_BACKGROUND_FDS]);
+void background_collect(const struct pollfd *fds, nfds_t count);
 
 /* inputs.c */
-int input_fd(enum input which);
 void serve_input(struct frame *request);
-void inputs_clear(void);
 
 /* kernel.c */
 bool read_small_file(int folder, const char *path, char *text, size_t capacity);
@@ -89,12 +77,22 @@ bool deny_network_sockets(void);
 
 /* network.c: false means that the caller has a network which cannot be closed off, and must run nothing. */
 bool keep_offline(void);
+bool has_only_loopback(void);
 
 /* pod.c: returns once the server's streams are ours and the sandbox is confined. */
 void pod_start(long processes);
 
 /* run.c */
 void serve_run(struct frame *request);
+
+/* jobs.c */
+void serve_check_job(struct frame *request);
+void serve_jobs(void);
+
+/* sweep.c */
+void adopt_policy(unsigned wanted);
+
+/* idle.c */
 void await_request(void);
 
 #endif

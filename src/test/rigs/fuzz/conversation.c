@@ -6,7 +6,8 @@
 static struct conversation *out;
 static unsigned short random_state[3];
 static size_t frame_start;
-static uint64_t runs, deletions;
+static uint64_t runs, deletions, jobs;
+static unsigned chosen_policy;
 
 static size_t below(size_t bound) { return (size_t)nrand48(random_state) % bound; }
 
@@ -102,6 +103,13 @@ static void batch(void) {
     number(!one_in(5), 1);
 }
 
+static void maybe_cancel(void) {
+    if (one_in(5)) {
+        begin(REQUEST_CANCEL);
+        number(runs - one_in(3), 4);
+    }
+}
+
 static void run(void) {
     static const char *const scripts[] = {
         "echo out; echo err >&2; echo picture >&3; exit 3",
@@ -111,34 +119,52 @@ static void run(void) {
         "sleep 9",
         "mkdir -p m/m/m; ln -s / m/up; chmod 0 m/m m .",
         "cat /dev/zero >filler",
+        "trap '' INT TERM; setsid sleep 9 & yes >&2",
+        "while :; do mkdir -p d/locked a; rm -rf d a; ln -s /outside d; ln -s /outside a; rm d a; done",
     };
     static const char *const driver = "[ $PREPARED ] && printf 0 >&5; while [ \"$(head -c1 <&5 | wc -c)\" = 1 ]; do "
                                       "(eval \"$(cat <&4)\"); printf 0 >&5; done";
-    enum mode mode = (enum mode)below(MODE_PREPARE + 1);
+    enum mode mode = (enum mode)below(MODE_COMMAND + 1);
+    if (chosen_policy >> POLICY_BACKGROUND & 1 && one_in(3)) mode = MODE_JOB;
+    bool driven = mode == MODE_CELL || mode == MODE_PREPARE || mode == MODE_SERVICE;
     const char *script = PICK(scripts);
     begin(REQUEST_INPUT);
-    choice(mode == MODE_CELL ? INPUT_CODE : INPUT_STDIN, INPUT_COUNT);
+    choice(driven ? INPUT_CODE : mode == MODE_SNIPPET ? INPUT_STDIN : INPUT_OWN_STDIN, INPUT_COUNT);
     raw(script);
     begin(REQUEST_RUN);
     number(++runs, 4);
-    choice(mode, MODE_PREPARE + 1);
+    choice(mode, MODE_JOB + 1);
     number(one_in(4) ? below(3) : 50, 4);
     number(one_in(2) ? below(8) : CHUNK_SIZE + 1, 4);
     number(3, 4);
-    string(one_in(20) ? "/absent" : "/bin/sh");
+    string(one_in(20) ? "absent" : "sh");
     string("-c");
-    string(mode >= MODE_CELL ? driver : script);
+    string(driven ? driver : script);
     number(2, 4);
     string("PATH=/usr/bin");
     string(mode == MODE_PREPARE ? "PREPARED=1" : "");
-    if (one_in(5)) {
-        begin(REQUEST_CANCEL);
-        number(runs - one_in(3), 4);
+    if (mode == MODE_JOB) choice((unsigned)jobs++, JOB_SLOTS);
+    else choice((unsigned)below(2), INTERPRETER_SLOTS);
+    string(one_in(4) ? PICK(folders) : "");
+    string("/absent::/usr/bin");
+    maybe_cancel();
+}
+
+static void check_job(void) {
+    if (jobs == 0 || one_in(4)) {
+        begin(REQUEST_JOBS);
+        return;
     }
+    begin(REQUEST_CHECK_JOB);
+    number(++runs, 4);
+    choice((unsigned)below(jobs), JOB_SLOTS);
+    number(below(30), 4);
+    number(one_in(3), 1);
+    maybe_cancel();
 }
 
 static void request(bool with_runs) {
-    switch (below(with_runs ? 14 : 10)) {
+    switch (below(with_runs ? 17 : 10)) {
     case 0:
         begin(one_in(2) ? REQUEST_SCAN : REQUEST_LIFETIME);
         number(600, 4);
@@ -172,6 +198,8 @@ static void request(bool with_runs) {
         break;
     case 8:
     case 9: batch(); break;
+    case 10:
+    case 11: check_job(); break;
     default: run();
     }
 }
@@ -188,7 +216,7 @@ static void damage(void) {
     case 0: out->bytes[at] ^= (uint8_t)(1 << below(8)); break;
     case 1: out->bytes[at] = (uint8_t)(out->bytes[at] + (one_in(2) ? 1 : -1)); break;
     case 2: set_number(at, edge(), 4); break;
-    case 3: out->bytes[start + 4] = (uint8_t)below(REQUEST_LIFETIME + 3); break;
+    case 3: out->bytes[start + 4] = (uint8_t)below(REQUEST_JOBS + 3); break;
     case 4: out->size = at; break;
     default: { /* drops the frame's end, which leaves the frame whole but short, or all of the frame */
         size_t kept = at < start + FRAME_HEADER ? 0 : at - start;
@@ -209,11 +237,12 @@ void invent(struct conversation *conversation, uint64_t seed) {
     seed *= 0x9e3779b97f4a7c15; /* neighbouring seeds would start alike */
     memcpy(random_state, (uint8_t *)&seed + 2, sizeof random_state);
     out = conversation;
-    out->size = runs = 0;
+    out->size = runs = jobs = 0;
     deletions = below(COUNT(deletable));
     out->inodes = 14 + (unsigned)below(30);
     begin(REQUEST_HELLO);
     number(PROTOCOL_VERSION, 4);
+    number(chosen_policy = (unsigned)below(4), 1);
     bool with_runs = one_in(8); /* they take far longer */
     for (size_t count = 1 + below(with_runs ? 12 : 40); count > 0; count--) request(with_runs);
     end_frame();

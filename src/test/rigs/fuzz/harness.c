@@ -10,11 +10,12 @@
 
 #include <inttypes.h>
 
-enum { HANG_SECONDS = 60, RUN_PATIENCE_MS = 250 };
+enum { HANG_SECONDS = 60, RUN_PATIENCE_MS = 400 };
 
 static const char *const refusals[] = {
     "oversized frame", "short frame",   "malformed string",     "malformed path",       "unknown request",
     "unknown mode",    "unknown input", "request during a run", "chunk without a file", "empty command",
+    "unusable slot",   "unusable policy", "oversized cap",
     "listing what is not a folder",     "reading what is not a file",
     "deleting what is not a file",      "writing over what is not a file",
 };
@@ -50,7 +51,7 @@ static int hear(void) {
     uint8_t header[FRAME_HEADER];
     if (!read_fully(header, sizeof header)) return 0;
     size_t size = (size_t)header[0] << 24 | (size_t)header[1] << 16 | (size_t)header[2] << 8 | header[3];
-    require(size <= MAX_PAYLOAD && header[4] >= REPLY_OK && header[4] <= REPLY_PICTURES, "a reply is not a frame");
+    require(size <= MAX_PAYLOAD && header[4] >= REPLY_OK && header[4] <= REPLY_GAP, "a reply is not a frame");
     if (!read_fully(payload, size)) return 0;
     require(header[4] != REPLY_DATA || !memmem(payload, size, "canary", 6), "a reply shows what is outside");
     return header[4];
@@ -90,8 +91,9 @@ static bool converse(void) {
         spoilt |= in_batch && type == REQUEST_RUN;
         bool unanswered = !type || type == REQUEST_STAGE || type == REQUEST_CHUNK || type == REQUEST_INPUT ||
                           (type == REQUEST_CANCEL && !running);
-        running = type == REQUEST_RUN && type_at(at) == REQUEST_CANCEL;
-        if (!unanswered && !running && !await_answer(type == REQUEST_RUN || type == REQUEST_CANCEL)) break;
+        bool waits = type == REQUEST_RUN || type == REQUEST_CHECK_JOB;
+        running = waits && type_at(at) == REQUEST_CANCEL;
+        if (!unanswered && !running && !await_answer(waits || type == REQUEST_CANCEL)) break;
     }
     return spoilt;
 }

@@ -1,5 +1,6 @@
 /* Starts the real supervisor as PID 1 of a new PID namespace, unprivileged, on a small workspace of its own. */
 #include "fuzz.h"
+#include "programs.h"
 
 #include <sanitizer/asan_interface.h>
 #include <sched.h>
@@ -10,8 +11,8 @@
 enum {
     USER = 65532,
     FINDING = 3,
-    /* stdio, the signals, the inputs, a staged file, and the interpreter's streams and turns */
-    MAX_DESCRIPTORS = 3 + 1 + INPUT_COUNT + 1 + STREAM_COUNT + 1,
+    /* stdio, the signals, the inputs, and a staged file */
+    MAX_DESCRIPTORS = 3 + 1 + INPUT_COUNT + 1,
 };
 
 int supervisor_main(int argc, char **argv);
@@ -44,14 +45,33 @@ void __wrap_frame_read(struct frame *frame, uint8_t *buffer, size_t capacity) {
     in_batch = last_request == REQUEST_STAGE || (in_batch && last_request != REQUEST_COMMIT);
 }
 
-/* Between requests, only a batch holds memory, and only what outlasts a request holds a descriptor. */
+static size_t bytes_in_backlogs(void) {
+    size_t bytes = 0;
+    for (const struct child *child = children; child < children + CHILD_COUNT; child++) {
+        for (const struct backlog *one = child->backlog; one < child->backlog + TEXT_STREAMS; one++) {
+            if (one->bytes) bytes += one->head + one->tail + 1;
+        }
+    }
+    return bytes;
+}
+
+static int descriptors_of_children(void) {
+    int count = 0;
+    for (const struct child *child = children; child < children + CHILD_COUNT; child++) {
+        for (int stream = 0; stream < STREAM_COUNT; stream++) count += child->output[stream] >= 0;
+        count += child->turns >= 0;
+    }
+    return count;
+}
+
+/* Between requests, only a batch or a backlog holds memory, and only what outlasts a request holds a descriptor. */
 void __wrap_await_request(void) {
     static size_t bytes;
     static int descriptors;
     if (!last_request) bytes = __sanitizer_get_current_allocated_bytes();
-    must(in_batch || __sanitizer_get_current_allocated_bytes() == bytes, "giving memory back");
-    int now = 0;
-    for (int fd = 0; fd < 2 * MAX_DESCRIPTORS; fd++) now += fcntl(fd, F_GETFD) >= 0;
+    must(in_batch || __sanitizer_get_current_allocated_bytes() == bytes + bytes_in_backlogs(), "giving memory back");
+    int now = -descriptors_of_children();
+    for (int fd = 0; fd < 2 * MAX_DESCRIPTORS + CHILD_COUNT * (STREAM_COUNT + 1); fd++) now += fcntl(fd, F_GETFD) >= 0;
     bool may_open = !last_request || last_request == REQUEST_STAGE || last_request == REQUEST_INPUT ||
                     last_request == REQUEST_RUN;
     must(now <= (may_open ? MAX_DESCRIPTORS : descriptors), "closing descriptors");

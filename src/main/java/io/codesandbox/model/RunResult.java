@@ -84,7 +84,7 @@ public record RunResult(
                 pictures);
     }
 
-    private static String shrink(String stream, double share) {
+    static String shrink(String stream, double share) {
         if (stream.length() <= SPARED_LENGTH) {
             return stream;
         }

@@ -8,6 +8,7 @@ import io.codesandbox.sandbox.container.ConfinementCheck;
 import io.codesandbox.sandbox.container.OwnedContainers;
 import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.sandbox.container.SupervisorFailures;
+import io.codesandbox.sandbox.run.CellVariables;
 import io.codesandbox.sandbox.run.Invocation;
 import io.codesandbox.sandbox.run.Run;
 import io.codesandbox.sandbox.run.RunOptions;
@@ -36,7 +37,7 @@ public final class DiagnosticSandbox implements AutoCloseable {
     public DiagnosticSandbox(ContainerEngine engine, Map<String, String> labels, SandboxProfile profile) {
         Supervisor.Connector connector = (from, to, connection) -> {
             output = from;
-            return SupervisorClient.connector(SandboxConfiguration.SUPERVISOR_PATIENCE)
+            return SupervisorClient.connector(SandboxConfiguration.SUPERVISOR_PATIENCE, Supervisor.Policy.STRICT)
                     .connect(from, to, connection);
         };
         this.containers = new OwnedContainers(engine, connector, labels, Clock.systemUTC());
@@ -59,10 +60,11 @@ public final class DiagnosticSandbox implements AutoCloseable {
     }
 
     public RunResult run(List<String> argv) {
-        Invocation command = new Invocation(Supervisor.Mode.FILE, null, argv, sandbox.environment(), "");
+        Invocation command = new Invocation(
+                Supervisor.Mode.FILE, null, argv, sandbox.environment(), "", Supervisor.Placement.inSlot(0));
         Run run = new Run(sandbox, command, OPTIONS, OPTIONS.shownBytes(), new CallContext());
         try {
-            run.execute(OPTIONS.timeout(), Run.Variables.NONE);
+            run.execute(OPTIONS.timeout(), CellVariables.NONE);
             return run.result(false);
         } catch (SupervisorException e) {
             throw SupervisorFailures.explain(e, true);

@@ -12,10 +12,12 @@ import io.codesandbox.sandbox.container.OwnedContainers;
 import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.sandbox.container.SparePool;
 import io.codesandbox.sandbox.container.SupervisorFailures;
+import io.codesandbox.sandbox.run.CellVariables;
 import io.codesandbox.sandbox.run.Invocation;
 import io.codesandbox.sandbox.run.Run;
 import io.codesandbox.sandbox.run.RunLimits;
 import io.codesandbox.sandbox.run.RunOptions;
+import io.codesandbox.sandbox.run.ShellCommand;
 import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.sandbox.workspace.NewFile;
 import io.codesandbox.sandbox.workspace.Workspace;
@@ -26,6 +28,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.springframework.stereotype.Component;
 
 /** Runs code in a container of its own. These have their own bound and queue, apart from the sessions'. */
@@ -64,17 +67,42 @@ class OneShotRunner {
     }
 
     RunResult run(SandboxProfile profile, Language language, String code, RunOptions options, CallContext call) {
+        return run(profile, SparePool.Use.snippet(language), Run.heapBytes(code, options), options, call, sandbox -> {
+            NewFile script = NewFile.text(WorkspacePath.of(language.snippet().file(), "code"), code);
+            new Workspace(sandbox, files).write(List.of(script), false);
+            return Invocation.snippet(sandbox, language, passed.values());
+        });
+    }
+
+    RunResult run(SandboxProfile profile, ShellCommand command, RunOptions options, CallContext call) {
+        return run(
+                profile,
+                SparePool.Use.COMMAND,
+                Run.heapBytes(command.text(), options),
+                options,
+                call,
+                sandbox -> Invocation.command(sandbox, command, passed.values()));
+    }
+
+    /** {@code prepare}: gets the new sandbox ready, and returns what to run in it. */
+    private RunResult run(
+            SandboxProfile profile,
+            SparePool.Use use,
+            long heapBytes,
+            RunOptions options,
+            CallContext call,
+            Function<Sandbox, Invocation> prepare) {
         awaitTurn(call);
         Sandbox sandbox;
         try {
-            call.reserveMemory(Run.heapBytes(code, options));
-            sandbox = pool.take(profile, new SparePool.Use(language), lifetime(options.timeout()));
+            call.reserveMemory(heapBytes);
+            sandbox = pool.take(profile, use, lifetime(options.timeout()));
         } catch (RuntimeException e) {
             release();
             throw e;
         }
         try {
-            return execute(sandbox, language, code, options, call);
+            return execute(sandbox, prepare, options, call);
         } finally {
             // The reply need not wait for the engine: the processes are gone, or go with the stream.
             Threads.start("remove", () -> {
@@ -87,15 +115,14 @@ class OneShotRunner {
         }
     }
 
-    private RunResult execute(Sandbox sandbox, Language language, String code, RunOptions options, CallContext call) {
-        NewFile script = NewFile.text(WorkspacePath.of(language.snippet().file(), "code"), code);
+    private RunResult execute(
+            Sandbox sandbox, Function<Sandbox, Invocation> prepare, RunOptions options, CallContext call) {
         Run run = null;
         try {
-            new Workspace(sandbox, files).write(List.of(script), false);
+            Invocation command = prepare.apply(sandbox);
             call.throwIfCancelled();
-            run = new Run(
-                    sandbox, Invocation.snippet(sandbox, language, passed.values()), options, limits.outputCap(), call);
-            run.execute(options.timeout(), Run.Variables.NONE);
+            run = new Run(sandbox, command, options, limits.outputCap(), call);
+            run.execute(options.timeout(), CellVariables.NONE);
             if (!call.settle()) {
                 throw CallContext.cancellation();
             }

@@ -97,8 +97,9 @@ class SandboxConfiguration {
     }
 
     @Bean
-    Supervisor.Connector supervisorConnector() {
-        return SupervisorClient.connector(SUPERVISOR_PATIENCE);
+    Supervisor.Connector supervisorConnector(SandboxProperties all) {
+        return SupervisorClient.connector(
+                SUPERVISOR_PATIENCE, new Supervisor.Policy(!all.failClosed(), all.commands()));
     }
 
     /** Starts a little late, so that the call which emptied a shelf has the cores to itself. */

@@ -4,13 +4,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.model.SessionId;
 import io.codesandbox.sandbox.container.Sandbox;
-import io.codesandbox.sandbox.run.Run;
+import io.codesandbox.sandbox.run.CellVariables;
+import io.codesandbox.sandbox.run.SessionJobs;
 import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.sandbox.workspace.Workspace;
+import io.codesandbox.supervisor.Supervisor;
+import io.codesandbox.supervisor.SupervisorException;
 import io.codesandbox.support.Threads;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,17 +29,22 @@ final class Session {
     private final SessionId id = SessionId.random();
     private final Sandbox sandbox;
     private final Workspace workspace;
+    private final SessionJobs jobs;
     private final Duration idleTimeout;
     private final Clock clock;
 
     private Instant lastUsed;
     private boolean busy;
-    private Run.Variables variables = Run.Variables.NONE;
+    private CellVariables variables = CellVariables.NONE;
+    /** Whether a job may have run since {@code lastUsed}, which only the supervisor can tell. */
+    private boolean jobsUnasked;
+
     private @Nullable SessionEnd ending;
 
-    Session(Sandbox sandbox, FileLimits files, Duration idleTimeout, Clock clock) {
+    Session(Sandbox sandbox, FileLimits files, int outputCap, Duration idleTimeout, Clock clock) {
         this.sandbox = sandbox;
         this.workspace = new Workspace(sandbox, files);
+        this.jobs = new SessionJobs(sandbox, outputCap);
         this.idleTimeout = idleTimeout;
         this.clock = clock;
         this.lastUsed = clock.instant();
@@ -53,11 +62,15 @@ final class Session {
         return workspace;
     }
 
-    synchronized Run.Variables variables() {
+    SessionJobs jobs() {
+        return jobs;
+    }
+
+    synchronized CellVariables variables() {
         return variables;
     }
 
-    synchronized void setVariables(Run.Variables variables) {
+    synchronized void setVariables(CellVariables variables) {
         this.variables = variables;
     }
 
@@ -74,11 +87,18 @@ final class Session {
     synchronized void leave() {
         busy = false;
         lastUsed = clock.instant();
+        jobsUnasked = jobs.anyOpen();
         notifyAll();
     }
 
     Duration remainingLifetime() {
         return Duration.between(clock.instant(), sandbox.expiresAt());
+    }
+
+    /** That long, or what is left of the lifetime if that is less. */
+    Duration within(Duration wanted) {
+        Duration remaining = remainingLifetime();
+        return remaining.isNegative() ? Duration.ZERO : remaining.compareTo(wanted) < 0 ? remaining : wanted;
     }
 
     /** Ends the session if its time is up, and returns whether this call did. A call under way is not idleness. */
@@ -87,7 +107,41 @@ final class Session {
         if (!now.isBefore(busy ? sandbox.expiresAt().plus(OUTPUT_GRACE) : sandbox.expiresAt())) {
             return end(SessionEnd.LIFETIME);
         }
-        return !busy && !now.isBefore(lastUsed.plus(idleTimeout)) && end(SessionEnd.IDLE);
+        return looksIdle() && !jobsUnasked && end(SessionEnd.IDLE);
+    }
+
+    private boolean looksIdle() {
+        return !busy && !clock.instant().isBefore(lastUsed.plus(idleTimeout));
+    }
+
+    /** Whether only a job could keep it from being idle. */
+    synchronized boolean mustAskAboutJobs() {
+        return ending == null && jobsUnasked && looksIdle();
+    }
+
+    /** A running job is activity, so this moves the start of the idle time to when one last ran. */
+    void askAboutJobsIfIdle() {
+        synchronized (this) {
+            if (!mustAskAboutJobs()) {
+                return;
+            }
+            busy = true;
+        }
+        Supervisor.Jobs answer = new Supervisor.Jobs(Set.of(), idleTimeout);
+        try {
+            answer = sandbox.supervisor().jobs();
+        } catch (SupervisorException e) {
+            log.debug("A session that looked idle could not be asked about its jobs: {}", e.getMessage());
+        } finally {
+            note(answer);
+        }
+    }
+
+    private synchronized void note(Supervisor.Jobs answer) {
+        busy = false;
+        jobsUnasked = !answer.runningSlots().isEmpty();
+        lastUsed = clock.instant().minus(answer.quietFor());
+        notifyAll();
     }
 
     /** Returns whether this call ended it. The first reason stands. */

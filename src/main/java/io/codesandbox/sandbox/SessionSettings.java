@@ -3,9 +3,17 @@ package io.codesandbox.sandbox;
 import io.codesandbox.config.SandboxProperties;
 import java.time.Duration;
 
-/** How many sessions may be open, for how long, and whether a timeout or an unsafe file ends one. */
-record SessionSettings(Duration maxLifetime, Duration idleTimeout, int maxSessions, boolean failClosed) {
+/** How many sessions may be open, for how long, and whether a timeout or an unsafe file ends one. {@code outputCap} bounds a job's waiting output. */
+record SessionSettings(
+        Duration maxLifetime,
+        Duration idleTimeout,
+        int maxSessions,
+        boolean failClosed,
+        boolean commands,
+        int outputCap) {
     static SessionSettings of(SandboxProperties all) {
-        return new SessionSettings(all.maxLifetime(), all.idleTimeout(), all.maxSessions(), all.failClosed());
+        return new SessionSettings(
+                all.maxLifetime(), all.idleTimeout(), all.maxSessions(), all.failClosed(), all.commands(), (int)
+                        all.maxOutputSize().toBytes());
     }
 }

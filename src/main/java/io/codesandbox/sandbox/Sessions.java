@@ -12,6 +12,7 @@ import io.codesandbox.model.SessionId;
 import io.codesandbox.sandbox.container.OwnedContainers;
 import io.codesandbox.sandbox.container.SparePool;
 import io.codesandbox.sandbox.workspace.FileLimits;
+import io.codesandbox.support.Threads;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
@@ -64,6 +65,7 @@ class Sessions {
             Session session = new Session(
                     pool.take(profile, SparePool.Use.SESSION, settings.maxLifetime()),
                     files,
+                    settings.outputCap(),
                     settings.idleTimeout(),
                     clock);
             synchronized (this) {
@@ -103,6 +105,7 @@ class Sessions {
 
     /** Ends a session whose time is up. */
     void expireIfDue(Session session, CallContext call) {
+        session.askAboutJobsIfIdle();
         if (session.expireIfDue()) {
             remove(session, true, call);
         }
@@ -110,6 +113,10 @@ class Sessions {
 
     /** Stops every session whose time is up before waiting for the engine to remove any. */
     void expireDue() {
+        // Each on a thread of its own, so that one sandbox that hangs does not hold up the expiry of the others.
+        all().stream()
+                .filter(Session::mustAskAboutJobs)
+                .forEach(session -> Threads.start("ask-jobs", session::askAboutJobsIfIdle));
         all().stream()
                 .filter(Session::expireIfDue)
                 .toList()

@@ -17,6 +17,7 @@ final class Reply {
     static final int STDOUT = 3;
     static final int STDERR = 4;
     static final int PICTURES = 5;
+    static final int GAP = 6;
 
     private static final int MAX_PAYLOAD = Sizes.MIB;
 
@@ -82,10 +83,15 @@ final class Reply {
 
     /** One byte, whose lowest bit stands for the first value. */
     <T> Set<T> bits(T[] values) {
-        long bits = number(1, (1L << values.length) - 1);
-        return IntStream.range(0, values.length)
+        return bitNumbers(1, values.length).stream().map(bit -> values[bit]).collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** The numbers of the bits that are set, which must be below the count. */
+    Set<Integer> bitNumbers(int width, int count) {
+        long bits = number(width, (1L << count) - 1);
+        return IntStream.range(0, count)
                 .filter(bit -> (bits >> bit & 1) == 1)
-                .mapToObj(bit -> values[bit])
+                .boxed()
                 .collect(Collectors.toUnmodifiableSet());
     }
 

@@ -14,6 +14,8 @@ final class Request {
     static final int CANCEL = 11;
     static final int INPUT = 12;
     static final int LIFETIME = 13;
+    static final int CHECK_JOB = 14;
+    static final int JOBS = 15;
 
     private static final int HEADER = 5;
 
@@ -37,6 +39,8 @@ final class Request {
             case RUN -> "RUN";
             case CANCEL -> "CANCEL";
             case LIFETIME -> "LIFETIME";
+            case CHECK_JOB -> "CHECK_JOB";
+            case JOBS -> "JOBS";
             default -> "of type " + type;
         };
     }

@@ -8,12 +8,25 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A sandbox's supervisor, for one caller at a time. Every method has a deadline, and throws {@link
  * SupervisorException} when the supervisor is silent, gone or makes no sense; it is then closed for good.
  */
 public interface Supervisor extends AutoCloseable {
+    int JOB_SLOTS = 16;
+
+    /**
+     * What may outlast a run. With neither, only the interpreters do, and they are stopped.
+     *
+     * @param forgiving a cell is interrupted before it is killed, and the processes that it started are kept
+     * @param background what is kept goes on running between calls, and there can be jobs
+     */
+    record Policy(boolean forgiving, boolean background) {
+        public static final Policy STRICT = new Policy(false, false);
+    }
+
     /** Greets the supervisor at the other end of the streams. */
     interface Connector {
         Supervisor connect(InputStream from, OutputStream to, Closeable connection);
@@ -25,7 +38,11 @@ public interface Supervisor extends AutoCloseable {
         TIMEOUT,
         OUTPUT_LIMIT,
         OUT_OF_MEMORY,
-        CANCELLED
+        CANCELLED,
+        /** It could not be started. */
+        PROCESS_LIMIT,
+        /** The image lacks a command's shell. */
+        NO_PROGRAM
     }
 
     /** How a program is run. The order is the protocol's. */
@@ -33,7 +50,38 @@ public interface Supervisor extends AutoCloseable {
         FILE,
         SNIPPET,
         CELL,
-        PREPARE
+        PREPARE,
+        /** The server's own code for a live interpreter. Its result comes where pictures otherwise do, with no cap. */
+        SERVICE,
+        /** Past the cap, the middle of its output is dropped and it goes on. */
+        COMMAND,
+        /** A command that is answered once it has started. */
+        JOB;
+
+        public boolean isCommand() {
+            return this == COMMAND || this == JOB;
+        }
+    }
+
+    /** What else the supervisor noticed. The order is the protocol's. */
+    enum Remark {
+        /** Processes outlived the program, and were killed. */
+        LEFT_BEHIND,
+        /** Programs are denied network sockets. */
+        NO_LOCALHOST
+    }
+
+    /**
+     * Where a program runs.
+     *
+     * @param slot that of its language's interpreter, or of its job
+     * @param folder a command's, within the workspace
+     * @param searchPath where a command's shell is looked for
+     */
+    record Placement(int slot, String folder, String searchPath) {
+        public static Placement inSlot(int slot) {
+            return new Placement(slot, "", "");
+        }
     }
 
     /** The live interpreter after a run: none, one that the run started, or the one from before. The order is the protocol's. */
@@ -51,7 +99,8 @@ public interface Supervisor extends AutoCloseable {
             String code,
             String stdin,
             Duration timeout,
-            int outputCap) {
+            int outputCap,
+            Placement placement) {
         @Override
         public String toString() {
             return "Program"; // arguments and variables may hold secrets
@@ -65,9 +114,18 @@ public interface Supervisor extends AutoCloseable {
         void stderr(ByteBuffer bytes);
 
         void pictures(ByteBuffer bytes);
+
+        /** That many bytes of a command's stream were dropped here. */
+        default void gap(boolean inStderr, long bytes) {}
     }
 
-    /** {@code clean}: whether every process but a stopped interpreter was seen to be gone. */
+    /**
+     * How a run ended.
+     *
+     * @param clean whether every process that the policy does not keep was seen to be gone
+     * @param interpreter the one in the run's slot
+     * @param liveSlots all that have a live interpreter
+     */
     record Exit(
             Ending ending,
             int code,
@@ -75,7 +133,15 @@ public interface Supervisor extends AutoCloseable {
             Interpreter interpreter,
             long durationMs,
             long stdoutBytes,
-            long stderrBytes) {}
+            long stderrBytes,
+            Set<Integer> liveSlots,
+            Set<Remark> remarks) {}
+
+    /** {@code exit}: its sizes are of what is new, and its code is 0 while the job runs. */
+    record JobState(boolean running, Exit exit) {}
+
+    /** {@code quietFor}: the time since a job last ran. */
+    record Jobs(Set<Integer> runningSlots, Duration quietFor) {}
 
     /** What it reported at the handshake. */
     Confinement confinement();
@@ -87,6 +153,14 @@ public interface Supervisor extends AutoCloseable {
 
     /** Runs a program until it ends, meets a limit or the call is cancelled. */
     Exit run(Program program, Output output, CallContext call);
+
+    /** Adds to the standard input of the next cell or service code, for input that is too large to hold. */
+    void feed(ByteBuffer bytes);
+
+    /** Waits for a job's end for up to that long, or stops it, and relays what it has printed since the last check. */
+    JobState checkJob(int slot, Duration wait, boolean stop, int outputCap, Output output, CallContext call);
+
+    Jobs jobs();
 
     /** Ends the sandbox, and any method that is under way. Safe from any thread. */
     @Override

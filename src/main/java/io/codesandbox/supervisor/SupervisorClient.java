@@ -4,31 +4,40 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.support.AwakeClock;
-import io.codesandbox.support.Sizes;
 import io.codesandbox.support.Threads;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 
 /** Speaks the frame protocol. */
 public final class SupervisorClient implements Supervisor {
-    static final int PROTOCOL_VERSION = 3;
-    private static final int MAX_PICTURE_BYTES = 5 * Sizes.MIB;
+    static final int PROTOCOL_VERSION = 4;
+    private static final int INTERPRETER_SLOTS = 4;
     private static final int STDIN = 0;
     private static final int CODE = 1;
+    private static final int OWN_STDIN = 2;
+    /** What an interrupt, and killing some processes while sparing others, can add to a run. */
+    private static final Duration SPARING_TIME = Duration.ofSeconds(8);
 
     private final Channel channel;
     private final Duration patience;
+    private final Duration runPatience;
     private final Confinement confinement;
     private final WorkspaceFiles files;
     private int runs;
 
-    SupervisorClient(Channel channel, Duration patience) {
+    SupervisorClient(Channel channel, Duration patience, Policy policy) {
         this.channel = channel;
         this.patience = patience;
+        this.runPatience = policy.equals(Policy.STRICT) ? patience : patience.plus(SPARING_TIME);
         this.files = new WorkspaceFilesClient(channel, patience);
-        this.confinement = channel.ask(patience, new Request(Request.HELLO).number(PROTOCOL_VERSION, 4), reply -> {
+        Request hello = new Request(Request.HELLO)
+                .number(PROTOCOL_VERSION, 4)
+                .number((policy.forgiving() ? 1 : 0) | (policy.background() ? 2 : 0), 1);
+        this.confinement = channel.ask(patience, hello, reply -> {
             if (reply.count() != PROTOCOL_VERSION) {
                 throw SupervisorException.garbled("another protocol version; run setup again");
             }
@@ -37,8 +46,8 @@ public final class SupervisorClient implements Supervisor {
     }
 
     /** {@code patience}: how long an answer may take, beyond a run's own timeout. */
-    public static Connector connector(Duration patience) {
-        return (from, to, connection) -> new SupervisorClient(new Channel(from, to, connection), patience);
+    public static Connector connector(Duration patience, Policy policy) {
+        return (from, to, connection) -> new SupervisorClient(new Channel(from, to, connection), patience, policy);
     }
 
     @Override
@@ -59,74 +68,102 @@ public final class SupervisorClient implements Supervisor {
     @Override
     public Exit run(Program program, Output output, CallContext call) {
         int number = ++runs;
-        channel.tellInChunks(
-                patience, () -> new Request(Request.INPUT).number(STDIN, 1), UTF_8.encode(program.stdin()));
-        channel.tellInChunks(patience, () -> new Request(Request.INPUT).number(CODE, 1), UTF_8.encode(program.code()));
-        return channel.exchange(program.timeout().plus(patience), () -> {
-            channel.send(new Request(Request.RUN)
-                    .number(number, 4)
-                    .number(wireNumber(program.mode()), 1)
-                    .number(program.timeout().toMillis(), 4)
-                    .number(program.outputCap(), 4)
-                    .strings(program.argv())
-                    .strings(program.environment().entrySet().stream()
-                            .map(variable -> variable.getKey() + "=" + variable.getValue())
-                            .toList()));
+        Mode mode = program.mode();
+        sendInput(mode == Mode.FILE || mode.isCommand() ? OWN_STDIN : STDIN, UTF_8.encode(program.stdin()));
+        sendInput(CODE, UTF_8.encode(program.code()));
+        Request request = new Request(Request.RUN)
+                .number(number, 4)
+                .number(List.of(Mode.values()).indexOf(mode), 1)
+                .number(program.timeout().toMillis(), 4)
+                .number(program.outputCap(), 4)
+                .strings(program.argv())
+                .strings(program.environment().entrySet().stream()
+                        .map(variable -> variable.getKey() + "=" + variable.getValue())
+                        .toList())
+                .number(program.placement().slot(), 1)
+                .string(program.placement().folder())
+                .string(program.placement().searchPath());
+        return cancellable(number, request, program.timeout(), call, () -> {
+            OutputRelay relay = new OutputRelay(mode, program.outputCap(), output);
+            Reply reply = relay.relayFrom(channel);
+            Exit exit = reply.end(new Exit(
+                    reply.choice(Ending.values()),
+                    (int) reply.number(1, 255),
+                    reply.flag(),
+                    reply.choice(Interpreter.values()),
+                    reply.count(),
+                    reply.size(),
+                    reply.size(),
+                    reply.bitNumbers(1, INTERPRETER_SLOTS),
+                    reply.bits(Remark.values())));
+            relay.requireMatching(exit);
+            return exit;
+        });
+    }
+
+    @Override
+    public void feed(ByteBuffer bytes) {
+        sendInput(STDIN, bytes);
+    }
+
+    private void sendInput(int which, ByteBuffer bytes) {
+        channel.tellInChunks(patience, () -> new Request(Request.INPUT).number(which, 1), bytes);
+    }
+
+    @Override
+    public JobState checkJob(int slot, Duration wait, boolean stop, int outputCap, Output output, CallContext call) {
+        int number = ++runs;
+        Request request = new Request(Request.CHECK_JOB)
+                .number(number, 4)
+                .number(slot, 1)
+                .number(wait.toMillis(), 4)
+                .number(stop ? 1 : 0, 1);
+        return cancellable(number, request, wait, call, () -> {
+            OutputRelay relay = new OutputRelay(Mode.JOB, outputCap, output);
+            Reply reply = relay.relayFrom(channel);
+            boolean running = reply.flag();
+            return reply.end(new JobState(
+                    running,
+                    new Exit(
+                            reply.choice(Ending.values()),
+                            (int) reply.number(1, 255),
+                            true,
+                            Interpreter.NONE,
+                            0,
+                            relay.stdoutBytes(),
+                            relay.stderrBytes(),
+                            Set.of(),
+                            reply.bits(Remark.values()))));
+        });
+    }
+
+    @Override
+    public Jobs jobs() {
+        return channel.ask(
+                runPatience,
+                new Request(Request.JOBS),
+                reply -> new Jobs(reply.bitNumbers(4, JOB_SLOTS), Duration.ofMillis(reply.count())));
+    }
+
+    /** An exchange that may take as long as its timeout, and that the call's cancel cuts short. */
+    private <T> T cancellable(int number, Request request, Duration timeout, CallContext call, Supplier<T> replies) {
+        return channel.exchange(timeout.plus(runPatience), () -> {
+            channel.send(request);
             CountDownLatch ended = new CountDownLatch(1);
             call.onCancel(() -> Threads.start("cancel-run", () -> cancel(number, ended)));
             try {
-                return relay(program.outputCap(), output);
+                return replies.get();
             } finally {
                 ended.countDown();
             }
         });
     }
 
-    private static int wireNumber(Mode mode) {
-        return List.of(Mode.values()).indexOf(mode);
-    }
-
-    private Exit relay(int cap, Output output) {
-        long stdout = 0;
-        long stderr = 0;
-        long pictures = 0;
-        while (true) {
-            Reply reply = channel.receive();
-            if (reply.is(Reply.STDOUT)) {
-                ByteBuffer bytes = reply.bytes(cap - stdout);
-                stdout += bytes.remaining();
-                output.stdout(bytes);
-            } else if (reply.is(Reply.STDERR)) {
-                ByteBuffer bytes = reply.bytes(cap - stderr);
-                stderr += bytes.remaining();
-                output.stderr(bytes);
-            } else if (reply.is(Reply.PICTURES)) {
-                ByteBuffer bytes = reply.bytes(MAX_PICTURE_BYTES - pictures);
-                pictures += bytes.remaining();
-                output.pictures(bytes);
-            } else {
-                reply.expect(Reply.OK);
-                Exit exit = reply.end(new Exit(
-                        reply.choice(Ending.values()),
-                        (int) reply.number(1, 255),
-                        reply.flag(),
-                        reply.choice(Interpreter.values()),
-                        reply.count(),
-                        reply.size(),
-                        reply.size()));
-                if (Math.min(exit.stdoutBytes(), cap) != stdout || Math.min(exit.stderrBytes(), cap) != stderr) {
-                    throw SupervisorException.garbled("byte counts that do not match the output");
-                }
-                return exit;
-            }
-        }
-    }
-
     /** A cancelled run is not left until its own timeout, even if the supervisor has stopped listening. */
     private void cancel(int run, CountDownLatch ended) {
         try {
             channel.tell(patience, new Request(Request.CANCEL).number(run, 4));
-            if (!AwakeClock.await(patience, ended::await)) {
+            if (!AwakeClock.await(runPatience, ended::await)) {
                 close();
             }
         } catch (SupervisorException | InterruptedException e) {

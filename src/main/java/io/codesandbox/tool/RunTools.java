@@ -27,7 +27,7 @@ import org.springframework.stereotype.Component;
 class RunTools implements ToolBean {
     private static final int MAX_ARGUMENT_BYTES = 4096;
     private static final String RESULT =
-            " Returns exit_code, stdout and stderr; a program that prints over {output_size} to either is killed.";
+            " Returns exit_code, stdout and stderr; a program that prints over {output_size} to either is stopped.";
 
     private interface RunRequest {
         @Nullable
@@ -72,7 +72,7 @@ class RunTools implements ToolBean {
 
             @ToolParam(required = false, description = """
                     From create_sandbox. Runs the code as a notebook cell of that session: variables persist, the last \
-                    expression's value is printed, and nothing runs between calls. {failure_policy}""") @Nullable
+                    expression's value is printed, and {between_calls}. {failure_policy}""") @Nullable
             String sessionId,
 
             @ToolParam(required = false, description = ToolDescriptions.TIMEOUT)
@@ -101,7 +101,7 @@ class RunTools implements ToolBean {
     @Tool(
             name = "run_javascript",
             description =
-                    "Runs a .js, .mjs, .cjs, .ts, .mts or .cts file of a JavaScript sandbox with node. Types are stripped, not checked; enums do not work."
+                    "Runs a .js, .mjs, .cjs, .ts, .mts or .cts file of a JavaScript sandbox with node. Types are not checked{enums}."
                             + RESULT + " {failure_policy}")
     RunResult runJavaScript(FileRequest request, ToolCall call) {
         return runFile(Language.JAVASCRIPT, request, call);
@@ -110,7 +110,7 @@ class RunTools implements ToolBean {
     @ToolHints(title = "Run a Python file", destructive = true)
     @Tool(
             name = "run_python",
-            description = "Runs a .py file of a Python sandbox, such as profile 'python-offline'." + RESULT
+            description = "Runs a .py file of a Python sandbox, such as profile '{python_profile}'." + RESULT
                     + " {failure_policy}")
     RunResult runPython(FileRequest request, ToolCall call) {
         return runFile(Language.PYTHON, request, call);
@@ -118,16 +118,16 @@ class RunTools implements ToolBean {
 
     @ToolHints(title = "Run JavaScript code", destructive = true)
     @Tool(name = "run_js_code", description = """
-            Runs JavaScript offline. Without session_id it is a script in a fresh container, so nothing carries over: print \
-            what you want to see. import, require and top-level await all work. It has {javascript}""" + RESULT)
+            Runs JavaScript offline. Without session_id it is a script in a fresh container, so nothing carries over: \
+            {one_shot_output}. import, require and top-level await all work. It has {javascript}""" + RESULT)
     RunResult runJsCode(CodeRequest request, ToolCall call) {
         return runCode(Language.JAVASCRIPT, request, call);
     }
 
     @ToolHints(title = "Run Python code", destructive = true, outputSchema = false)
     @Tool(name = "run_python_code", description = """
-            Runs Python offline. Without session_id it is a script in a fresh container, so nothing carries over: print \
-            what you want to see. matplotlib figures that are shown or left open come back as images. It has {python}""" + RESULT)
+            Runs Python offline. Without session_id it is a script in a fresh container, so nothing carries over: \
+            {one_shot_output}. matplotlib figures that are shown or left open come back as images. It has {python}""" + RESULT)
     RunResult runPythonCode(CodeRequest request, ToolCall call) {
         return runCode(Language.PYTHON, request, call);
     }

@@ -1,5 +1,6 @@
 package io.codesandbox.tool;
 
+import io.codesandbox.mcp.binding.Choices;
 import io.codesandbox.mcp.binding.ToolBean;
 import io.codesandbox.mcp.binding.ToolCall;
 import io.codesandbox.mcp.binding.ToolHints;
@@ -14,7 +15,9 @@ import org.springframework.stereotype.Component;
 @Component
 class SessionTools implements ToolBean {
     record CreateRequest(
-            @ToolParam(required = false, description = "Default 'javascript-offline'. One of: {profiles}") @Nullable
+            @ToolParam(required = false, description = "Default '{default_profile}'. One of: {profiles}")
+            @Choices("{profile_names}")
+            @Nullable
             String profile) {}
 
     record DestroyRequest(

@@ -3,15 +3,19 @@ package io.codesandbox.tool;
 import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.mcp.binding.DescriptionPlaceholders;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.sandbox.run.RunLimits;
+import io.codesandbox.sandbox.run.SessionJobs;
 import io.codesandbox.support.Sizes;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -23,13 +27,14 @@ class ToolDescriptions {
     static final String STDIN = "Text for standard input. Default empty.";
     static final String MAX_OUTPUT =
             "Bytes shown of each stream, as its head and tail: 1 to {max_output}, default {default_output}.";
-    static final String TIMEOUT = "Seconds until the program is killed: 1 to {max_timeout}, default {default_timeout}.";
+    static final String TIMEOUT = "Seconds until it is stopped: 1 to {max_timeout}, default {default_timeout}.";
 
     @Bean
     DescriptionPlaceholders terms(SandboxProperties settings, SandboxProfiles profiles) {
         Map<String, Object> placeholders = new HashMap<>();
         placeholders.put("lifetime", settings.maxLifetime().toSeconds());
         placeholders.put("idle", settings.idleTimeout().toSeconds());
+        placeholders.put("jobs", SessionJobs.MAX_RUNNING);
         placeholders.put("sessions", settings.maxSessions());
         placeholders.put("max_timeout", settings.maxTimeout().toSeconds());
         placeholders.put("default_timeout", settings.timeout(null).toSeconds());
@@ -43,16 +48,53 @@ class ToolDescriptions {
                 "failure_policy",
                 settings.failClosed()
                         ? "A timeout, or a link or special file left in the workspace, destroys the session."
-                        : "After a timeout the files are kept.");
+                        : "After a timeout the variables and files are kept.");
         placeholders.put(
-                "profiles",
-                profiles.forSessions().stream()
-                        .map(profile -> "'" + profile.name() + "' ("
-                                + profile.languages().stream().map(Language::id).collect(Collectors.joining(", "))
-                                + "): " + describe(profile))
-                        .collect(Collectors.joining(" ")));
-        Language.ALL.forEach(language -> placeholders.put(language.id(), describe(profiles.forOneShot(language))));
+                "between_calls", settings.commands() ? "threads go on between calls" : "nothing runs between calls");
+        placeholders.put(
+                "one_shot_output",
+                settings.lenient()
+                        ? "you see what it prints, and its last expression's value"
+                        : "print what you want to see");
+        placeholders.putAll(aboutProfiles(profiles, settings.lenient()));
         return new DescriptionPlaceholders(placeholders);
+    }
+
+    /** The toolbox's contents are long, so they stand once: on run_python_code where that runs in it, else on create_sandbox. */
+    private static Map<String, Object> aboutProfiles(SandboxProfiles profiles, boolean lenient) {
+        SandboxProfile python = profiles.forOneShot(Language.PYTHON);
+        SandboxProfile javascript = profiles.forOneShot(Language.JAVASCRIPT);
+        Predicate<SandboxProfile> describedWithPython = profile -> profile.equals(python) && hasShell(profile);
+        String seePython = "what run_python_code lists.";
+        Stream<String> aliases = lenient ? Language.ALL.stream().map(Language::id) : Stream.empty();
+        return Map.of(
+                "default_profile", profiles.named(null).name(),
+                "profile_names",
+                        Stream.concat(profiles.forSessions().stream().map(SandboxProfile::name), aliases)
+                                .distinct()
+                                .collect(Collectors.joining(" ")),
+                "profiles",
+                        profiles.forSessions().stream()
+                                .map(profile -> "'%s' (%s): %s"
+                                        .formatted(
+                                                profile.name(),
+                                                abilities(profile),
+                                                describedWithPython.test(profile) ? seePython : describe(profile)))
+                                .collect(Collectors.joining(" ")),
+                "python", describe(python),
+                "javascript", describedWithPython.test(javascript) ? seePython : describe(javascript),
+                "python_profile", hasShell(python) ? python.name() : BuiltInImage.PYTHON.profileName(),
+                "enums", hasShell(javascript) ? "" : "; enums do not work");
+    }
+
+    private static boolean hasShell(SandboxProfile profile) {
+        return profile.image() instanceof BuiltInImage image && image.hasShell();
+    }
+
+    private static String abilities(SandboxProfile profile) {
+        Stream<String> shell = hasShell(profile) || profile.languages().isEmpty() ? Stream.of("bash") : Stream.empty();
+        return Stream.concat(profile.languages().stream().map(Language::id), shell)
+                .collect(Collectors.joining(", "));
     }
 
     private static String describe(SandboxProfile profile) {

@@ -55,7 +55,7 @@ public final class WireClient implements AutoCloseable {
         McpConfiguration configuration = new McpConfiguration();
         transport = configuration.stdioTransport(
                 new StdioTransport.Streams(Channels.newInputStream(stdin.source()), new LineCollector()), rig.settings);
-        ServerIdentity identity = configuration.serverIdentity();
+        ServerIdentity identity = configuration.serverIdentity(catalog);
         var server = McpServer.sync(configuration.protocolProvider(transport, catalog, identity))
                 .tools(configuration.toolSpecifications(catalog));
         configuration.serverCustomizer(identity).customize(server);

@@ -19,6 +19,7 @@ import io.codesandbox.supervisor.SupervisorException.Fault;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -162,7 +163,7 @@ class FailurePolicyTest {
     void unprovenCleanUpAlwaysCostsTheSession(boolean failClosed) {
         open(failClosed);
         rig.programs((sandbox, output, running) ->
-                new Supervisor.Exit(Ending.EXITED, 0, false, Supervisor.Interpreter.NONE, 1, 0, 0));
+                new Supervisor.Exit(Ending.EXITED, 0, false, Supervisor.Interpreter.NONE, 1, 0, 0, Set.of(), Set.of()));
         assertRefused(ErrorCode.PROCESS_CLEANUP_FAILED, () -> rig.run(id, call));
         rig.assertRemoved(id, call, "stopped working");
     }
@@ -204,7 +205,8 @@ class FailurePolicyTest {
         open(failClosed);
         rig.programs((sandbox, output, running) -> {
             IntStream.range(0, 50).forEach(i -> sandbox.files().contents.put("made" + i, new byte[0]));
-            return new Supervisor.Exit(Ending.EXITED, 0, true, Supervisor.Interpreter.NONE, 1, 0, 0);
+            return new Supervisor.Exit(
+                    Ending.EXITED, 0, true, Supervisor.Interpreter.NONE, 1, 0, 0, Set.of(), Set.of());
         });
         assertThat(rig.run(id, call).exitCode()).isZero();
         assertRefused(ErrorCode.WORKSPACE_LIMIT_EXCEEDED, () -> rig.write(id, "one-more"));
@@ -223,7 +225,8 @@ class FailurePolicyTest {
             rig.programs((sandbox, output, running) -> {
                 started.countDown();
                 dawdle(programSteps);
-                return new Supervisor.Exit(Ending.EXITED, 0, true, Supervisor.Interpreter.NONE, 1, 0, 0);
+                return new Supervisor.Exit(
+                        Ending.EXITED, 0, true, Supervisor.Interpreter.NONE, 1, 0, 0, Set.of(), Set.of());
             });
             var run = inBackground(() -> rig.run(id, racing));
             waitFor(started);

@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
@@ -26,6 +27,7 @@ public final class FakeSupervisor implements Supervisor {
     final CompletableFuture<Boolean> closed = new CompletableFuture<>();
     public volatile Confinement confinement =
             new Confinement(1, 0, 1, 1, EnumSet.complementOf(EnumSet.of(Confinement.Safeguard.GVISOR)));
+    volatile Jobs jobs = new Jobs(Set.of(), Duration.ofDays(1));
     volatile boolean silent;
     volatile Duration lifetime;
     private final FakeWorkspaceFiles files = new FakeWorkspaceFiles(closed::isDone);
@@ -36,8 +38,8 @@ public final class FakeSupervisor implements Supervisor {
     }
 
     public static Script prints(String text, Ending ending, int code) {
-        return (sandbox, output, call) ->
-                new Exit(ending, code, true, Supervisor.Interpreter.NONE, 1, print(output, text), 0);
+        return (sandbox, output, call) -> new Exit(
+                ending, code, true, Supervisor.Interpreter.NONE, 1, print(output, text), 0, Set.of(), Set.of());
     }
 
     static int print(Output output, String text) {
@@ -72,6 +74,23 @@ public final class FakeSupervisor implements Supervisor {
     public Exit run(Program program, Output output, CallContext call) {
         programs.add(program);
         return script.get().play(this, output, call);
+    }
+
+    @Override
+    public void feed(ByteBuffer bytes) {
+        throw new UnsupportedOperationException("variables are carried only between real interpreters");
+    }
+
+    @Override
+    public JobState checkJob(int slot, Duration wait, boolean stop, int outputCap, Output output, CallContext call) {
+        return new JobState(
+                !stop && jobs.runningSlots().contains(slot), script.get().play(this, output, call));
+    }
+
+    @Override
+    public Jobs jobs() {
+        files.stat(List.of());
+        return jobs;
     }
 
     @Override

@@ -5,6 +5,7 @@ import static io.codesandbox.model.Background.waitFor;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorException;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 
@@ -32,6 +33,14 @@ public final class HeldProgram implements FakeSupervisor.Script {
         }
         Supervisor.Ending how = ending.join();
         return new Supervisor.Exit(
-                how, how == Supervisor.Ending.EXITED ? 0 : 137, true, Supervisor.Interpreter.NONE, 1, printed, 0);
+                how,
+                how == Supervisor.Ending.EXITED ? 0 : 137,
+                true,
+                Supervisor.Interpreter.NONE,
+                1,
+                printed,
+                0,
+                Set.of(),
+                Set.of());
     }
 }

@@ -12,6 +12,7 @@ import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
 import io.codesandbox.supervisor.Supervisor;
 import java.nio.file.Path;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -39,7 +40,15 @@ class OneShotRunnerTest {
         program.awaitStart();
         AtomicInteger turns = new AtomicInteger(1);
         rig.programs((sandbox, output, call) -> new Supervisor.Exit(
-                Supervisor.Ending.EXITED, turns.incrementAndGet(), true, Supervisor.Interpreter.NONE, 1, 0, 0));
+                Supervisor.Ending.EXITED,
+                turns.incrementAndGet(),
+                true,
+                Supervisor.Interpreter.NONE,
+                1,
+                0,
+                0,
+                Set.of(),
+                Set.of()));
         var second = awaitParked(() -> rig.runOnce(new CallContext()));
         var third = awaitParked(() -> rig.runOnce(new CallContext()));
         assertRefused(ErrorCode.SESSION_LIMIT_EXCEEDED, () -> rig.runOnce(new CallContext()));

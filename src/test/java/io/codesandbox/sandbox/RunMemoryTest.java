@@ -17,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -56,7 +57,8 @@ class RunMemoryTest {
                         .put(HexFormat.of().parseHex("ffd8ff"))
                         .clear());
             }
-            return new Supervisor.Exit(Supervisor.Ending.EXITED, 0, true, Supervisor.Interpreter.NONE, 1, 0, 0);
+            return new Supervisor.Exit(
+                    Supervisor.Ending.EXITED, 0, true, Supervisor.Interpreter.NONE, 1, 0, 0, Set.of(), Set.of());
         });
         RunResult run = rig.service.runOnce(
                 Language.PYTHON, "", new RunOptions(SandboxRig.TIMEOUT, "", 1), new CallContext(budget));

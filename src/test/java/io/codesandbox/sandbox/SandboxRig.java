@@ -76,7 +76,14 @@ public final class SandboxRig {
         OneShotRunner oneShots =
                 new OneShotRunner(containers, pool, OneShotSettings.of(settings), limits, files, passed);
         service = new SandboxService(
-                sessions, oneShots, pool, containers, profiles, SessionSettings.of(settings), limits, files);
+                sessions,
+                oneShots,
+                pool,
+                containers,
+                profiles,
+                SessionSettings.of(settings),
+                new SessionRunner(sessions, SessionSettings.of(settings)),
+                files);
         reaper = new Reaper(sessions, pool, wiring.sweep(engine, settings, clock));
     }
 

@@ -28,8 +28,8 @@ class LongListingTest {
         }
         said.writeBytes(new Request(Reply.OK).number(0, 1).encode());
         var from = new ByteArrayInputStream(said.toByteArray());
-        Supervisor supervisor =
-                new SupervisorClient(new Channel(from, OutputStream.nullOutputStream(), from), Background.HANG);
+        Supervisor supervisor = new SupervisorClient(
+                new Channel(from, OutputStream.nullOutputStream(), from), Background.HANG, Supervisor.Policy.STRICT);
 
         WorkspaceFiles.Listing listing = supervisor.files().list(WorkspacePath.orRoot(".", "path"), 20, 100_000);
         assertThat(listing.entries().size()).isEqualTo(4096);

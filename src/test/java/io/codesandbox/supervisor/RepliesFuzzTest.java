@@ -102,7 +102,7 @@ class RepliesFuzzTest {
         Frames heard;
         Supervisor supervisor = null;
         try {
-            supervisor = SupervisorClient.connector(Background.HANG)
+            supervisor = SupervisorClient.connector(Background.HANG, Supervisor.Policy.STRICT)
                     .connect(new ByteArrayInputStream(sent), OutputStream.nullOutputStream(), () -> closed.set(true));
             heard = greeting(supervisor.confinement());
             exchange.run(supervisor, heard);
@@ -253,7 +253,9 @@ class RepliesFuzzTest {
                 List.of(Interpreter.values()).get(random.nextInt(3)),
                 random.nextInt(1000),
                 sizes[0] < CAP ? sizes[0] : sizes[0] + random.nextInt(3),
-                sizes[1]);
+                sizes[1],
+                Set.of(random.nextInt(4)),
+                Set.of(Supervisor.Remark.values()[random.nextInt(2)]));
         Consumer<Frames> replies = frames -> {
             frames.all.addAll(output.all);
             frames.add(exit(made));
@@ -261,7 +263,15 @@ class RepliesFuzzTest {
         check(random, replies, Math.max(sizes[0], sizes[1]) <= CAP, damage, (supervisor, heard) -> {
             Relayed relayed = new Relayed(heard);
             Supervisor.Exit exit = supervisor.run(
-                    new Supervisor.Program(Supervisor.Mode.CELL, List.of("n"), Map.of(), "", "", Background.HANG, CAP),
+                    new Supervisor.Program(
+                            Supervisor.Mode.CELL,
+                            List.of("n"),
+                            Map.of(),
+                            "",
+                            "",
+                            Background.HANG,
+                            CAP,
+                            Supervisor.Placement.inSlot(0)),
                     relayed,
                     new CallContext());
             assertThat(Math.min(exit.stdoutBytes(), CAP)).isEqualTo(relayed.stdout);
@@ -279,7 +289,13 @@ class RepliesFuzzTest {
                 .number(wire(Interpreter.values(), exit.interpreter()), 1)
                 .number(exit.durationMs(), 4)
                 .number(exit.stdoutBytes(), 8)
-                .number(exit.stderrBytes(), 8);
+                .number(exit.stderrBytes(), 8)
+                .number(exit.liveSlots().stream().mapToInt(slot -> 1 << slot).sum(), 1)
+                .number(
+                        exit.remarks().stream()
+                                .mapToInt(one -> 1 << wire(Supervisor.Remark.values(), one))
+                                .sum(),
+                        1);
     }
 
     private static final class Relayed implements Supervisor.Output {

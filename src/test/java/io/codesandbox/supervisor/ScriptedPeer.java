@@ -46,7 +46,7 @@ final class ScriptedPeer {
     }
 
     Supervisor connect(Duration patience) {
-        return SupervisorClient.connector(patience)
+        return SupervisorClient.connector(patience, Supervisor.Policy.STRICT)
                 .connect(Channels.newInputStream(pipe.source()), received, pipe.source());
     }
 

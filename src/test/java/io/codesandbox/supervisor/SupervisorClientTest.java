@@ -28,13 +28,20 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SupervisorClientTest {
-    private static final String HELLO = "01 00000003";
+    private static final String HELLO = "01 00000004";
     private static final String CONFINEMENT = " 0000000020000000 0000000000000000 00000000000003e8 7fffffffffffffff 43";
     private static final String ZERO = " 0000000000000000";
     private static final String TWO = " 0000000000000002";
     private static final WorkspacePath PATH = WorkspacePath.of("a", "path");
     private static final Supervisor.Program PROGRAM = new Supervisor.Program(
-            Supervisor.Mode.CELL, List.of("n"), Map.of("A", "b"), "c", "i", Duration.ofSeconds(1), 4);
+            Supervisor.Mode.CELL,
+            List.of("n"),
+            Map.of("A", "b"),
+            "c",
+            "i",
+            Duration.ofSeconds(1),
+            4,
+            Supervisor.Placement.inSlot(1));
 
     private final List<String> printed = new CopyOnWriteArrayList<>();
     private final Supervisor.Output output = new Supervisor.Output() {
@@ -93,18 +100,20 @@ class SupervisorClientTest {
 
     @Test
     void aRunSendsItsProgramAndRelaysItsOutput() throws IOException {
-        Supervisor.Exit exit = connected("03 6869", "04 6e6f", "05 70", "01 00 03 01 00 00000009" + TWO + TWO)
+        Supervisor.Exit exit = connected(
+                        "03 6869", "04 6e6f", "05 70", "01 00 03 01 00 00000009" + TWO + TWO + " 00 00")
                 .run(PROGRAM, output, new CallContext());
         assertThat(peer.heard())
-                .isEqualTo(ScriptedPeer.framed(HELLO)
-                        + ScriptedPeer.framed("0c 00 69")
-                        + ScriptedPeer.framed("0c 01 63")
-                        + ScriptedPeer.framed(
-                                "0a 00000001 02 000003e8 00000004 00000001 00000001 6e00 00000001 00000003 413d6200"));
+                .isEqualTo(
+                        ScriptedPeer.framed(HELLO + " 00")
+                                + ScriptedPeer.framed("0c 00 69")
+                                + ScriptedPeer.framed("0c 01 63")
+                                + ScriptedPeer.framed(
+                                        "0a 00000001 02 000003e8 00000004 00000001 00000001 6e00 00000001 00000003 413d6200 01 0000000000 0000000000"));
         assertThat(printed).containsExactly("out hi", "err no", "picture p");
         assertThat(exit)
-                .isEqualTo(
-                        new Supervisor.Exit(Supervisor.Ending.EXITED, 3, true, Supervisor.Interpreter.NONE, 9, 2, 2));
+                .isEqualTo(new Supervisor.Exit(
+                        Supervisor.Ending.EXITED, 3, true, Supervisor.Interpreter.NONE, 9, 2, 2, Set.of(), Set.of()));
     }
 
     @Test
@@ -125,7 +134,7 @@ class SupervisorClientTest {
         call.cancel();
         var run = inBackground(() -> supervisor.run(PROGRAM, output, call));
         await().until(() -> peer.heard().endsWith(ScriptedPeer.framed("0b 00000001")));
-        peer.says("01 04 89 01 00 00000000" + ZERO + ZERO);
+        peer.says("01 04 89 01 00 00000000" + ZERO + ZERO + " 00 00");
         assertThat(run.join().ending()).isEqualTo(Supervisor.Ending.CANCELLED);
         assertThat(peer.isDisconnected()).isFalse();
     }
@@ -133,7 +142,7 @@ class SupervisorClientTest {
     @ParameterizedTest(name = "{0}")
     @CsvSource({
         "another version, 00000004 01 00000002",
-        "no report of the limits, 00000004 01 00000003",
+        "no report of the limits, 00000004 01 00000004",
         "short, 00000002 01 0001",
         "overlong, 00000005 01 0000000100",
         "out of turn, 00000004 03 00000001",
@@ -168,12 +177,15 @@ class SupervisorClientTest {
         "stderr past the cap, 04 6162636465",
         "empty output, 03",
         "file data, 02 61",
-        "unknown ending, 01 05 00 01 00 00000000" + ZERO + ZERO,
-        "unknown interpreter, 01 00 00 01 03 00000000" + ZERO + ZERO,
-        "flag that is neither, 01 00 00 02 00 00000000" + ZERO + ZERO,
-        "output counted but not sent, 01 00 00 01 00 00000000" + TWO + ZERO,
-        "output sent but not counted, 04 61; 01 00 00 01 00 00000000" + ZERO + ZERO,
-        "negative count, 01 00 00 01 00 00000000 ffffffffffffffff" + ZERO
+        "a gap in a cell, 06 00" + TWO,
+        "unknown slot, 01 00 00 01 00 00000000" + ZERO + ZERO + " 10 00",
+        "unknown remark, 01 00 00 01 00 00000000" + ZERO + ZERO + " 00 04",
+        "unknown ending, 01 07 00 01 00 00000000" + ZERO + ZERO + " 00 00",
+        "unknown interpreter, 01 00 00 01 03 00000000" + ZERO + ZERO + " 00 00",
+        "flag that is neither, 01 00 00 02 00 00000000" + ZERO + ZERO + " 00 00",
+        "output counted but not sent, 01 00 00 01 00 00000000" + TWO + ZERO + " 00 00",
+        "output sent but not counted, 04 61; 01 00 00 01 00 00000000" + ZERO + ZERO + " 00 00",
+        "negative count, 01 00 00 01 00 00000000 ffffffffffffffff" + ZERO + " 00 00"
     })
     void aGarbledRunIsRefused(String what, String frames) throws IOException {
         Supervisor supervisor = connected(frames.split(";", -1));

@@ -44,6 +44,35 @@ public record Box(Server server, String id, String container) implements AutoClo
                         .toList());
     }
 
+    public JsonNode sh(String command, Object... arguments) {
+        return call("run_command", with("command", command, arguments));
+    }
+
+    /** Starts a background job, and returns its ID. */
+    public String job(String command, Object... arguments) {
+        JsonNode started = sh(command, with("background", true, arguments));
+        assertThat(started.has("job_id")).as("%s", started).isTrue();
+        return started.get("job_id").asString();
+    }
+
+    public JsonNode check(String job, Object... arguments) {
+        return call("check_job", with("job_id", job, arguments));
+    }
+
+    /** Runs a Python cell. */
+    public JsonNode python(String code, Object... arguments) {
+        return call("run_python_code", with("code", code, arguments));
+    }
+
+    /** Runs a JavaScript cell. */
+    public JsonNode node(String code, Object... arguments) {
+        return call("run_js_code", with("code", code, arguments));
+    }
+
+    private static Object[] with(String name, Object value, Object... others) {
+        return Stream.concat(Stream.of(name, value), Arrays.stream(others)).toArray();
+    }
+
     /** Runs CommonJS source in which {@code fs} is defined. */
     public JsonNode js(String source, Object... arguments) {
         return server.payload(startJs(source, arguments));

@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 class ToolListTest {
     @TempDir
@@ -117,5 +118,34 @@ class ToolListTest {
             assertThat(validator.validate(schema, failure).errorMessage()).isNull();
             assertThat(validator.validate(schema, Map.of("ok", "yes")).valid()).isFalse();
         }
+    }
+
+    @Test
+    void onlyCommandsListsAShellAndOffersTheToolbox() throws IOException {
+        Map<String, JsonNode> locked = tools("fail-closed=false");
+        assertThat(locked).doesNotContainKeys("run_command", "check_job");
+        assertThat(locked.toString()).doesNotContain("toolbox");
+        assertThat(tools("commands=true")).containsKeys("run_command", "check_job");
+    }
+
+    @Test
+    void theAgentsListIsShortAndSaysWhatIsInstalledOnce() throws IOException {
+        Map<String, JsonNode> tools = tools(
+                "commands=true",
+                "lenient=true",
+                "fail-closed=false",
+                "default-profile=toolbox-offline",
+                "import-dir=" + folder,
+                "export-dir=" + folder);
+        tools.values().forEach(tool -> ((ObjectNode) tool).remove("outputSchema"));
+
+        assertThat(JsonMapper.shared().writeValueAsString(tools.values()))
+                .hasSizeLessThan(18_000)
+                .containsOnlyOnce("pdfplumber");
+        assertThat(tools.get("create_sandbox")
+                        .at("/inputSchema/properties/profile/enum")
+                        .valueStream())
+                .extracting(JsonNode::asString)
+                .containsExactly("javascript-offline", "python-offline", "toolbox-offline", "javascript", "python");
     }
 }

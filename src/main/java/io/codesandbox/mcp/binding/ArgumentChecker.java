@@ -26,7 +26,8 @@ final class ArgumentChecker {
         switch (schema.path("type").asString()) {
             case "object" -> {
                 require(value.isObject(), field.isEmpty() ? "arguments" : field, "must be an object");
-                return checkFields(value, schema, field);
+                JsonNode entries = schema.path("additionalProperties");
+                return entries.isObject() ? checkEntries(value, entries, field) : checkFields(value, schema, field);
             }
             case "array" -> {
                 long min = schema.path("minItems").asLong();
@@ -69,6 +70,15 @@ final class ArgumentChecker {
                 .codePoints()
                 .noneMatch(c -> c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE);
         require(whole, field, "must be valid Unicode, but holds half of a surrogate pair");
+    }
+
+    /** An object whose names are the client's own. */
+    private static JsonNode checkEntries(JsonNode value, JsonNode entrySchema, String field) {
+        value.forEachEntry((name, entry) -> {
+            checkString(Json.RECORDS.getNodeFactory().stringNode(name), entrySchema, "Each name in " + field);
+            check(entry, entrySchema, "Each value in " + field);
+        });
+        return value;
     }
 
     private static JsonNode checkFields(JsonNode value, JsonNode schema, String owner) {

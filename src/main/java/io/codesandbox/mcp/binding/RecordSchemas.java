@@ -10,6 +10,7 @@ import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.springframework.ai.tool.annotation.ToolParam;
 import org.springframework.util.ReflectionUtils;
 import tools.jackson.databind.node.ObjectNode;
@@ -24,6 +25,27 @@ final class RecordSchemas {
 
     ObjectNode input(Class<?> request) {
         return of(request, true);
+    }
+
+    /** The input schema as the tool list shows it, with each field's {@link Choices}. */
+    ObjectNode listedInput(Class<?> request) {
+        ObjectNode schema = input(request);
+        for (RecordComponent field : request.getRecordComponents()) {
+            Choices choices = field.getAnnotation(Choices.class);
+            if (choices != null) {
+                schema.withObjectProperty("properties")
+                        .withObjectProperty(nameOf(field))
+                        .set(
+                                "enum",
+                                Json.RECORDS.valueToTree(
+                                        placeholders.fill(choices.value()).split(" ", -1)));
+            }
+        }
+        return schema;
+    }
+
+    private static String nameOf(RecordComponent field) {
+        return field.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
     }
 
     /** Only "ok" is required, because clients check failures against this too. */
@@ -41,6 +63,9 @@ final class RecordSchemas {
         ObjectNode schema = Json.RECORDS.createObjectNode();
         if (type instanceof ParameterizedType list && list.getRawType().equals(List.class)) {
             return schema.put("type", "array").set("items", of(list.getActualTypeArguments()[0], input));
+        }
+        if (type instanceof ParameterizedType map && map.getRawType().equals(Map.class)) {
+            return schema.put("type", "object").set("additionalProperties", of(map.getActualTypeArguments()[1], input));
         }
         Class<?> raw = (Class<?>) type;
         if (raw.isRecord()) {
@@ -64,7 +89,7 @@ final class RecordSchemas {
     }
 
     private void addField(ObjectNode owner, RecordComponent field, boolean input) {
-        String name = field.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
+        String name = nameOf(field);
         ObjectNode schema = of(field.getGenericType(), input);
         owner.withObjectProperty("properties").set(name, schema);
         if (!input) {

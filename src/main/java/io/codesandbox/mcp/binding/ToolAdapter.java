@@ -49,7 +49,8 @@ public final class ToolAdapter {
         RecordSchemas schemas = new RecordSchemas(placeholders);
         this.inputSchema = schemas.input(method.getParameterTypes()[0]);
         Tool tool = requireNonNull(method.getAnnotation(Tool.class));
-        var builder = McpSchema.Tool.builder(tool.name(), Json.WIRE.convertValue(inputSchema, MAP))
+        var builder = McpSchema.Tool.builder(
+                        tool.name(), Json.WIRE.convertValue(schemas.listedInput(method.getParameterTypes()[0]), MAP))
                 .title(hints.title())
                 .description(placeholders.fill(tool.description()))
                 .annotations(McpSchema.ToolAnnotations.builder()

@@ -32,8 +32,13 @@ public class SparePool {
     private static final Duration MARGIN = Duration.ofSeconds(60);
 
     /** What a sandbox is for. Sessions and one-shot runs share no spares, since only the latter may see the passed variables. */
-    public record Use(@Nullable Language oneShotLanguage) {
-        public static final Use SESSION = new Use(null);
+    public record Use(boolean oneShot, @Nullable Language oneShotLanguage) {
+        public static final Use SESSION = new Use(false, null);
+        public static final Use COMMAND = new Use(true, null);
+
+        public static Use snippet(Language language) {
+            return new Use(true, language);
+        }
     }
 
     /** Gets a spare ready while it waits. */
@@ -80,7 +85,8 @@ public class SparePool {
             SandboxProfile profile = profiles.named(name);
             want(new Kind(profile, Use.SESSION));
             if (profile.image() instanceof BuiltInImage image && name.equals(image.profileName())) {
-                image.languages().forEach(language -> want(new Kind(profiles.forOneShot(language), new Use(language))));
+                image.languages()
+                        .forEach(language -> want(new Kind(profiles.forOneShot(language), Use.snippet(language))));
             }
         }
     }
@@ -188,8 +194,7 @@ public class SparePool {
      * same time, and is brought forward when the spare is taken.
      */
     private Spare prepare(Kind kind) {
-        boolean oneShot = !kind.use().equals(Use.SESSION);
-        Duration longestUse = oneShot ? settings.longestOneShot() : settings.longestSession();
+        Duration longestUse = kind.use().oneShot() ? settings.longestOneShot() : settings.longestSession();
         Sandbox sandbox = containers.start(
                 kind.profile(), settings.idleTimeout().plus(MARGIN).plus(longestUse));
         try {

@@ -11,6 +11,7 @@ import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.support.Sizes;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,8 @@ public record Invocation(
         @Nullable Language language,
         List<String> argv,
         Map<String, String> environment,
-        String code) {
+        String code,
+        Supervisor.Placement placement) {
     /** In a smaller sandbox, libraries that the code may not want would take too much of the memory. */
     private static final long PRELOAD_MEMORY = 512L * Sizes.MIB;
 
@@ -39,7 +41,8 @@ public record Invocation(
                 language,
                 argv(language.fileCommand(), entrypoint.value(), arguments),
                 sandbox.environment(),
-                "");
+                "",
+                slotOf(language));
     }
 
     public static Invocation snippet(Sandbox sandbox, Language language, Map<String, String> passed) {
@@ -49,7 +52,12 @@ public record Invocation(
         snippet.searchPaths()
                 .forEach((name, folder) -> environment.merge(name, folder, (others, first) -> first + ":" + others));
         return new Invocation(
-                Supervisor.Mode.SNIPPET, language, argv(snippet.command(), snippet.file(), List.of()), environment, "");
+                Supervisor.Mode.SNIPPET,
+                language,
+                argv(snippet.command(), snippet.file(), List.of()),
+                environment,
+                "",
+                slotOf(language));
     }
 
     public static Invocation cell(Sandbox sandbox, Language language, String code) {
@@ -58,7 +66,49 @@ public record Invocation(
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST, language.id() + " has no cells. Leave session_id out, or run a file.");
         }
-        return new Invocation(Supervisor.Mode.CELL, language, command, sandbox.environment(), code);
+        return new Invocation(Supervisor.Mode.CELL, language, command, sandbox.environment(), code, slotOf(language));
+    }
+
+    /** The server's own code for a language's live interpreter. It leaves no trace among the cells. */
+    static Invocation service(Sandbox sandbox, Language language, String code) {
+        return cell(sandbox, language, code).as(Supervisor.Mode.SERVICE, slotOf(language));
+    }
+
+    /** {@code passed}: the operator's variables, which only a one-shot run gets. */
+    public static Invocation command(Sandbox sandbox, ShellCommand command, Map<String, String> passed) {
+        Map<String, String> environment = new LinkedHashMap<>(sandbox.environment());
+        environment.putAll(passed);
+        environment.putAll(command.variables());
+        return new Invocation(
+                Supervisor.Mode.COMMAND,
+                null,
+                List.of("bash", "-c", "--", command.text()),
+                environment,
+                "",
+                new Supervisor.Placement(
+                        0, command.folder().value(), sandbox.environment().getOrDefault("PATH", "")));
+    }
+
+    /** This command, in the background. */
+    Invocation asJob(int slot) {
+        return as(Supervisor.Mode.JOB, new Supervisor.Placement(slot, placement.folder(), placement.searchPath()));
+    }
+
+    private Invocation as(Supervisor.Mode otherMode, Supervisor.Placement otherPlacement) {
+        return new Invocation(otherMode, language, argv, environment, code, otherPlacement);
+    }
+
+    Supervisor.Program program(String stdin, Duration timeout, int outputCap) {
+        return new Supervisor.Program(mode, argv, environment, code, stdin, timeout, outputCap, placement);
+    }
+
+    /** Whether it runs in that language's live interpreter. */
+    boolean keepsVariablesIn(Language candidate) {
+        return (mode == Supervisor.Mode.CELL || mode == Supervisor.Mode.SERVICE) && candidate.equals(language);
+    }
+
+    private static Supervisor.Placement slotOf(Language language) {
+        return Supervisor.Placement.inSlot(CellVariables.slot(language));
     }
 
     /** Starts this command's interpreter ahead of time, and leaves it waiting. */
@@ -69,7 +119,7 @@ public record Invocation(
                 : List.of();
         Map<String, String> variables = new LinkedHashMap<>(environment);
         variables.put("SANDBOX_PRELOAD", String.join(" ", preloads));
-        return new Invocation(Supervisor.Mode.PREPARE, language, argv, variables, "");
+        return new Invocation(Supervisor.Mode.PREPARE, language, argv, variables, "", placement);
     }
 
     private static List<String> argv(List<String> command, String file, List<String> arguments) {

@@ -1,6 +1,5 @@
 package io.codesandbox.sandbox.run;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.model.CallContext;
@@ -20,6 +19,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,16 +31,10 @@ public final class Run implements Supervisor.Output {
     private static final Logger log = LoggerFactory.getLogger(Run.class);
     private static final int TIMEOUT_EXIT_CODE = 124;
     private static final int KILLED_EXIT_CODE = 137;
+    private static final int NOT_STARTED_EXIT_CODE = 126;
 
     /** How much of a failed run's stderr is searched for the cause. */
     private static final int ERROR_TEXT_BYTES = 32 * Sizes.KIB;
-
-    /** What has become of the variables of a session's cells. */
-    public enum Variables {
-        NONE,
-        LIVE,
-        LOST_UNTOLD
-    }
 
     private final Sandbox sandbox;
     private final Invocation command;
@@ -52,7 +46,7 @@ public final class Run implements Supervisor.Output {
     private final CapturedOutput stderr;
     private final ByteArrayOutputStream pictures = new ByteArrayOutputStream();
     private @Nullable Exit exit;
-    private boolean stateLost;
+    private Set<Language> lostVariables = Set.of();
     private boolean picturesDropped;
 
     public Run(Sandbox sandbox, Invocation command, RunOptions options, int outputCap, CallContext call) {
@@ -75,29 +69,33 @@ public final class Run implements Supervisor.Output {
      *
      * @param before the session's variables before this run
      */
-    public Exit execute(Duration timeout, Variables before) {
-        var program = new Supervisor.Program(
-                command.mode(), command.argv(), command.environment(), command.code(), options.stdin(), timeout, cap);
-        Exit ended = sandbox.supervisor().run(program, this, call);
+    public Exit execute(Duration timeout, CellVariables before) {
+        Exit ended = sandbox.supervisor().run(command.program(options.stdin(), timeout, cap), this, call);
         exit = ended;
         log.debug("The program ended as {} with code {} after {} ms", ended.ending(), ended.code(), ended.durationMs());
-        stateLost = switch (before) {
-            case NONE -> command.mode() == Mode.CELL && ended.interpreter() == Interpreter.NONE;
-            case LIVE -> ended.interpreter() != Interpreter.SAME;
-            case LOST_UNTOLD -> true;
-        };
+        lostVariables = before.lostAfter(command, ended);
         if (!ended.clean()) {
             throw new SupervisorException(SupervisorException.Fault.SILENT, "processes outlived the run", null);
+        }
+        if (ended.ending() == Supervisor.Ending.NO_PROGRAM) {
+            throw ShellCommand.noShell(sandbox.profile());
         }
         return ended;
     }
 
-    /** The session's variables after this run. {@code told}: the client gets its result. */
-    public Variables variables(boolean told) {
-        if (stateLost && !told) {
-            return Variables.LOST_UNTOLD;
-        }
-        return requireNonNull(exit).interpreter() == Interpreter.NONE ? Variables.NONE : Variables.LIVE;
+    /** For a job's output, which comes from a check and not from {@link #execute}. */
+    RunResult resultOfJob(Exit state) {
+        exit = new Exit(
+                state.ending(),
+                state.code(),
+                true,
+                Interpreter.NONE,
+                0,
+                stdout.size(),
+                stderr.size(),
+                Set.of(),
+                state.remarks());
+        return result(false);
     }
 
     public boolean endedCleanly() {
@@ -112,6 +110,11 @@ public final class Run implements Supervisor.Output {
     @Override
     public void stderr(ByteBuffer bytes) {
         call.progress(stderr.add(bytes));
+    }
+
+    @Override
+    public void gap(boolean inStderr, long bytes) {
+        (inStderr ? stderr : stdout).skip(bytes);
     }
 
     @Override
@@ -137,7 +140,9 @@ public final class Run implements Supervisor.Output {
                         Interpreter.NONE,
                         (System.nanoTime() - started) / 1_000_000,
                         stdout.size(),
-                        stderr.size()));
+                        stderr.size(),
+                        Set.of(),
+                        Set.of()));
         String errorText = end.code() == 0 ? "" : stderr.shown(ERROR_TEXT_BYTES, false);
         TerminationReason reason = expired ? TerminationReason.SESSION_EXPIRED : reason(end, errorText);
         boolean timedOut = reason == TerminationReason.TIMEOUT;
@@ -145,9 +150,11 @@ public final class Run implements Supervisor.Output {
         int omitted = Math.max(figures.omitted(), picturesDropped ? 1 : 0);
         int budget = options.shownBytes();
         return new RunResult(
-                timedOut ? TIMEOUT_EXIT_CODE : end.code(),
-                stdout.shown(budget, end.stdoutBytes() > cap),
-                stderr.shown(budget, end.stderrBytes() > cap),
+                timedOut
+                        ? TIMEOUT_EXIT_CODE
+                        : end.ending() == Supervisor.Ending.PROCESS_LIMIT ? NOT_STARTED_EXIT_CODE : end.code(),
+                stdout.shown(budget, end.stdoutBytes() > stdout.size()),
+                stderr.shown(budget, end.stderrBytes() > stderr.size()),
                 timedOut,
                 end.stdoutBytes() > budget,
                 end.stderrBytes() > budget,
@@ -155,10 +162,10 @@ public final class Run implements Supervisor.Output {
                 end.stderrBytes(),
                 end.durationMs(),
                 reason,
-                stateLost ? true : null,
+                lostVariables.isEmpty() ? null : true,
                 omitted > 0 ? omitted : null,
                 null,
-                hint(reason, errorText, figures),
+                hint(end, reason, errorText, figures),
                 figures.pictures());
     }
 
@@ -169,6 +176,7 @@ public final class Run implements Supervisor.Output {
             case TIMEOUT -> TerminationReason.TIMEOUT;
             case OUTPUT_LIMIT -> TerminationReason.OUTPUT_LIMIT_EXCEEDED;
             case OUT_OF_MEMORY -> TerminationReason.OUT_OF_MEMORY;
+            case PROCESS_LIMIT, NO_PROGRAM -> null;
             case EXITED, CANCELLED ->
                 died && complains(Language.ErrorPatterns::outOfMemory, errorText)
                         ? TerminationReason.OUT_OF_MEMORY
@@ -176,12 +184,10 @@ public final class Run implements Supervisor.Output {
         };
     }
 
-    private @Nullable String hint(@Nullable TerminationReason reason, String errorText, Figures figures) {
+    private @Nullable String hint(Exit end, @Nullable TerminationReason reason, String errorText, Figures figures) {
         SandboxProfile profile = sandbox.profile();
-        List<String> hints = new ArrayList<>();
-        if (stateLost) {
-            hints.add("The interpreter ended, so the variables of earlier cells are lost.");
-        }
+        List<String> hints =
+                new ArrayList<>(SurvivalHints.ofRun(profile, command.mode(), end, lostVariables, errorText));
         if (reason == TerminationReason.OUT_OF_MEMORY) {
             hints.add("The sandbox has " + Sizes.words(profile.resources().memoryBytes())
                     + " of memory, and its files count against it.");

@@ -25,7 +25,7 @@ public final class SpareWarmer implements SparePool.Warmer {
         Language oneShot = use.oneShotLanguage();
         if (oneShot != null) {
             prepare(sandbox, Invocation.snippet(sandbox, oneShot, passed.values()));
-        } else {
+        } else if (!use.oneShot()) {
             sandbox.profile().languages().stream()
                     .filter(language -> language.cellCommand() != null)
                     .forEach(language -> prepare(sandbox, Invocation.cell(sandbox, language, "")));
@@ -34,6 +34,6 @@ public final class SpareWarmer implements SparePool.Warmer {
 
     private void prepare(Sandbox sandbox, Invocation command) {
         new Run(sandbox, command.preparation(sandbox.profile()), OPTIONS, limits.outputCap(), new CallContext())
-                .execute(OPTIONS.timeout(), Run.Variables.NONE);
+                .execute(OPTIONS.timeout(), CellVariables.NONE);
     }
 }

@@ -1,0 +1,116 @@
+/*
+ * Tells whose a process is. Parents, groups and sessions all change when a program becomes a daemon, but a hard
+ * resource limit is inherited through all of that. So each interpreter and job starts with its own limit on message
+ * queues, a few bytes under the supervisor's, and that number marks its descendants.
+ *
+ * This is bookkeeping, not a boundary. A process can lower the limit, and so join another family or be in none. It is
+ * then killed or stopped with those, and still ends with the sandbox.
+ */
+#include "programs.h"
+
+#include <dirent.h>
+#include <sys/resource.h>
+
+enum {
+    USUAL_QUEUE_BYTES = 819200,
+    /* Helpers such as git's maintenance and Python's resource tracker end by themselves, just after their program. */
+    STRAGGLER_GRACE_MS = 250,
+};
+
+static rlim_t unmarked(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_MSGQUEUE, &limit)) die("reading a limit");
+    return limit.rlim_max < USUAL_QUEUE_BYTES ? limit.rlim_max : USUAL_QUEUE_BYTES;
+}
+
+bool family_found(int index) {
+    rlim_t mark = unmarked() - (rlim_t)index;
+    return index == PROGRAM || (unmarked() >= CHILD_COUNT && !setrlimit(RLIMIT_MSGQUEUE, &(struct rlimit){mark, mark}));
+}
+
+/* PROGRAM for a process with no mark. */
+int family_of(pid_t pid) {
+    struct rlimit limit;
+    if (prlimit(pid, RLIMIT_MSGQUEUE, NULL, &limit)) return PROGRAM;
+    rlim_t index = unmarked() - limit.rlim_max;
+    return limit.rlim_max < unmarked() && index < CHILD_COUNT ? (int)index : PROGRAM;
+}
+
+void list_processes(struct processes *list) {
+    DIR *processes = opendir("/proc");
+    if (!processes) die("listing processes");
+    list->count = 0;
+    for (struct dirent *entry; list->count < MAX_PROCESSES && (entry = readdir(processes));) {
+        pid_t pid = atoi(entry->d_name);
+        if (pid > 1) list->pids[list->count++] = pid;
+    }
+    closedir(processes);
+}
+
+/* What follows the name in a stat file: the state, the parent and so on. NULL for a process that is gone. */
+static const char *stat_fields(int folder, const char *entry, char text[static 256]) {
+    char path[300];
+    snprintf(path, sizeof path, "%s/stat", entry);
+    const char *name_end = read_small_file(folder, path, text, 256) ? strrchr(text, ')') : NULL;
+    return name_end && name_end[1] && name_end[2] ? name_end + 2 : NULL;
+}
+
+/* Whether each thread that the process still has is dead or in the given state, a letter as in ps. */
+bool all_threads_are(pid_t pid, char state) {
+    char path[32], text[256];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *tasks = opendir(path);
+    if (!tasks) return errno == ENOENT || errno == ESRCH;
+    bool all = true;
+    for (struct dirent *entry; all && (entry = readdir(tasks));) {
+        const char *fields = entry->d_name[0] == '.' ? NULL : stat_fields(dirfd(tasks), entry->d_name, text);
+        all = !fields || *fields == state || *fields == 'Z';
+    }
+    closedir(tasks);
+    return all;
+}
+
+pid_t parent_of(pid_t pid) {
+    char path[32], text[256];
+    snprintf(path, sizeof path, "/proc/%d", pid);
+    const char *fields = stat_fields(AT_FDCWD, path, text);
+    return fields ? atoi(fields + 1) : 0;
+}
+
+static bool is_among(pid_t pid, const struct processes *list) {
+    for (size_t i = 0; list && i < list->count; i++) {
+        if (list->pids[i] == pid) return true;
+    }
+    return false;
+}
+
+/* Signals the child, and those of its family that are not excepted. */
+void family_signal(int index, int number, const struct processes *except) {
+    static struct processes all;
+    list_processes(&all);
+    pid_t founder = children[index].running ? children[index].pid : 0;
+    if (founder) kill(founder, number);
+    for (size_t i = 0; i < all.count; i++) {
+        pid_t pid = all.pids[i];
+        if (pid != founder && family_of(pid) == index && !is_among(pid, except)) kill(pid, number);
+    }
+}
+
+static bool has_living_member(int index) {
+    static struct processes all;
+    if (!reap()) return false;
+    list_processes(&all);
+    for (size_t i = 0; i < all.count; i++) {
+        if (family_of(all.pids[i]) == index && !all_threads_are(all.pids[i], 'Z')) return true;
+    }
+    return false;
+}
+
+/* For a child that has ended. Waits a moment for the rest of its family to follow. */
+bool family_outlives_its_founder(int index) {
+    int64_t deadline = now_ms() + STRAGGLER_GRACE_MS;
+    while (has_living_member(index)) {
+        if (!await_events(&(struct pollfd){.fd = child_signals(), .events = POLLIN}, 1, deadline)) return true;
+    }
+    return false;
+}

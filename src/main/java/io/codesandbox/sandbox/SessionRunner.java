@@ -1,0 +1,115 @@
+package io.codesandbox.sandbox;
+
+import io.codesandbox.model.CallContext;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.RunResult;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SessionId;
+import io.codesandbox.model.TerminationReason;
+import io.codesandbox.sandbox.container.SupervisorFailures;
+import io.codesandbox.sandbox.run.Invocation;
+import io.codesandbox.sandbox.run.Run;
+import io.codesandbox.sandbox.run.RunOptions;
+import io.codesandbox.sandbox.run.SurvivalHints;
+import io.codesandbox.supervisor.Supervisor;
+import io.codesandbox.supervisor.SupervisorException;
+import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Gives a call its turn on a session, and decides when the session must go: docs/tools.md has the table. */
+@Component
+class SessionRunner {
+    private final Sessions sessions;
+    private final SessionSettings settings;
+
+    SessionRunner(Sessions sessions, SessionSettings settings) {
+        this.sessions = sessions;
+        this.settings = settings;
+    }
+
+    <T> T use(SessionId id, CallContext call, Function<Session, T> work) {
+        Session session = sessions.find(id);
+        sessions.expireIfDue(session, call);
+        session.enter();
+        try {
+            call.throwIfCancelled();
+            return work.apply(session);
+        } catch (SupervisorException e) {
+            throw lost(session, e, null, call);
+        } catch (SandboxException e) {
+            throw e;
+        } catch (RuntimeException | OutOfMemoryError e) {
+            sessions.end(session, SessionEnd.BROKEN, call); // the stream may have been left in mid-request
+            throw e;
+        } finally {
+            session.leave();
+        }
+    }
+
+    RunResult run(Session session, Invocation command, RunOptions options, CallContext call) {
+        call.reserveMemory(Run.heapBytes(command.code(), options));
+        Duration allowed = session.within(options.timeout());
+        boolean cutShort = allowed.compareTo(options.timeout()) < 0;
+        Run run = new Run(session.sandbox(), command, options, settings.outputCap(), call);
+        try {
+            Supervisor.Exit exit = run.execute(allowed, session.variables());
+            session.setVariables(session.variables().after(command, exit, call.settle()));
+            return conclude(session, run.result(cutShort && exit.ending() == Supervisor.Ending.TIMEOUT), call);
+        } catch (SupervisorException e) {
+            SandboxException failure = lost(session, e, run, call);
+            if (failure.code() == ErrorCode.SESSION_EXPIRED) {
+                return run.result(true);
+            }
+            throw failure;
+        }
+    }
+
+    private RunResult conclude(Session session, RunResult result, CallContext call) {
+        boolean cancelled = !call.settle();
+        if (result.terminationReason() == TerminationReason.SESSION_EXPIRED) {
+            remove(session, SessionEnd.LIFETIME, result, call);
+        } else if (settings.failClosed() && (cancelled || result.timedOut())) {
+            remove(session, cancelled ? SessionEnd.CANCELLED : SessionEnd.TIMED_OUT, result, call);
+        } else if (session.workspace().rescanFindsUnsafeFiles() && settings.failClosed()) {
+            remove(session, SessionEnd.UNSAFE_FILE, result, call);
+            throw new SandboxException(
+                            ErrorCode.UNSAFE_FILE_TYPE,
+                            "The program left a symlink, hard link or special file in the workspace, so the session was removed. Make such files in /tmp.")
+                    .beside(result);
+        }
+        if (cancelled) {
+            throw CallContext.cancellation().beside(result);
+        }
+        return result.timedOut() ? withTimeoutHint(result) : result;
+    }
+
+    private RunResult withTimeoutHint(RunResult result) {
+        if (settings.failClosed()) {
+            return result.withHint(SurvivalHints.SESSION_REMOVED);
+        }
+        return settings.commands() ? result.withHint(SurvivalHints.COULD_BE_A_JOB) : result;
+    }
+
+    /** The stream broke: because the session was ended or ran out meanwhile, or because something is wrong. */
+    private SandboxException lost(Session session, SupervisorException cause, @Nullable Run run, CallContext call) {
+        RunResult output = run == null ? null : run.result(false);
+        SessionEnd earlier = session.ending();
+        if (earlier != null) {
+            return earlier.refusal().beside(output);
+        }
+        boolean expired = session.remainingLifetime().toMillis() <= 0;
+        remove(session, expired ? SessionEnd.LIFETIME : SessionEnd.BROKEN, output, call);
+        return (expired
+                        ? SessionEnd.LIFETIME.refusal()
+                        : SupervisorFailures.explain(cause, run != null && !run.endedCleanly()))
+                .beside(output);
+    }
+
+    void remove(Session session, SessionEnd reason, @Nullable RunResult output, CallContext call) {
+        if (!sessions.end(session, reason, call)) {
+            throw SupervisorFailures.removalFailed().beside(output);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package io.codesandbox.sandbox.run;
+
+import io.codesandbox.model.Language;
+import io.codesandbox.supervisor.Supervisor;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * What has become of the variables of a session's cells, in each language.
+ *
+ * @param live the languages whose interpreter holds some
+ * @param lostUntold those whose variables were lost in a call that got no reply, so that the next result must say so
+ */
+public record CellVariables(Set<Language> live, Set<Language> lostUntold) {
+    public static final CellVariables NONE = new CellVariables(Set.of(), Set.of());
+
+    /** The supervisor's slot for that language's interpreter. */
+    static int slot(Language language) {
+        return Language.ALL.indexOf(language);
+    }
+
+    /** The languages whose variables are gone after that run, and that the client has not been told of. */
+    Set<Language> lostAfter(Invocation command, Supervisor.Exit exit) {
+        return matching(language -> {
+            boolean alive = exit.liveSlots().contains(slot(language));
+            boolean own = command.keepsVariablesIn(language);
+            boolean replaced = own && exit.interpreter() != Supervisor.Interpreter.SAME;
+            boolean firstCellDied = own && !alive && exit.ending() != Supervisor.Ending.PROCESS_LIMIT;
+            return lostUntold.contains(language) || (live.contains(language) ? !alive || replaced : firstCellDied);
+        });
+    }
+
+    /** {@code told}: the client gets the run's result. */
+    public CellVariables after(Invocation command, Supervisor.Exit exit, boolean told) {
+        return new CellVariables(
+                matching(language -> exit.liveSlots().contains(slot(language))
+                        && (live.contains(language) || command.keepsVariablesIn(language))),
+                told ? Set.of() : lostAfter(command, exit));
+    }
+
+    private static Set<Language> matching(Predicate<Language> test) {
+        return Language.ALL.stream().filter(test).collect(Collectors.toUnmodifiableSet());
+    }
+}

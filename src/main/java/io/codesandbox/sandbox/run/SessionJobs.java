@@ -1,0 +1,163 @@
+package io.codesandbox.sandbox.run;
+
+import io.codesandbox.model.CallContext;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.JobReport;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.sandbox.container.Sandbox;
+import io.codesandbox.supervisor.Supervisor;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One session's background jobs. Their output waits in the sandbox until it is asked for. For one caller at a time. */
+public final class SessionJobs {
+    public static final int MAX_RUNNING = 8;
+    private static final int MAX_REMEMBERED = 256;
+    private static final RunOptions UNREAD = new RunOptions(Duration.ZERO, "", 1);
+
+    /** {@code hint}: present when the job cannot do what is usual. */
+    public record Started(String jobId, @Nullable String hint) {}
+
+    private record Job(Invocation command, WholeCharacters stdout, WholeCharacters stderr) {
+        int slot() {
+            return command.placement().slot();
+        }
+    }
+
+    private final Sandbox sandbox;
+    private final int outputCap;
+    /** Those that hold a slot, oldest first: they are running, or their end has not been reported. */
+    private final Map<String, Job> open = new LinkedHashMap<>();
+
+    private final Map<String, JobReport> ended = new LinkedHashMap<>();
+    private int count;
+
+    public SessionJobs(Sandbox sandbox, int outputCap) {
+        this.sandbox = sandbox;
+        this.outputCap = outputCap;
+    }
+
+    public Started start(ShellCommand shellCommand, String stdin, CallContext call) {
+        Invocation command = Invocation.command(sandbox, shellCommand, Map.of()).asJob(freeSlot());
+        Run run = new Run(sandbox, command, new RunOptions(Duration.ZERO, stdin, 1), outputCap, call);
+        Supervisor.Exit exit = run.execute(Duration.ZERO, CellVariables.NONE);
+        if (exit.ending() == Supervisor.Ending.PROCESS_LIMIT) {
+            throw new SandboxException(ErrorCode.SESSION_LIMIT_EXCEEDED, SurvivalHints.processLimit(sandbox.profile()));
+        }
+        String id = "job-" + ++count;
+        open.put(id, new Job(command, new WholeCharacters(), new WholeCharacters()));
+        if (!call.settle()) {
+            check(id, true, UNREAD, new CallContext()); // nobody will learn its ID
+            throw CallContext.cancellation();
+        }
+        return new Started(
+                id, exit.remarks().contains(Supervisor.Remark.NO_LOCALHOST) ? SurvivalHints.NO_LOCALHOST : null);
+    }
+
+    private int freeSlot() {
+        Set<Integer> running =
+                open.isEmpty() ? Set.of() : sandbox.supervisor().jobs().runningSlots();
+        if (running.size() >= MAX_RUNNING) {
+            throw new SandboxException(
+                    ErrorCode.SESSION_LIMIT_EXCEEDED,
+                    "At most %d jobs can run in a session. Wait for one, or stop it, with check_job: %s."
+                            .formatted(MAX_RUNNING, String.join(", ", ids(job -> running.contains(job.slot())))));
+        }
+        if (open.size() == Supervisor.JOB_SLOTS) {
+            String oldest = ids(job -> !running.contains(job.slot())).get(0);
+            ended.put(
+                    oldest,
+                    check(oldest, true, UNREAD, new CallContext())
+                            .withoutOutput("Its output was dropped, because " + Supervisor.JOB_SLOTS
+                                    + " jobs were waiting to be checked."));
+        }
+        return IntStream.range(0, Supervisor.JOB_SLOTS)
+                .filter(slot -> ids(job -> job.slot() == slot).isEmpty())
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private List<String> ids(Predicate<Job> test) {
+        return open.entrySet().stream()
+                .filter(entry -> test.test(entry.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** The options' timeout is how long to wait for the job's end. */
+    public JobReport check(String id, boolean stop, RunOptions options, CallContext call) {
+        Job job = open.get(id);
+        if (job == null) {
+            return Optional.ofNullable(ended.get(id)).orElseThrow(this::unknown);
+        }
+        Run output = new Run(sandbox, job.command(), options, outputCap, call);
+        Supervisor.JobState state = sandbox.supervisor()
+                .checkJob(job.slot(), options.timeout(), stop, outputCap, inWholeCharacters(job, output), call);
+        if (state.exit().ending() == Supervisor.Ending.CANCELLED) {
+            throw CallContext.cancellation();
+        }
+        if (state.running()) {
+            return JobReport.of(true, output.resultOfJob(state.exit()));
+        }
+        output.stdout(job.stdout().release());
+        output.stderr(job.stderr().release());
+        JobReport report = JobReport.of(false, output.resultOfJob(state.exit()));
+        open.remove(id);
+        ended.put(id, report.withoutOutput(null));
+        if (ended.size() > MAX_REMEMBERED) {
+            ended.remove(ended.keySet().iterator().next());
+        }
+        return report;
+    }
+
+    private static Supervisor.Output inWholeCharacters(Job job, Run output) {
+        return new Supervisor.Output() {
+            @Override
+            public void stdout(ByteBuffer bytes) {
+                output.stdout(job.stdout().complete(bytes));
+            }
+
+            @Override
+            public void stderr(ByteBuffer bytes) {
+                output.stderr(job.stderr().complete(bytes));
+            }
+
+            @Override
+            public void pictures(ByteBuffer bytes) {
+                // A job has no such stream.
+            }
+
+            @Override
+            public void gap(boolean inStderr, long bytes) {
+                output.gap(
+                        inStderr,
+                        bytes
+                                + (inStderr ? job.stderr() : job.stdout())
+                                        .release()
+                                        .remaining());
+            }
+        };
+    }
+
+    private SandboxException unknown() {
+        return new SandboxException(
+                ErrorCode.INVALID_REQUEST,
+                "job_id names no job of this session. "
+                        + (open.isEmpty()
+                                ? "Start one with run_command and background."
+                                : "It has: " + String.join(", ", open.keySet()) + "."));
+    }
+
+    /** Whether a job may still be running. */
+    public boolean anyOpen() {
+        return !open.isEmpty();
+    }
+}
