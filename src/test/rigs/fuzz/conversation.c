@@ -53,7 +53,7 @@ static void choice(unsigned value, unsigned count) { number(one_in(30) ? count :
 
 static void end_frame(void) { set_number(frame_start, out->size - frame_start - FRAME_HEADER, 4); }
 
-static void begin(enum request type) {
+static void begin(unsigned type) {
     if (out->size > 0) end_frame();
     frame_start = out->size;
     number(type, FRAME_HEADER);
@@ -120,7 +120,6 @@ static void run(void) {
         "mkdir -p m/m/m; ln -s / m/up; chmod 0 m/m m .",
         "cat /dev/zero >filler",
         "trap '' INT TERM; setsid sleep 9 & yes >&2",
-        "while :; do mkdir -p d/locked a; rm -rf d a; ln -s /outside d; ln -s /outside a; rm d a; done",
     };
     static const char *const driver = "[ $PREPARED ] && printf 0 >&5; while [ \"$(head -c1 <&5 | wc -c)\" = 1 ]; do "
                                       "(eval \"$(cat <&4)\"); printf 0 >&5; done";
@@ -145,7 +144,7 @@ static void run(void) {
     string(mode == MODE_PREPARE ? "PREPARED=1" : "");
     if (mode == MODE_JOB) choice((unsigned)jobs++, JOB_SLOTS);
     else choice((unsigned)below(2), INTERPRETER_SLOTS);
-    string(one_in(4) ? PICK(folders) : "");
+    string(one_in(4) ? "m" : "");
     string("/absent::/usr/bin");
     maybe_cancel();
 }

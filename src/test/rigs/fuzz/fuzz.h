@@ -4,6 +4,8 @@
 
 #include "supervisor.h"
 
+#include "protocol_files.h"
+
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* conversation.c: the bytes that a server might send, and the room in the workspace. Both follow from the seed. */

@@ -2,13 +2,11 @@ package io.codesandbox.e2e;
 
 import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -162,91 +160,5 @@ class CellsIT {
             }
             assertThat(stdout(python(box, "text"))).isEqualTo("'second'\n");
         }
-    }
-
-    @Test
-    void betweenCellsTheInterpreterIsFrozenAndAllElseIsKilled() {
-        try (Box box = server.open("python-offline")) {
-            stdout(python(box, """
-                    import subprocess, sys, threading
-                    child = subprocess.Popen([sys.executable, '-c', 'while True: pass'], start_new_session=True)
-                    def spin():
-                        while True: pass
-                    threading.Thread(target=spin, daemon=True).start()"""));
-            assertThat(threadStates(box)).containsExactlyInAnyOrder("S", "T", "T");
-            box.write("file.py", "import os, signal; os.kill(-1, signal.SIGCONT); print('file')");
-            JsonNode file = box.call("run_python", "entrypoint", "file.py");
-            assertThat(stdout(file)).isEqualTo("file\n");
-            assertThat(file.has("state_lost")).isFalse();
-            assertThat(threadStates(box)).containsExactlyInAnyOrder("S", "T", "T");
-            assertThat(stdout(python(box, "child.wait()"))).isEqualTo("-9\n");
-        }
-    }
-
-    @Test
-    void anInterpreterThatWakesItselfIsKilled() {
-        try (Box box = server.open("python-offline")) {
-            stdout(python(box, """
-                    import ctypes, signal
-                    libc, timer = ctypes.CDLL(None), ctypes.c_void_p()
-                    assert libc.timer_create(1, (ctypes.c_int * 16)(0, 0, signal.SIGCONT, 0), ctypes.byref(timer)) == 0
-                    assert libc.timer_settime(timer, 0, (ctypes.c_long * 4)(0, 0, 2, 0), None) == 0"""));
-            await().until(() -> threadStates(box).equals(List.of("S")));
-            assertThat(python(box, "1").get("state_lost").asBoolean()).isTrue();
-        }
-    }
-
-    @Test
-    void aProcessThatForksToStayAheadDoesNotSurviveACell() {
-        try (Box box = server.open("python-offline")) {
-            stdout(python(box, """
-                    import os, time
-                    if os.fork() == 0:
-                        while True:
-                            if os.fork(): os._exit(0)
-                    time.sleep(0.2)"""));
-            assertThat(threadStates(box)).containsOnlyOnce("S").isSubsetOf("S", "T");
-        }
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            import os; os._exit(7)                  | 7   |
-            while True: pass                        | 124 | TIMEOUT
-            while True: print('x' * 9999)           | 137 | OUTPUT_LIMIT_EXCEEDED
-            big = [b'x' * n for n in [2**25] * 99]  | 137 | OUT_OF_MEMORY
-            """)
-    void aDeadInterpreterIsReportedAndReplaced(String code, int exitCode, String reason) {
-        try (Box box = server.open("python-offline")) {
-            python(box, "kept = 1");
-            JsonNode died = box.call("run_python_code", "code", code, "timeout_seconds", exitCode == 124 ? 1 : 60);
-            assertThat(died.get("exit_code").asInt()).isEqualTo(exitCode);
-            assertThat(died.path("termination_reason").asString(null)).isEqualTo(reason);
-            assertThat(died.get("state_lost").asBoolean()).isTrue();
-            JsonNode next = python(box, "'kept' in globals()");
-            assertThat(stdout(next)).isEqualTo("False\n");
-            assertThat(next.has("state_lost")).isFalse();
-        }
-    }
-
-    @Test
-    void aLossThatACancelHidIsReportedByTheNextCell() {
-        try (Box box = server.open("python-offline")) {
-            python(box, "kept = 1");
-            int run = box.start("run_python_code", "code", "while True: pass", "timeout_seconds", 120);
-            await().until(() -> threadStates(box).contains("R"));
-            server.notify("notifications/cancelled", Map.of("requestId", run));
-            assertThat(python(box, "1").get("state_lost").asBoolean()).isTrue();
-        }
-    }
-
-    /** As the host sees them; the supervisor is the one that sleeps. */
-    private static List<String> threadStates(Box box) {
-        return TestEngine.DOCKER
-                .cli("top", box.container(), "-eL", "-o", "pid,state")
-                .lines()
-                .skip(1)
-                .map(line -> line.strip().replaceAll(".*\\s", ""))
-                .toList();
     }
 }

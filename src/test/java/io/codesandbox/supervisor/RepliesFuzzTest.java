@@ -255,7 +255,7 @@ class RepliesFuzzTest {
                 sizes[0] < CAP ? sizes[0] : sizes[0] + random.nextInt(3),
                 sizes[1],
                 Set.of(random.nextInt(4)),
-                Set.of(Supervisor.Remark.values()[random.nextInt(2)]));
+                Set.of(List.of(Supervisor.Remark.values()).get(random.nextInt(2))));
         Consumer<Frames> replies = frames -> {
             frames.all.addAll(output.all);
             frames.add(exit(made));
