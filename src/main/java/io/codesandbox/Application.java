@@ -1,5 +1,9 @@
 package io.codesandbox;
 
+import java.util.Optional;
+import io.codesandbox.cli.Packages;
+import io.codesandbox.config.StartupFailures;
+
 import io.codesandbox.cli.CommandLine;
 import io.codesandbox.cli.Setup;
 import io.codesandbox.config.SandboxProfiles;
@@ -73,16 +77,24 @@ public class Application {
         return 0;
     }
 
-    static int setup(CommandLine command) {
+    static int packages(CommandLine command) throws InterruptedException {
+try (ConfigurableApplicationContext context = engineOnly(command)) {
+return new Packages(context.getBeanProvider(ImageBuilder.class).getIfAvailable(), UserFolders.current(), System.out).run(command.packageWords()); } }
+
+static int setup(CommandLine command) throws InterruptedException {
         try (ConfigurableApplicationContext context = engineOnly(command)) {
             return new Setup(
                             context.getBean(ContainerEngine.class),
                             context.getBeanProvider(ImageBuilder.class).getIfAvailable(),
                             context.getBean(SandboxProfiles.class),
-                            System.out)
-                    .run(command);
-        }
-    }
+                            System.out) .run(command, agentProfileConflict(command)); } }
+
+/** Why the agent profile cannot start with the user's other settings, such as too little memory for its workspace. */
+private static Optional<String> agentProfileConflict(CommandLine command) {
+try {
+application(SettingsConfiguration.class).run(command.settingsUnderAgent().toArray(String[]::new)).close();
+return Optional.empty();
+} catch (RuntimeException e) { return Optional.of(StartupFailures.explain(e)); } }
 
     static int doctor(CommandLine command) throws InterruptedException {
         try (ConfigurableApplicationContext context = engineOnly(command)) {

@@ -30,7 +30,8 @@ public final class Main {
                 case VERSION -> print("code-sandbox-mcp " + Version.current());
                 case SETUP -> Application.setup(command);
                 case DOCTOR -> Application.doctor(command);
-                case SERVE -> Application.serve(command);
+                case PACKAGES -> Application.packages(command);
+case SERVE -> Application.serve(command);
             };
         } catch (RuntimeException | InterruptedException e) {
             LoggerFactory.getLogger(Main.class).debug("The command failed", e);

@@ -19,12 +19,14 @@ import org.jspecify.annotations.Nullable;
  * The parsed command line.
  *
  * @param settings the {@code --name=value} arguments for Spring
+ * @param packageWords what follows {@code packages}, less the settings
  * @param namedImages the images that were named after setup or doctor; empty if none was
  */
 public record CommandLine(
         Action action,
         List<String> settings,
-        List<BuiltInImage> namedImages,
+        List<String> packageWords,
+List<BuiltInImage> namedImages,
         @Nullable Path prefix,
         boolean rebuild,
         boolean json,
@@ -49,6 +51,12 @@ public record CommandLine(
                                               those of the images named). Exits with 1 if a check fails.
               --json                            Print one JSON object.
 
+            code-sandbox-mcp packages add|remove [--pip|--npm] NAME... [-r FILE]
+            code-sandbox-mcp packages list
+                                              Change the toolbox. Names are conda-forge's, with optional versions.
+              --pip, --npm                      The names that follow are that registry's.
+              -r FILE                           The packages of a requirements.txt or a package.json.
+
             code-sandbox-mcp --help | --version""";
 
     /** What the user asked for. */
@@ -56,7 +64,8 @@ public record CommandLine(
         SERVE,
         SETUP,
         DOCTOR,
-        HELP,
+PACKAGES,
+HELP,
         VERSION
     }
 
@@ -64,9 +73,7 @@ public record CommandLine(
         if (arguments.contains("--help") || arguments.contains("-h") || arguments.contains("--version")) {
             return new CommandLine(
                     arguments.contains("--version") ? Action.VERSION : Action.HELP,
-                    List.of(),
-                    List.of(),
-                    null,
+                    List.of(), List.of(), List.of(), null,
                     false,
                     false,
                     false);
@@ -74,9 +81,10 @@ public record CommandLine(
         Deque<String> rest = new ArrayDeque<>(arguments);
         boolean setup = "setup".equals(rest.peek());
         boolean doctor = "doctor".equals(rest.peek());
-        if (setup || doctor) {
-            rest.pop();
-        }
+        boolean packages = "packages".equals(rest.peek());
+if (setup || doctor || packages) {
+rest.pop(); }
+List<String> packageWords = new ArrayList<>();
         List<String> settings = new ArrayList<>();
         List<String> passed = new ArrayList<>();
         Set<BuiltInImage> images = new LinkedHashSet<>();
@@ -101,16 +109,17 @@ public record CommandLine(
                 settings.add(name + "=" + value(argument, rest));
             } else if (name.equals("--debug") || name.equals("--trace")) {
                 debug = !argument.equals(name + "=false");
-            } else {
-                throw new SettingException("Unknown argument " + name + ". Run with --help to see the choices.");
+            } else if (packages) {
+packageWords.add(argument);
+} else {
+throw new SettingException("Unknown argument " + name + ". Run with --help to see the choices.");
             }
         }
         if (!passed.isEmpty()) {
             settings.add("--code-sandbox.pass-through-env=" + String.join(",", passed));
         }
         return new CommandLine(
-                setup ? Action.SETUP : doctor ? Action.DOCTOR : Action.SERVE,
-                settings,
+                setup ? Action.SETUP : doctor ? Action.DOCTOR : packages ? Action.PACKAGES : Action.SERVE, settings, packageWords,
                 List.copyOf(images),
                 prefix,
                 rebuild,
@@ -144,12 +153,17 @@ public record CommandLine(
 
     /** For setup and doctor, which need no web server even under the dev profile, and whose port may be taken. */
     public List<String> settingsWithoutWebServer() {
-        String key = "--spring.main.web-application-type=";
-        return Stream.concat(settings.stream().filter(setting -> !setting.startsWith(key)), Stream.of(key + "none"))
-                .toList();
-    }
+        return replace(settings, "--spring.main.web-application-type=none"); }
 
-    /** The value after "=", or else the next argument. */
+/** For setup's trial of the registration that it recommends. */
+public List<String> settingsUnderAgent() { return replace(settingsWithoutWebServer(), Registration.AGENT); }
+
+/** Spring would join two values of one name with a comma. */
+static List<String> replace(List<String> settings, String setting) {
+String key = setting.substring(0, setting.indexOf('=') + 1);
+return Stream.concat(settings.stream().filter(other -> !other.startsWith(key)), Stream.of(setting)).toList(); }
+
+/** The value after "=", or else the next argument. */
     private static String value(String argument, Deque<String> rest) {
         if (argument.contains("=")) {
             return argument.substring(argument.indexOf('=') + 1);

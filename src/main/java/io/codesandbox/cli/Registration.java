@@ -1,43 +1,45 @@
 package io.codesandbox.cli;
 
-import java.nio.file.Path;
+import java.util.stream.Collectors;
+import tools.jackson.databind.json.JsonMapper;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import tools.jackson.databind.json.JsonMapper;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 
 /** How to tell each client about the server. */
 final class Registration {
-    private Registration() {}
+static final String AGENT = "--spring.profiles.active=agent";
 
-    static String lines(Path launcher, boolean windows) {
-        List<String> command = Launcher.command(launcher, windows);
-        String typed = command.stream()
-                .map(word -> windows ? quoteForPowerShell(word) : Launcher.quoteForShell(word))
-                .collect(Collectors.joining(" "));
-        Map<String, Object> entry = new LinkedHashMap<>();
-        entry.put("command", command.get(0));
-        entry.put("args", command.subList(1, command.size()));
-        return """
-                Ready. Register the server with your AI CLI:
+private Registration() {}
 
-                Codex
-                  codex mcp add code-sandbox %1$s %2$s
-                  Then add `required = true` under [mcp_servers.code-sandbox] in ~/.codex/config.toml,
-                  so that the first turn waits for the tools.
-                Claude Code
-                  claude mcp add --scope user code-sandbox %1$s %2$s
-                Gemini CLI
-                  gemini mcp add --scope user code-sandbox %2$s
-                Other clients
-                  %3$s""".formatted(
-                        windows ? "'--'" : "--",
-                        typed,
-                        JsonMapper.shared().writeValueAsString(Map.of("mcpServers", Map.of("code-sandbox", entry))));
-    }
+/** {@code withAgent}: whether to lead with the agent profile. */
+static String lines(Path launcher, boolean windows, boolean withAgent) {
+List<String> lockedDown = Launcher.command(launcher, windows);
+List<String> agent = Stream.concat(lockedDown.stream(), Stream.of(AGENT)).toList();
+String agentPart = "For real work, with Python, Node and a shell in one sandbox:\n" + commands(agent, windows) + "\n\n";
+return """
+        Ready. Register the server with your AI CLI. Its sandboxes are always offline and isolated.
 
-    private static String quoteForPowerShell(String word) {
-        return word.matches("[\\w/]+") ? word : "'" + word.replace("'", "''") + "'";
-    }
+        %sLocked down, with one language in a sandbox and no shell:
+        %s
+
+        For Codex, also add `required = true` under [mcp_servers.code-sandbox] in ~/.codex/config.toml,
+        so that the first turn waits for the tools.""".formatted(withAgent ? agentPart : "", commands(lockedDown, windows)); }
+
+private static String commands(List<String> command, boolean windows) {
+String typed = command.stream().map(word -> windows ? quoteForPowerShell(word) : Launcher.quoteForShell(word)).collect(Collectors.joining(" "));
+Map<String, Object> entry = new LinkedHashMap<>();
+entry.put("command", command.get(0));
+entry.put("args", command.subList(1, command.size()));
+return """
+          codex mcp add code-sandbox %1$s %2$s
+          claude mcp add --scope user code-sandbox %1$s %2$s
+          gemini mcp add --scope user code-sandbox %2$s
+          Other clients: %3$s\
+        """.formatted(windows ? "'--'" : "--", typed, JsonMapper.shared().writeValueAsString(Map.of("mcpServers", Map.of("code-sandbox", entry)))); }
+
+private static String quoteForPowerShell(String word) {
+return word.matches("[\\w/]+") ? word : "'" + word.replace("'", "''") + "'"; }
 }

@@ -1,5 +1,7 @@
 package io.codesandbox.cli;
 
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.SandboxProfiles;
@@ -33,46 +35,46 @@ public final class Setup {
         this.out = out;
     }
 
-    /** Returns the exit code. */
-    public int run(CommandLine command) {
-        UserFolders user = UserFolders.current();
-        try {
-            out.println("Engine: " + engine.describe());
-            ImageBuilder images = builder;
-            if (images == null) {
-                out.println("Building no images: the cluster's nodes provide them");
-            } else {
-                command.images().forEach(image -> build(images, image, command.rebuild()));
-                profiles.all().stream()
-                        .filter(profile -> profile.image() instanceof CustomImage)
-                        .forEach(profile -> derive(images, profile));
-            }
+    /** Returns the exit code. {@code agentConflict}: why the user's settings rule out the agent profile, if they do. */
+public int run(CommandLine command, Optional<String> agentConflict) throws InterruptedException {
+UserFolders user = UserFolders.current();
+try {
+out.println("Engine: " + engine.describe());
+if (builder == null) {
+out.println("Building no images: the cluster's nodes provide them");
+} else {
+for (BuiltInImage image : command.images()) { build(builder, image, command.rebuild()); }
+for (SandboxProfile profile : profiles.all()) { if (profile.image() instanceof CustomImage) { derive(builder, profile); } } }
 
-            out.println("Installing the launcher");
-            Path prefix = requireNonNullElse(command.prefix(), user.prefix());
-            List<String> settings = command.settingsWithoutWebServer();
-            Path launcher = new Installation(prefix, user.windows(), images == null, settings).install();
-            out.println("  " + launcher);
+out.println("Installing the launcher");
+Path prefix = requireNonNullElse(command.prefix(), user.prefix());
+Path launcher = new Installation(prefix, user.windows(), builder == null, command.settingsWithoutWebServer()).install();
+out.println("  " + launcher);
 
-            for (BuiltInImage image : imagesToTry(command)) {
-                SetupExample example = new SetupExample(
-                        Launcher.command(launcher, user.windows()),
-                        image.hasShell() ? offeringToolbox(settings) : settings);
-                out.println("Running a " + image.id() + " example through it, over MCP");
-                example.run(image).lines().forEach(line -> out.println("  " + line));
-            }
-            out.println();
-            out.println(Registration.lines(launcher, user.windows()));
-            return 0;
-        } catch (SandboxException e) {
-            return fail(e.getMessage() + (e.getCause() == null ? "" : "\nCause: " + FailureText.describe(e)));
-        } catch (IOException e) {
-            return fail(
-                    e.getClass().equals(IOException.class) ? String.valueOf(e.getMessage()) : "cannot install: " + e);
-        }
-    }
+// After the launcher, since the user needs it to take a package that no longer builds off the list.
+if (builder != null && command.images().contains(BuiltInImage.TOOLBOX)) { new ToolboxUpdate(builder, user, out).buildList(command.rebuild()); }
+List<BuiltInImage> tried = imagesToTry(command);
+for (BuiltInImage image : tried) {
+out.println("Running a " + image.id() + " example through it, over MCP");
+new SetupExample(Launcher.command(launcher, user.windows()), exampleSettings(image, command, agentConflict.isEmpty())).run(image).lines().forEach(line -> out.println("  " + line)); }
 
-    /** A cluster may have only the images that the settings use. */
+out.println();
+Optional<String> whyNotAgent = tried.contains(BuiltInImage.TOOLBOX)
+? agentConflict.map(conflict -> "The agent profile does not start with your settings: " + conflict)
+: Optional.of("For the agent profile, with a shell and more libraries, run: code-sandbox-mcp setup toolbox");
+out.println(Registration.lines(launcher, user.windows(), whyNotAgent.isEmpty()));
+whyNotAgent.ifPresent(reason -> out.println(System.lineSeparator() + reason));
+return 0;
+} catch (SandboxException | IOException e) {
+System.err.println("setup failed: " + explain(e));
+return 1; } }
+
+/** A plain IOException is one of this package's, with a whole sentence. */
+static String explain(Exception failure) {
+if (failure instanceof SandboxException) { return failure.getMessage() + (failure.getCause() == null ? "" : "\nCause: " + FailureText.describe(failure)); }
+return failure.getClass().equals(IOException.class) ? String.valueOf(failure.getMessage()) : "cannot write: " + failure; }
+
+/** A cluster may have only the images that the settings use. */
     private List<BuiltInImage> imagesToTry(CommandLine command) {
         return builder != null || !command.namedImages().isEmpty()
                 ? command.images()
@@ -81,15 +83,11 @@ public final class Setup {
                         .toList();
     }
 
-    private static List<String> offeringToolbox(List<String> settings) {
-        String key = "--code-sandbox.default-profile=";
-        return Stream.concat(
-                        settings.stream().filter(setting -> !setting.startsWith(key)),
-                        Stream.of(key + BuiltInImage.TOOLBOX.profileName()))
-                .toList();
-    }
+    private static List<String> exampleSettings(BuiltInImage image, CommandLine command, boolean underAgent) {
+if (!image.equals(BuiltInImage.TOOLBOX)) { return command.settingsWithoutWebServer(); }
+return CommandLine.replace(underAgent ? command.settingsUnderAgent() : command.settingsWithoutWebServer(), "--code-sandbox.default-profile=" + image.profileName()); }
 
-    private void build(ImageBuilder images, BuiltInImage image, boolean rebuild) {
+private void build(ImageBuilder images, BuiltInImage image, boolean rebuild) {
         out.println("Image " + image.reference());
         out.println(images.build(image, rebuild, step -> out.println("  " + step)) ? "  built" : "  is current");
     }
@@ -105,8 +103,4 @@ public final class Setup {
         }
     }
 
-    private static int fail(String reason) {
-        System.err.println("setup failed: " + reason);
-        return 1;
-    }
 }

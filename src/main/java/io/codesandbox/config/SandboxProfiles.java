@@ -1,5 +1,8 @@
 package io.codesandbox.config;
 
+import io.codesandbox.model.Additions;
+import java.util.function.Supplier;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -33,12 +36,18 @@ public final class SandboxProfiles {
 
     private final SandboxProfile defaultProfile;
     private final SandboxProfile toolbox;
-    private final boolean lenient;
+    private final Supplier<Additions> additions;
+private final boolean lenient;
     private final Map<String, SandboxProfile> byName = new LinkedHashMap<>();
     private final Map<Language, SandboxProfile> forOneShots = new LinkedHashMap<>();
 
-    /** The last two arguments are CONTAINER_IMAGE and CONTAINER_LANGUAGE, empty when unset. */
-    public SandboxProfiles(SandboxProperties settings, String containerImage, String containerLanguage) {
+    /** With no packages added to the toolbox. */
+public SandboxProfiles(SandboxProperties settings, String containerImage, String containerLanguage) {
+this(settings, containerImage, containerLanguage, () -> Additions.NONE); }
+
+/** The two texts are CONTAINER_IMAGE and CONTAINER_LANGUAGE, empty when unset. */
+SandboxProfiles(SandboxProperties settings, String containerImage, String containerLanguage, Supplier<Additions> additions) {
+this.additions = additions;
         resources(settings, "", NOTHING_SET, false);
         for (BuiltInImage image : BuiltInImage.ALL) {
             if (!image.hasShell() || wantsToolbox(settings)) {
@@ -112,9 +121,8 @@ public final class SandboxProfiles {
     /** The profile that {@code create_sandbox} asks for. Under {@code lenient}, a language's name stands for a profile that has it. */
     public SandboxProfile named(@Nullable String name) {
         if (name == null) {
-            return defaultProfile;
-        }
-        SandboxProfile profile = byName.get(name);
+            return current(defaultProfile); }
+SandboxProfile profile = byName.get(name);
         if (profile == null && lenient) {
             profile = Language.named(name).map(this::forSessionsIn).orElse(null);
         }
@@ -122,10 +130,12 @@ public final class SandboxProfiles {
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST,
                     "profile must be one of: " + String.join(", ", byName.keySet())
-                            + ". Image names are not accepted.");
-        }
-        return profile;
-    }
+                            + ". Image names are not accepted."); }
+return current(profile); }
+
+/** The toolbox with the packages that are listed now. After a change it is another profile, so no old spare is used. */
+private SandboxProfile current(SandboxProfile profile) {
+return profile.equals(toolbox) ? profile.with(additions.get()) : profile; }
 
     private SandboxProfile forSessionsIn(Language language) {
         return defaultProfile.has(language)
@@ -136,26 +146,24 @@ public final class SandboxProfiles {
     /** Where a command without a session runs: the default profile, unless that is known to have no shell. */
     public SandboxProfile forCommands() {
         return defaultProfile.image() instanceof BuiltInImage image && !image.hasShell()
-                ? named(TOOLBOX)
-                : defaultProfile;
+                ? named(TOOLBOX) : current(defaultProfile);
     }
 
     /** The profile that comes with an image, for the operator's commands. The model may not have it on offer. */
     public SandboxProfile builtIn(BuiltInImage image) {
-        return image.equals(BuiltInImage.TOOLBOX) ? toolbox : named(image.profileName());
+        return image.equals(BuiltInImage.TOOLBOX) ? current(toolbox) : named(image.profileName());
     }
 
     public SandboxProfile forOneShot(Language language) {
-        return requireNonNull(forOneShots.get(language));
+        return current(requireNonNull(forOneShots.get(language)));
     }
 
     public List<SandboxProfile> forSessions() {
-        return List.copyOf(byName.values());
+        return byName.values().stream().map(this::current).toList();
     }
 
     public List<SandboxProfile> all() {
-        return Stream.concat(byName.values().stream(), forOneShots.values().stream())
-                .distinct()
+        return Stream.concat(byName.values().stream(), forOneShots.values().stream()).distinct().map(this::current)
                 .toList();
     }
 

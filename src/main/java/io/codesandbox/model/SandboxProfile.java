@@ -2,8 +2,18 @@ package io.codesandbox.model;
 
 import java.util.List;
 
-/** A kind of sandbox that the operator allows: an image, with limits. */
-public record SandboxProfile(String name, SandboxImage image, String description, Resources resources) {
+/**
+ * A kind of sandbox that the operator allows: an image, with limits.
+ *
+ * @param additions the user's own packages, which only the toolbox takes
+ */
+public record SandboxProfile(String name, SandboxImage image, String description, Resources resources, Additions additions) {
+public SandboxProfile(String name, SandboxImage image, String description, Resources resources) {
+this(name, image, description, resources, Additions.NONE); }
+
+public SandboxProfile with(Additions added) {
+return added.isEmpty() ? this : new SandboxProfile(name, image, description + "; added by the user: " + added.names(), resources, added); }
+
     public List<Language> languages() {
         return image.languages();
     }

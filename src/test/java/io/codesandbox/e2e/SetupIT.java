@@ -21,8 +21,13 @@ class SetupIT {
                         "codex mcp add",
                         "claude mcp add",
                         "gemini mcp add",
-                        "\"mcpServers\"");
-    }
+                        "\"mcpServers\"").containsSubsequence("code-sandbox-mcp --spring.profiles.active=agent\n", "Locked down", "code-sandbox-mcp\n"); }
+
+@Test
+void settingsThatRuleOutTheAgentProfileStillSetUpAndAreNamed() {
+Path prefix = TestEngine.scratch();
+assertThat(Command.run(DOCKER.launcher("setup", "toolbox", "--prefix=" + prefix, "--code-sandbox.memory=1GB")).succeeded())
+.contains("Sum from a Parquet file: 5050", "The agent profile does not start with your settings: code-sandbox.workspace-size").doesNotContain("--spring.profiles.active"); }
 
     @Test
     void theInstalledServerSetsUpAnotherPrefixAndSkipsACurrentImage() {
@@ -30,7 +35,7 @@ class SetupIT {
         assertThat(Command.run(DOCKER.launcher("setup", "javascript", "--prefix=" + prefix))
                         .succeeded())
                 .contains("is current", "Primes below 30")
-                .doesNotContain("Step ", "python", "Parquet");
+                .doesNotContain("Step ", "python", "Parquet", "--spring.profiles.active");
         assertThat(prefix.resolve("bin/code-sandbox-mcp")).isExecutable();
     }
 

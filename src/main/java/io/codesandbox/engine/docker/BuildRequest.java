@@ -1,5 +1,7 @@
 package io.codesandbox.engine.docker;
 
+import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.dockerjava.transport.DockerHttpClient.Request;
@@ -22,11 +24,16 @@ import tools.jackson.databind.json.JsonMapper;
 final class BuildRequest {
     static final Duration LIMIT = Duration.ofMinutes(30);
     private static final int KEPT_LINES = 5;
+private static final int MAX_LINE = 8192;
+private static final Pattern STEP = Pattern.compile("(?i)(\\[\\d+/\\d+] )?step \\d+.*");
     private static final Pattern LOOPBACK = Pattern.compile("(^|[/@])(localhost|127\\.[\\d.]+|\\[::1])([:/]|$)");
 
     private BuildRequest() {}
 
-    /** Progress gets each step. */
+    /** Whether a line of output is the engine's announcement of a step. */
+static boolean isStep(String line) { return STEP.matcher(line).matches(); }
+
+/** {@code output} gets each line that the engine or a step prints. */
     static void run(
             ConnectedEngine engine,
             BuildContext context,
@@ -34,7 +41,7 @@ final class BuildRequest {
             Map<String, String> arguments,
             Map<String, String> labels,
             boolean useCache,
-            Consumer<String> progress)
+            Consumer<String> output)
             throws IOException {
         Map<String, Object> parameters = new TreeMap<>(engine.dialect().buildParameters());
         Map<String, String> allArguments =
@@ -49,6 +56,11 @@ final class BuildRequest {
                 .bodyBytes(context.tar())
                 .build();
         Deque<String> recent = new ArrayDeque<>();
+Consumer<String> lines = text -> printable(text).forEach(line -> {
+output.accept(line);
+if (isStep(line)) { recent.clear(); } else { recent.add(line); }
+if (recent.size() > KEPT_LINES) { recent.removeFirst(); } });
+StringBuilder unfinished = new StringBuilder();
         try (Response response = engine.api().open(request)) {
             Iterator<JsonNode> messages =
                     JsonMapper.shared().readerFor(JsonNode.class).readValues(response.getBody());
@@ -56,31 +68,22 @@ final class BuildRequest {
                 JsonNode message = messages.next();
                 // Newer engines send only errorDetail, and older ones at times only error.
                 if (message.hasNonNull("errorDetail") || message.hasNonNull("error")) {
-                    String reason = message.at("/errorDetail/message")
+                    lines.accept(unfinished.toString());
+String reason = message.at("/errorDetail/message")
                             .asString(message.path("error").asString("It failed."));
                     throw new IOException(reason + " Its last output: " + String.join(" | ", recent));
                 }
-                message.path("stream")
-                        .asString("")
-                        .replaceAll("\u001b\\[\\d*m", "")
-                        .lines()
-                        .filter(line -> !line.isBlank())
-                        .forEach(line -> {
-                            if (line.matches("(?i)(\\[\\d+/\\d+] )?step \\d+.*")) {
-                                progress.accept(line);
-                                recent.clear();
-                            } else {
-                                recent.add(line);
-                            }
-                            if (recent.size() > KEPT_LINES) {
-                                recent.removeFirst();
-                            }
-                        });
-            }
-        }
-    }
+                // A message may end in the middle of a line.
+unfinished.append(message.path("stream").asString(""));
+int end = unfinished.length() > MAX_LINE ? unfinished.length() : unfinished.lastIndexOf("\n") + 1;
+lines.accept(unfinished.substring(0, end));
+unfinished.delete(0, end); } } }
 
-    /**
+/** A package's installer may print anything, and must not steer the terminal. */
+private static Stream<String> printable(String text) {
+return text.replaceAll("\u001b\\[[\\d;?]*[A-Za-z]", "").lines().map(line -> line.replaceAll("\\p{Cc}", " ").stripTrailing()).filter(line -> !line.isEmpty()); }
+
+/**
      * The user's proxy variables, which engines give to a build's steps and keep out of the image. Off Linux the engine
      * is in a virtual machine, where a proxy on loopback would be the wrong machine's.
      */

@@ -1,5 +1,7 @@
 package io.codesandbox.engine.docker;
 
+import io.codesandbox.model.Additions;
+
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.ImageBuilder;
 import io.codesandbox.model.BuiltInImage;
@@ -29,16 +31,18 @@ final class Images implements ImageBuilder {
 
     private final EngineFinder finder;
     private final DerivedImages derived;
+private final ToolboxAdditions additions;
 
     Images(EngineFinder finder) {
         this.finder = finder;
         this.derived = new DerivedImages(finder);
+this.additions = new ToolboxAdditions(finder);
     }
 
     ContainerEngine.Image resolve(SandboxProfile profile) {
         if (!(profile.image() instanceof BuiltInImage builtIn)) {
-            return derived.resolve(profile.image(), DERIVATION_WAIT);
-        }
+            return derived.resolve(profile.image(), DERIVATION_WAIT); }
+if (!profile.additions().isEmpty()) { return additions.resolve(profile.additions()); }
         return finder.call(
                         DockerEngine.QUERY_LIMIT,
                         ErrorCode.CONTAINER_UNAVAILABLE,
@@ -80,7 +84,7 @@ final class Images implements ImageBuilder {
             standIns.values()
                     .forEach(image ->
                             progress.accept("Using the stand-in base " + image + "; remove it to use the pinned one."));
-            BuildRequest.run(engine, context, builtIn.reference(), standIns, labels, !evenIfCurrent, progress);
+            BuildRequest.run(engine, context, builtIn.reference(), standIns, labels, !evenIfCurrent, line -> { if (BuildRequest.isStep(line)) { progress.accept(line); } });
             if (LocalImage.builtIn(engine, builtIn).isEmpty()) {
                 throw new IOException("the build made no image");
             }
@@ -88,7 +92,14 @@ final class Images implements ImageBuilder {
         });
     }
 
-    private static Map<String, String> standIns(ConnectedEngine engine, BuildContext context) throws IOException {
+    @Override
+public String addToToolbox(Additions added, boolean evenIfCurrent, Consumer<String> progress) { return additions.build(added, evenIfCurrent, progress); }
+
+@Override
+public void removeEarlierAdditions(Additions current) { additions.removeEarlier(current); }
+
+/** The build arguments that put a stand-in in the place of each base that the engine lacks. */
+static Map<String, String> standIns(ConnectedEngine engine, BuildContext context) throws IOException {
         Map<String, String> arguments = new TreeMap<>();
         for (Map.Entry<String, String> base : context.bases().entrySet()) {
             String standIn = STAND_INS.get(base.getKey());
