@@ -25,7 +25,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Replays the calls in docs/examples.md, and compares the results with what the page shows. */
 class ExamplesIT {
-    private static final Pattern STEP = Pattern.compile("(?ms)^→ (\\w+) (\\{.*?})\\n← (\\{.*?})$(?=\\n\\n|\\n```)");
 
     @TempDir
     Path folder;
@@ -85,46 +84,6 @@ class ExamplesIT {
                 .hasSize(6);
     }
 
-    private static List<JsonNode> replay(String heading, String... flags) throws IOException {
-        String section = Files.readString(Path.of("docs/examples.md"))
-                .replace("\r", "")
-                .split("## " + heading + "\n", 2)[1]
-                .split("\n## ", 2)[0];
-        JsonMapper json = JsonMapper.builder()
-                .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
-                .build();
-        List<JsonNode> results = new ArrayList<>();
-        try (Server server = new Server(TestEngine.DOCKER, flags)) {
-            String session = null;
-            for (Matcher step = STEP.matcher(section); step.find(); ) {
-                ObjectNode arguments = (ObjectNode) json.readTree(step.group(2));
-                int id = server.send(
-                        "tools/call",
-                        Map.of(
-                                "name",
-                                step.group(1),
-                                "arguments",
-                                session == null ? arguments : arguments.put("session_id", session)));
-                JsonNode payload = server.payload(id);
-                json.readTree(step.group(3)).forEachEntry((field, shown) -> assertShown(payload.path(field), shown));
-                session = payload.path("session_id").asString(session);
-                results.add(server.await(id));
-            }
-        }
-        assertThat(results).hasSize((int)
-                section.lines().filter(line -> line.startsWith("→")).count());
-        return results;
-    }
-
-    /** The page writes "…" for text that it leaves out. */
-    private static void assertShown(JsonNode actual, JsonNode shown) {
-        if (shown.isString()) {
-            assertThat(actual.asString())
-                    .matches(Arrays.stream(shown.asString().split("…", -1))
-                            .map(Pattern::quote)
-                            .collect(Collectors.joining("(?s:.*)")));
-        } else {
-            assertThat(actual).isEqualTo(shown);
-        }
-    }
+private static List<JsonNode> replay(String heading, String... flags) throws IOException {
+try (Server server = new Server(TestEngine.DOCKER, flags)) { return Transcript.replay("docs/examples.md", heading, server); } }
 }

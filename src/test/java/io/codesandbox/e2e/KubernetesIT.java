@@ -141,4 +141,9 @@ class KubernetesIT extends EngineContract {
         // The server ended while it was replacing the last spare.
         EngineUnderTest.within(20).until(() -> cluster.containers().isEmpty());
     }
+
+@Test
+void theToolboxWorks() {
+ToolboxContract.assertHolds(engine());
+EngineUnderTest.within(20).until(() -> cluster.containers().isEmpty()); }
 }

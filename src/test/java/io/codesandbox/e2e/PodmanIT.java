@@ -79,4 +79,7 @@ class PodmanIT extends LocalEngineContract {
             FileSystemUtils.deleteRecursively(socket.getParent());
         }
     }
+
+@Test
+void theToolboxWorks() { engine().provideToolbox(); ToolboxContract.assertHolds(engine()); }
 }
