@@ -46,7 +46,7 @@ import org.springframework.context.annotation.ComponentScan;
 public class Application {
     private static final Logger log = LoggerFactory.getLogger(Application.class);
 
-    // Most clients kill the server two seconds after they ask it to stop, and these with the removals must fit in that.
+    // Most clients kill the server two seconds after they ask it to stop, so the two waits together must be shorter.
     private static final Duration LAST_REPLIES = Duration.ofMillis(300);
     private static final Duration SHUTDOWN_LIMIT = Duration.ofMillis(1400);
 
@@ -62,7 +62,8 @@ public class Application {
         StdioTransport transport = context.getBean(StdioTransport.class);
         SandboxService sandboxes = context.getBean(SandboxService.class);
         Runnable shutDown = () -> {
-            // First, since Claude Code kills the server after half a second. An engine finishes a removal it was sent.
+            // The sandboxes go first, since Claude Code kills the server after half a second. An engine finishes a
+            // removal that it has been sent.
             sandboxes.destroy();
             context.close();
             transport.drain(LAST_REPLIES);
@@ -116,7 +117,8 @@ return Optional.empty();
     }
 
     private static SpringApplication application(Class<?>... sources) {
-        // Tomcat's start-up notes, and the stack trace of docker-java's copying thread when a container ends first.
+        // This silences Tomcat's start-up notes. The handler hides the stack trace that docker-java's copying thread
+        // prints when a container ends before its stdin does.
         LogManager.getLogManager().reset();
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
             if (!thread.getName().startsWith("docker-java")) {

@@ -5,6 +5,7 @@ import java.time.Clock;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
+/** The audit log as a bean. */
 @Configuration(proxyBeanMethods = false)
 class AuditConfiguration {
     @Bean

@@ -56,7 +56,7 @@ public class AuditLog {
         observers.add(observer);
     }
 
-    /** Never fails. */
+    /** Appends a line. A failure is logged and not thrown, so the call that is audited still gets its answer. */
     public void write(AuditRecord record) {
         observers.forEach(observer -> observer.accept(record));
         if (file == null) {

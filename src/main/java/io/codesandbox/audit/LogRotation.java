@@ -37,7 +37,7 @@ final class LogRotation {
         }
         Set<OpenOption> options =
                 Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
-        // A file lock belongs to the whole process.
+        // A file lock keeps out other processes, but not other threads of this one.
         synchronized (LogRotation.class) {
             try (FileChannel channel = FileChannel.open(lock, options, mode);
                     FileLock held = channel.tryLock()) {
@@ -48,7 +48,10 @@ final class LogRotation {
         }
     }
 
-    /** Only as far as the first gap, so that an attempt which failed halfway costs no backup when it is repeated. */
+    /**
+     * Renames the backups to make room for NAME.1. It stops at the first gap, so repeating an attempt that failed
+     * halfway loses no backup.
+     */
     private void shift(Path file) throws IOException {
         int free = 1;
         while (free < backups && Files.exists(numbered(file, free), LinkOption.NOFOLLOW_LINKS)) {

@@ -62,7 +62,7 @@ final class Installation {
         this.java = Path.of(System.getProperty("java.home"), "bin", windows ? "java.exe" : "java");
     }
 
-    /** Returns the launcher. */
+    /** Returns the launcher's path. */
     Path install() throws IOException {
         Path source = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
         if (!Files.isRegularFile(source)) {
@@ -101,7 +101,9 @@ final class Installation {
         return launcher;
     }
 
-    /** Without an archive the server only starts more slowly, so a failure here is none. */
+    /**
+     * Runs the server once to record its classes. A failure is ignored: without the cache it only starts more slowly.
+     */
     private void train(Path release) throws IOException {
         List<String> arguments = new ArrayList<>(Launcher.JVM_FLAGS);
         arguments.addAll(List.of(

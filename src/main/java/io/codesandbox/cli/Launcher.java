@@ -23,8 +23,8 @@ final class Launcher {
             "case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; esac\n";
 
     /**
-     * cmd would look in the working directory first, for chcp and for a kubeconfig's credential plug-in. The file is
-     * UTF-8, which it reads only in that code page.
+     * The variable keeps cmd from looking in the working directory for chcp or for a kubeconfig's credential plug-in.
+     * chcp selects UTF-8, in which the script is written.
      */
     private static final String WINDOWS_START =
             "@echo off\r\nsetlocal\r\nset NoDefaultCurrentDirectoryInExePath=1\r\nchcp 65001 >nul <nul\r\n";
@@ -53,7 +53,7 @@ final class Launcher {
                 .collect(Collectors.joining(" ", "#!/bin/sh\n" + LOCALE + "exec ", " \"$@\"\n"));
     }
 
-    /** What starts the launcher. Windows runs a .cmd file only through cmd. */
+    /** The command that starts the launcher. Windows runs a .cmd file only through cmd. */
     static List<String> command(Path launcher, boolean windows) {
         return windows ? List.of("cmd", "/c", launcher.toString()) : List.of(launcher.toString());
     }

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** How to tell each client about the server. */
+/** The commands, printed by {@code setup}, that register the server with each client. */
 final class Registration {
 static final String AGENT = "--spring.profiles.active=agent";
 

@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** From a jar and an engine to a server that is seen to work. */
+/** The {@code setup} command: builds the images, installs the launcher, and tries an example in each image. */
 public final class Setup {
     private final ContainerEngine engine;
     private final @Nullable ImageBuilder builder;
@@ -69,7 +69,7 @@ return 0;
 System.err.println("setup failed: " + explain(e));
 return 1; } }
 
-/** A plain IOException is one of this package's, with a whole sentence. */
+/** Words a failure for the terminal. This package throws a plain IOException only with a message for the user. */
 static String explain(Exception failure) {
 if (failure instanceof SandboxException) { return failure.getMessage() + (failure.getCause() == null ? "" : "\nCause: " + FailureText.describe(failure)); }
 return failure.getClass().equals(IOException.class) ? String.valueOf(failure.getMessage()) : "cannot write: " + failure; }

@@ -5,7 +5,7 @@ import org.springframework.context.annotation.Condition;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
-/** Which engine's beans exist, so that the other's classes are never loaded. */
+/** Conditions that pick the local engines' beans or the cluster's, so that the other's classes are never loaded. */
 public final class EngineChoice {
     private EngineChoice() {}
 

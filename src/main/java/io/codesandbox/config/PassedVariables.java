@@ -22,7 +22,7 @@ public final class PassedVariables {
         int total = 0;
         for (String name : names) {
             if (!NAME.matcher(name).matches()) {
-                // Not quoted: NAME=secret is the likely mistake.
+                // The message does not quote the entry, since the likely mistake is NAME=secret.
                 throw new SettingException("--pass-through-env takes variable names without values, such as A,B.");
             }
             String value = environment.get(name);

@@ -25,7 +25,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.unit.DataSize;
 
-/** The sandbox profiles: one for each built-in image, and the operator's. This is the image allowlist. */
+/**
+ * The sandbox profiles: one for each built-in image, and the operator's. A model can only pick from these, so this is
+ * also the allowlist of images.
+ */
 public final class SandboxProfiles {
     private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9-]{0,62}");
     static final Pattern IMAGE = Pattern.compile("(?!.*\\.\\.)[A-Za-z0-9][\\w./:@-]{0,400}");

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Finds the engine, then tries every promise on real sandboxes. */
+/** The {@code doctor} command: finds the engine, then tries every security promise on real sandboxes. */
 public final class Doctor {
     private static final Duration ENDING_LIMIT = Duration.ofSeconds(20);
     private static final Duration POLL = Duration.ofMillis(100);

@@ -20,11 +20,14 @@ final class InSandboxChecks {
             "The engine or its runtime changes what the server asks for. Check its configuration and plug-ins, and run no unread code until this passes.";
     static final String USE_RUNC = "Run doctor without gVisor to check this on the host's kernel.";
 
-    /** What engines mount besides the writable folders. None of it can be written to or holds host data. */
+    /** The mounts that engines add besides the writable folders. None can be written to, or holds data of the host. */
     private static final Pattern USUAL_MOUNT = Pattern.compile(
             "/|/proc(/.*)?|/sys(/.*)?|/dev(/pts|/mqueue)?|/etc/(passwd|group|hosts|hostname|resolv\\.conf)|/run/\\.containerenv");
 
-    /** As in supervisor/network.c. The routes show whether one is in use. */
+    /**
+     * Loopback, and the unconfigured tunnel devices that some kernels give every namespace. supervisor/network.c has
+     * the same list.
+     */
     private static final Pattern HARMLESS_INTERFACE =
             Pattern.compile("lo|tunl0|gre0|gretap0|erspan0|ip_vti0|ip6_vti0|sit0|ip6tnl0|ip6gre0");
 
@@ -175,7 +178,10 @@ final class InSandboxChecks {
                 ENGINE_CHANGES + " Podman adds what its mounts.conf lists.");
     }
 
-    /** The host's own secrets would lie on a larger file system. */
+    /**
+     * Whether this is the tiny tmpfs with which the server hides /run/secrets. The host's folder would be on a larger
+     * file system.
+     */
     private static boolean isEmptyCover(ProbeOutput.Mount mount) {
         return mount.place().equals(SandboxLayout.COVERED_SECRETS)
                 && mount.type().equals("tmpfs")

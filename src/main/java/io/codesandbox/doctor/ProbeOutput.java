@@ -22,7 +22,7 @@ final class ProbeOutput {
                 .toList();
     }
 
-    /** Empty if it is not there. */
+    /** The first value of that name, or empty. */
     String first(String name) {
         return all(name).stream().findFirst().orElse("");
     }
@@ -55,7 +55,7 @@ final class ProbeOutput {
         return mounts;
     }
 
-    /** gVisor's kernel always gives this time for its build. */
+    /** Recognises gVisor by the fixed build date that its kernel reports. */
     boolean isGvisor() {
         return first("kernel").contains("Sun Jan 10 15:06:54 PST 2016");
     }

@@ -21,7 +21,9 @@ final class ProfileExamination {
     private static final String PROBE = "/.sandbox/probe";
     private static final String REBUILD = "The image may be out of date. Run: code-sandbox-mcp setup";
 
-    /** A larger limit is only read, since filling it could slow the whole machine. */
+    /**
+     * The largest memory limit that is tried. A larger one is only read, since filling it could slow the whole machine.
+     */
     private static final long LARGEST_FILLED = 2048L * Sizes.MIB;
 
     private final DiagnosticSandbox sandbox;
@@ -34,7 +36,10 @@ final class ProfileExamination {
         this.inspector = inspector;
     }
 
-    /** Those that may end the sandbox come last. A check that breaks it fails, and ends the examination. */
+    /**
+     * Runs the checks, with those that may end the sandbox last. If one breaks the sandbox, it fails and the rest are
+     * left out.
+     */
     void run(Consumer<Check> report) {
         String step = "inspection";
         try {
@@ -89,7 +94,7 @@ final class ProfileExamination {
         }
         int limit = profile.resources().pids();
         String forked = probe("fork", Integer.toString(limit)).first("forked");
-        // The supervisor and the probe are two more.
+        // The supervisor and the probe itself also count towards the limit.
         int reached = forked.matches("\\d{1,9}") ? Integer.parseInt(forked) + 2 : Integer.MAX_VALUE;
         return Check.of(
                 "process limit",

@@ -27,7 +27,7 @@ public interface ContainerEngine {
      */
     record Image(String id, Map<String, String> environment) {}
 
-    /** {@code name}: chosen by the caller, so that even a start that broke off can be removed. */
+    /** A container to start. The caller chooses its name, so that it can be removed even if the start breaks off. */
     record Launch(
             String name,
             Image image,
@@ -56,7 +56,7 @@ public interface ContainerEngine {
         STOPPED
     }
 
-    /** A container with the managed label, of this server or another. A time is null where it is not valid. */
+    /** A container with the managed label, of this server or another. A time that is missing or malformed is null. */
     record Managed(
             String id,
             State state,
@@ -72,12 +72,18 @@ public interface ContainerEngine {
     /** Starts a container and attaches to it. After a failure, the caller removes it by name. */
     Attachment start(Launch launch);
 
-    /** The managed containers, less any that the engine knows to be in no need of a sweep. */
+    /**
+     * The managed containers that the sweep should judge. An engine may leave out those that it knows are not
+     * abandoned.
+     */
     List<Managed> list();
 
     /** Returns once the engine says that the container is absent. */
     void remove(String nameOrId);
 
-    /** At shutdown, before the single removals: has the engine remove all of this server's containers, if it can. */
+    /**
+     * Asks for all of this server's containers to be removed in one request, if the engine can. It is called at
+     * shutdown, before they are removed one by one.
+     */
     default void releaseAll() {}
 }

@@ -44,7 +44,9 @@ public final class Deadline {
         }
     }
 
-    /** For work that is about to wait where no interrupt reaches: the action wakes it, if its time runs out. */
+    /**
+     * Registers an action to run if the current call's time runs out. It must wake a wait that an interrupt cannot end.
+     */
     public static void onExpiry(Runnable action) {
         var unused = EXPIRY.get().thenRun(() -> Threads.start("engine-abort", action));
     }

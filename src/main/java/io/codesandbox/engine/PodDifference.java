@@ -1,6 +1,6 @@
 package io.codesandbox.engine;
 
-/** What a Pod cannot be made to match. docs/kubernetes.md has a row for each, under the same name. */
+/** The ways in which a Pod unavoidably differs from a local container. docs/kubernetes.md has a row for each. */
 public enum PodDifference {
     USER("Each Pod has a user ID of its own instead of 65532, which makes its process limit its own."),
     NETWORK("A Pod with a network interface denies programs every network socket, so localhost does not work either."),

@@ -3,10 +3,10 @@ package io.codesandbox.engine;
 import java.util.List;
 
 /**
- * What an engine says of the limits that gVisor hides from the sandbox. It is weaker than seeing them from inside, so
- * it counts only there.
+ * The limits as the engine reports them. A sandbox normally proves its limits from inside, but gVisor hides them, so
+ * only there is the engine's word accepted.
  *
- * @param coversMemory true for a Pod, where the size of gVisor's memory is that of all the Pod's containers
+ * @param coversMemory true for a Pod, where gVisor shows the memory of the whole Pod and not that of the sandbox
  */
 public record ReportedLimits(List<Requirement> limits, boolean coversMemory) {
     /** A Pod's limits were checked as the cluster stored it, before it was attached to. */

@@ -6,7 +6,7 @@ import java.util.TreeMap;
 
 /** What is the same inside every sandbox, whichever engine starts it. */
 public final class SandboxLayout {
-    /** The user, where a sandbox has none of its own, and always the group. */
+    /** Every sandbox's group ID. It is also the user ID, except in a Pod, which gets a random one. */
     public static final int ID = 65_532;
 
     public static final String HOSTNAME = "sandbox";

@@ -6,10 +6,10 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
 /**
- * The time for which this process has run, which every wait for an answer goes by. After a laptop's sleep or a SIGSTOP
- * the answer may be there unread, and the system's clock would call it late.
+ * A clock that stands still while this process is suspended. Every wait for an answer uses it: after a laptop's sleep
+ * or a SIGSTOP the answer may be there unread, and the system's clock would call it late.
  *
- * <p>A thread reads the clock several times a second, so a long gap between two readings is a pause.
+ * <p>A thread reads the clock several times a second, so a long gap between two readings shows a pause.
  */
 public final class AwakeClock {
     private static final long TICK_NANOS = Duration.ofMillis(250).toNanos();

@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Words a failure for stderr. */
+/** Describes failures for the log, without container IDs or users' content. */
 public final class FailureText {
     private static final Pattern IDENTIFIER = Pattern.compile("[0-9a-f]{12,}");
     private static final int MAX_LENGTH = 600;

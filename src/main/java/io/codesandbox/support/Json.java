@@ -6,7 +6,9 @@ import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The two mappers. */
+/**
+ * The server's JSON mappers: a bounded one for what clients send, and one that names fields as the tools' schemas do.
+ */
 public final class Json {
     /** For JSON-RPC messages. Field names are not kept for reuse, since a client could fill the heap with them. */
     public static final JsonMapper WIRE = JsonMapper.builder(JsonFactory.builder()

@@ -8,7 +8,7 @@ import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
 import java.util.Optional;
 
-/** UTF-8 that is cut between characters. */
+/** Measures and checks UTF-8, and cuts it without splitting a character. */
 public final class Utf8 {
     private Utf8() {}
 

@@ -43,7 +43,8 @@ final class AttachedStdout extends InputStream {
             left -= Math.max(count, 0);
             return count;
         } catch (EOFException e) {
-            // Only the supervisor's own wording is passed on: under gVisor a program can write here too.
+            // Only text in the form of a supervisor's message is passed on, because under gVisor a program can write to
+            // stderr too.
             String words = stderr.toString(UTF_8).strip();
             throw words.matches("supervisor: [a-zA-Z' ]{1,40} \\(last errno \\d+\\)") ? new EOFException(words) : e;
         } catch (RuntimeException closedMeanwhile) {

@@ -96,7 +96,10 @@ final class DerivedImages {
         }
     }
 
-    /** The image of the same language, or else another: all that are current hold the same supervisor. */
+    /**
+     * The built-in image to copy the supervisor from. Any current one will do, and that of the same language is tried
+     * first.
+     */
     private static LocalImage supervisorSource(ConnectedEngine engine, SandboxImage custom) throws IOException {
         List<BuiltInImage> candidates = Stream.concat(
                         custom.languages().stream().map(BuiltInImage::of), BuiltInImage.ALL.stream())

@@ -6,12 +6,12 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** What differs between Docker and Podman. An engine that is certain to lack a safeguard gets no instance. */
+/** What differs between Docker and Podman. Each constructor refuses an engine that is certain to lack a safeguard. */
 interface Dialect {
     /** Creates a hardened container, without starting it. */
     void create(ContainerEngine.Launch launch) throws IOException;
 
-    /** False where the supervisor alone sets it. */
+    /** Whether the engine is asked to set no_new_privileges. If not, only the supervisor sets it. */
     boolean setsNoNewPrivileges();
 
     /** Whether the engine believes that it can apply each limit. It can be wrong either way. */

@@ -28,7 +28,8 @@ final class DockerDialect implements Dialect {
     DockerDialect(EngineApi api, JsonNode info, String runtime) {
         Hardening.require(
                 "linux".equals(info.path("OSType").asString("")), "Linux isolation while it runs Windows containers");
-        // Docker drops a limit whose flag is false. SwapLimit is left to the sandbox, whose machine may have no swap.
+        // Docker silently drops a limit whose flag here is false. SwapLimit is not required: the machine may have no
+        // swap, which only the sandbox's own check can tell.
         Hardening.require(info.path("MemoryLimit").asBoolean(false), "a memory limit");
 
         Hardening.require(info.path("CpuCfsQuota").asBoolean(false), "a CPU limit");
@@ -47,7 +48,8 @@ final class DockerDialect implements Dialect {
         if (security.contains("name=apparmor")) {
             securityOptions.add("apparmor=docker-default");
         }
-        // Docker Desktop's default for a long time. Otherwise the operator's own default profile is left in place.
+        // Older Docker Desktops have no seccomp profile by default, so the built-in one is asked for. Any other default
+        // is the operator's choice, and stays.
         if (security.contains("profile=unconfined")) {
             securityOptions.add("seccomp=builtin");
         }

@@ -63,7 +63,7 @@ final class DockerEngine implements ContainerEngine {
                 ReportedLimits word =
                         Hardening.verify(engine.api().get(container + "/json"), launch.resources(), engine.dialect());
                 log.debug("The container passed inspection; attaching");
-                // Attached before the start, so that the container is never running without an owner.
+                // Attach before starting, so that the container ends with this connection from its first moment.
                 Response response = engine.api()
                         .open(Request.builder()
                                 .method(Request.Method.POST)

@@ -26,7 +26,7 @@ record Endpoint(
         String place,
         Supplier<Optional<URI>> address,
         @Nullable Path certificates) {
-    /** One with no fixed place. */
+    /** An endpoint with no path to show to doctor. */
     Endpoint(String origin, Supplier<Optional<URI>> address, @Nullable Path certificates) {
         this(origin, "", address, certificates);
     }
@@ -46,7 +46,7 @@ record Endpoint(
                 null);
     }
 
-    /** Opens it as docker-java does, since the JDK cannot list Windows' pipes. One that is busy or forbidden is there. */
+    /** Tries to open the pipe, since the JDK cannot list Windows' pipes. A busy or forbidden pipe counts as present. */
     static boolean isPresent(Path pipe) {
         try {
             Files.newByteChannel(pipe, StandardOpenOption.READ, StandardOpenOption.WRITE)

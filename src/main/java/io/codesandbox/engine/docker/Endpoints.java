@@ -28,7 +28,7 @@ final class Endpoints {
     private final Engine wanted;
     private final Endpoint ownPodman;
 
-    /** {@code root}: the top of the file system. */
+    /** {@code root}: the folder under which system paths are looked for, which is / except in tests. */
     Endpoints(UserFolders user, Path root, Engine wanted, Endpoint ownPodman) {
         this.user = user;
         this.root = root;
@@ -92,7 +92,7 @@ final class Endpoints {
                 Endpoint.socket("rootful Podman", root.resolve("run/podman/podman.sock")),
                 Endpoint.socket("Podman machine", machine.resolve("podman.sock")),
                 Endpoint.socket("Podman machine", machine.resolve("qemu/podman.sock"))));
-        // Not on Linux, where that folder is shared and another user could put a socket in it.
+        // Only on macOS: on Linux that folder is shared, and another user could put a socket in it.
         if (System.getProperty("os.name", "").startsWith("Mac")) {
             endpoints.add(
                     Endpoint.socket("Podman machine", temporary.resolve("podman/podman-machine-default-api.sock")));

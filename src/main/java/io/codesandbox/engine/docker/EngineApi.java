@@ -30,7 +30,10 @@ final class EngineApi implements DockerHttpClient {
     private static final int OWN_MINOR_VERSION = 41;
 
     private final Supplier<DockerHttpClient> clients;
-    /** Null for TCP, where a request can be broken off only by closing its client, so each has its own. */
+    /**
+     * The client for all requests. It is null over TCP, where a request can be aborted only by closing its client, so
+     * each request gets its own.
+     */
     private final @Nullable DockerHttpClient shared;
 
     private final DockerClient commands;
@@ -69,8 +72,9 @@ final class EngineApi implements DockerHttpClient {
     }
 
     /**
-     * docker-java never checks a pooled connection, and one from before a daemon's restart is dead. So none is kept, and
-     * an API that is no longer used holds nothing but the streams of its containers, which closing it would end.
+     * Keeps no connection for reuse: docker-java never checks a pooled one, and one from before a restart of the daemon
+     * is dead. An EngineApi that is no longer needed can therefore just be dropped. Closing it would end the streams of
+     * its containers.
      */
     @Override
     public Response execute(Request request) {

@@ -22,7 +22,10 @@ final class Hardening {
     static final long CPU_PERIOD = 100_000;
     static final long OPEN_FILES = 4096;
 
-    /** Too small for a file. Unlike 0, it also stops a dump to the host's handler, where core_pattern is a pipe. */
+    /**
+     * The core dump limit, too small for any dump. Unlike 0, it also stops a dump to a handler on the host, which is
+     * what a core_pattern that is a pipe does.
+     */
     static final long CORE_BYTES = 1;
 
     private static final Pattern MISSING_CONTROLLER = Pattern.compile(
@@ -65,7 +68,8 @@ final class Hardening {
     static ReportedLimits verify(JsonNode container, Resources resources, Dialect dialect) {
         requirements(container, resources, dialect)
                 .forEach(requirement -> require(requirement.met(), requirement.what()));
-        // An engine that drops this limit may be on a machine with no swap, which only the sandbox can tell.
+        // The engine may drop the swap limit because the machine has no swap. Only the sandbox can tell, so it is not
+        // required here.
         Requirement swap = new Requirement(
                 "the swap limit", container.at("/HostConfig/MemorySwap").asLong(0) == resources.memoryBytes());
         return new ReportedLimits(
@@ -77,7 +81,7 @@ final class Hardening {
 
     static List<Requirement> requirements(JsonNode container, Resources resources, Dialect dialect) {
         JsonNode host = container.path("HostConfig");
-        // Podman lists each capability that it would otherwise grant.
+        // Podman reports "drop all" as a list of the capabilities that it would otherwise have granted.
         String dropped = host.path("CapDrop").toString();
         String options = host.path("SecurityOpt").toString();
         return List.of(
@@ -127,7 +131,7 @@ final class Hardening {
         }
     }
 
-    /** crun and runc refuse to start a container whose limit needs a controller that its cgroup lacks. */
+    /** Explains a failed start by a missing cgroup controller, if that is what the runtime complained of. */
     static void requireControllers(RuntimeException failedStart) {
         Matcher missing = MISSING_CONTROLLER.matcher(String.valueOf(failedStart.getMessage()));
         if (missing.find()) {

@@ -21,7 +21,10 @@ import tools.jackson.databind.JsonNode;
 final class PodmanDialect implements Dialect {
     static final String LIBPOD = "/v4.0.0/libpod";
 
-    /** Counted for the sandbox user across all containers, so it is far above any one sandbox's process limit. */
+    /**
+     * RLIMIT_NPROC counts the sandbox user's processes in all containers together, so it is set far above any one
+     * sandbox's limit.
+     */
     private static final long USER_PROCESSES = 32_768;
 
     private final EngineApi api;
@@ -36,7 +39,7 @@ final class PodmanDialect implements Dialect {
         boolean rootless = host.at("/security/rootless").asBoolean(false);
         Hardening.require(
                 !rootless || "v2".equals(host.path("cgroupVersion").asString("")), "limits without root on cgroup v1");
-        // The list is of the service's own cgroup, so it can lack a controller that containers do get.
+        // These are the controllers of Podman's own cgroup. The list can lack one that containers do get.
         Set<String> controllers = host.path("cgroupControllers")
                 .valueStream()
                 .map(JsonNode::asString)
@@ -135,8 +138,9 @@ final class PodmanDialect implements Dialect {
     }
 
     /**
-     * Given that flag, crun stacks its own AppArmor profile on the container's, and the result denies every signal within
-     * the container. The supervisor sets the flag before it starts anything, and the handshake shows it.
+     * Asked for no_new_privileges, crun stacks its own AppArmor profile on the container's, and the result denies every
+     * signal within the container. So the supervisor sets the flag before it starts anything, and the handshake proves
+     * it.
      */
     @Override
     public boolean setsNoNewPrivileges() {

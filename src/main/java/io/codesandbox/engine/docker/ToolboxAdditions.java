@@ -37,7 +37,10 @@ import io.codesandbox.model.AddedPackage.Registry;
 final class ToolboxAdditions {
 private static final Logger log = LoggerFactory.getLogger(ToolboxAdditions.class);
 
-/** Its value is the end of the tag. The recipe also sets it on the stage that the build leaves as its cache. */
+/**
+ * The label by which a list's images are found. Its value is the end of the tag. The recipe also puts it on the stage
+ * that the build leaves as its cache.
+ */
 private static final String ADDITIONS = Labels.PREFIX + "additions";
 
 private static final String BASE = Labels.PREFIX + "base";

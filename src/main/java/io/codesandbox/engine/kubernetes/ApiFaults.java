@@ -58,13 +58,16 @@ final class ApiFaults {
         if (words.contains("RuntimeClass")) {
             return "The cluster has no runtime class of the name in CODE_SANDBOX_KUBERNETES_RUNTIME_CLASS.";
         }
-        // A refused upgrade to a stream comes without the API's words.
+        // A refused WebSocket upgrade has no message from the API, so that counts too.
         return words.matches("(?s).*User .* cannot .*") || !words.contains("forbidden")
                 ? "The server's account lacks the permission to " + action + ". The user must grant it the Role."
                 : policy;
     }
 
-    /** A credential plug-in that fails gives no token, and the request then goes as nobody's. */
+    /**
+     * Whether the cluster did not accept the user. A credential plug-in that fails gives no token, so the request is
+     * anonymous.
+     */
     static boolean isLoggedOut(Throwable failure) {
         return status(failure) == 401
                 || (status(failure) == 403

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The client, made on first use, and bounded calls through it. */
+/** Makes the Kubernetes client on first use, and gives each request through it a time limit and a plain error. */
 final class Cluster implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Cluster.class);
 
@@ -31,7 +31,12 @@ final class Cluster implements AutoCloseable {
         this.kubeconfig = kubeconfig;
     }
 
-    /** {@code action}: completes "may not ...", for a refusal. {@code code}: for a failure with no better one. */
+    /**
+     * Runs one request.
+     *
+     * @param action completes "may not ..." in the message, if the cluster forbids it
+     * @param code the error code for a failure that has no more exact one
+     */
     <T> T call(String action, ErrorCode code, Work<T> work) {
         long began = System.nanoTime();
         try {

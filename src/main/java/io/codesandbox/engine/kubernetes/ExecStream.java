@@ -33,24 +33,24 @@ final class ExecStream implements WebSocket.Listener, Closeable {
     private static final byte STATUS = 3;
     private static final byte CLOSE = (byte) 255;
     private static final int MAX_MESSAGE = 64 * Sizes.KIB;
-    private static final int MAX_WORDS = 500;
+    private static final int MAX_DIAGNOSTICS = 500;
     private static final long PAUSE_NANOS = 100_000;
 
     /** How long the supervisor has to end, once its stdin is closed. */
-    static final Duration FAREWELL = Duration.ofSeconds(2);
+    static final Duration EXIT_WAIT = Duration.ofSeconds(2);
 
-    private final Supplier<IOException> ending;
+    private final Supplier<IOException> explainEnd;
     private @Nullable WebSocket socket;
     private ByteBuffer unread = ByteBuffer.allocate(0);
     private boolean closed;
     private boolean over;
     private boolean exited;
-    private boolean greeted;
-    private String words = "";
+    private boolean supervisorHasAnswered;
+    private String diagnostics = "";
 
-    /** {@code ending}: finds out why the other end went away. It may wait a moment. */
-    ExecStream(Supplier<IOException> ending) {
-        this.ending = ending;
+    /** {@code explainEnd}: finds out why the Pod closed the stream. It may wait a moment. */
+    ExecStream(Supplier<IOException> explainEnd) {
+        this.explainEnd = explainEnd;
     }
 
     InputStream from() {
@@ -65,12 +65,12 @@ final class ExecStream implements WebSocket.Listener, Closeable {
             public int read(byte[] bytes, int offset, int length) throws IOException {
                 int count = length == 0 ? 0 : take(bytes, offset, length);
                 if (count < 0) {
-                    throw ending.get();
+                    throw explainEnd.get();
                 }
                 return count;
             }
 
-            /** Hangs up without a word, unlike closing the whole. */
+            /** Drops the WebSocket at once. Closing the ExecStream instead waits for the supervisor's exit. */
             @Override
             public void close() {
                 hangUp();
@@ -98,7 +98,10 @@ final class ExecStream implements WebSocket.Listener, Closeable {
         };
     }
 
-    /** The caller's deadline bounds the waits here and in {@link #send}, by closing the stream. -1 at the other end's end. */
+    /**
+     * Reads stdout, and returns -1 once the Pod has closed the stream. The waits here and in {@link #send} have no
+     * limit of their own: the caller closes the stream when its deadline passes.
+     */
     private synchronized int take(byte[] bytes, int offset, int length) throws IOException {
         try {
             while (!closed && !over && !unread.hasRemaining()) {
@@ -137,7 +140,7 @@ final class ExecStream implements WebSocket.Listener, Closeable {
             }
             LockSupport.parkNanos(PAUSE_NANOS); // the client gives no word of a finished send
         }
-        throw ending.get();
+        throw explainEnd.get();
     }
 
     private void requireOpen() throws IOException {
@@ -147,12 +150,12 @@ final class ExecStream implements WebSocket.Listener, Closeable {
     }
 
     private void remember(String more) {
-        words = (words + more).substring(0, Math.min(MAX_WORDS, words.length() + more.length()));
+        diagnostics = (diagnostics + more).substring(0, Math.min(MAX_DIAGNOSTICS, diagnostics.length() + more.length()));
     }
 
     /** For the log: what the supervisor said as it failed to start, and the cluster's last status. */
-    synchronized String lastWords() {
-        return words;
+    synchronized String diagnostics() {
+        return diagnostics;
     }
 
     /** Whether output is waiting, or the stream has ended, before the time is up. */
@@ -162,7 +165,7 @@ final class ExecStream implements WebSocket.Listener, Closeable {
 
     /** Whether the command was seen to exit, which the relay does only when the supervisor has. */
     synchronized boolean awaitExit() {
-        Threads.await(this, () -> over, FAREWELL);
+        Threads.await(this, () -> over, EXIT_WAIT);
         return exited;
     }
 
@@ -175,7 +178,7 @@ final class ExecStream implements WebSocket.Listener, Closeable {
                 open.send(ByteBuffer.wrap(new byte[] {CLOSE, STDIN}));
             }
             open.request();
-            CompletableFuture.delayedExecutor(FAREWELL.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
+            CompletableFuture.delayedExecutor(EXIT_WAIT.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
                     .execute(this::hangUp);
         }
         closed = true;
@@ -204,17 +207,17 @@ final class ExecStream implements WebSocket.Listener, Closeable {
     public synchronized void onMessage(WebSocket from, ByteBuffer message) {
         byte channel = message.hasRemaining() ? message.get() : STDIN;
         if (channel == STDOUT && message.hasRemaining() && !closed) {
-            greeted = true;
+            supervisorHasAnswered = true;
             unread = message;
             notifyAll();
             return;
         }
-        // Later, a program might be behind it.
-        if (channel == STDERR && !greeted) {
+        // Only stderr from before the first reply is kept. After that it could hold a program's output.
+        if (channel == STDERR && !supervisorHasAnswered) {
             remember(UTF_8.decode(message).toString());
         }
         if (channel == STATUS && message.hasRemaining()) {
-            // Any other status is about the way to the node, and proves nothing.
+            // Only these two statuses prove an exit. Any other is about the connection to the node.
             String status = UTF_8.decode(message).toString();
             exited = status.contains("\"status\":\"Success\"") || status.contains("\"reason\":\"NonZeroExitCode\"");
             remember(status);

@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 final class Kubeconfig {
     private static final int REQUEST_LIMIT_MS = 10_000;
 
-    /** As kubectl's. A load balancer closes a stream that it sees idle, and a sandbox ends with its stream. */
+    /**
+     * kubectl pings this often too. A load balancer closes a stream that seems idle, and a sandbox ends with its
+     * stream.
+     */
     private static final long PING_INTERVAL_MS = 5_000;
 
     private static final Path ACCOUNT_TOKEN = Path.of("/var/run/secrets/kubernetes.io/serviceaccount/token");
@@ -56,7 +59,10 @@ final class Kubeconfig {
         return config;
     }
 
-    /** Only from the same context and for the same address: the client's own renewal would take any. */
+    /**
+     * Reads a fresh token, if the context still names the same cluster. The client's own renewal would take any
+     * context's token.
+     */
     @Nullable
     String tokenFor(Config first) {
         Config now = read(

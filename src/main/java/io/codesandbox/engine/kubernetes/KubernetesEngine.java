@@ -21,7 +21,10 @@ import org.slf4j.LoggerFactory;
 final class KubernetesEngine implements ContainerEngine {
     private static final Logger log = LoggerFactory.getLogger(KubernetesEngine.class);
 
-    /** Less than the minute after which clients give up, and than the time after which peers sweep a Pod that waits. */
+    /**
+     * Shorter than the minute after which clients give up, and than the age at which other servers sweep a Pod that has
+     * not started.
+     */
     static final Duration START_LIMIT = Duration.ofSeconds(40);
 
     private static final Duration ABSENCE_POLL = Duration.ofMillis(200);
@@ -82,8 +85,9 @@ final class KubernetesEngine implements ContainerEngine {
     }
 
     /**
-     * This server removes its own Pods, once it has told why they ended. The cluster ends a running one at its deadline,
-     * by a clock that does not differ from server to server as the expiry label's does.
+     * Whether the sweep should judge this Pod. This server removes its own Pods itself, once it has reported why they
+     * ended. A running Pod is left to its deadline, which goes by the cluster's clock; the expiry label goes by one
+     * server's, and servers' clocks may differ.
      */
     private boolean mayBeAbandoned(Pod pod) {
         return !own.containsKey(pod.getMetadata().getName())
@@ -107,8 +111,8 @@ final class KubernetesEngine implements ContainerEngine {
     }
 
     /**
-     * A forced deletion is immediate, but says nothing of the processes. So it is used when none can be running.
-     * Otherwise the node has to confirm.
+     * A forced deletion is immediate, but does not prove that the processes have ended. So it is used only when none
+     * can be running. Otherwise this waits for the node to confirm.
      */
     @Override
     public void remove(String name) {
@@ -151,7 +155,7 @@ final class KubernetesEngine implements ContainerEngine {
                                 .delete());
             }
         } catch (SandboxException ignored) {
-            // Unless they were released, each is tried again by itself.
+            // The caller goes on to remove each Pod by itself.
         }
     }
 }

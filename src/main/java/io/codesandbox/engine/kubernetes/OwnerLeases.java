@@ -20,15 +20,18 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The empty Leases that own this server's Pods. Deleting many Pods takes longer than a client lets the server live, but
- * once their owner is deleted, the cluster goes on by itself.
+ * once their owner is deleted, the cluster deletes them by itself.
  *
- * <p>No new Pod waits for another. Those that find no Lease all ask for one of the same name, and the cluster makes it
- * once.
+ * <p>Pods that start together do not wait for each other: each asks for a Lease of the same name, and the cluster makes
+ * it only once.
  */
 final class OwnerLeases {
     private static final Logger log = LoggerFactory.getLogger(OwnerLeases.class);
 
-    /** One takes new Pods for at most this long, so that its last has ended well before it counts as abandoned. */
+    /**
+     * How long one Lease is given to new Pods. It is short enough that all of them have ended before the Lease counts
+     * as abandoned.
+     */
     private static final Duration USE = Duration.ofHours(6);
 
     private static final Duration ABANDONED = Duration.ofHours(24);
@@ -37,7 +40,10 @@ final class OwnerLeases {
     private final String owner;
     private final Instant began = Instant.now();
 
-    /** Requests that make a Lease share it. {@link #release} takes it alone, and so comes after all of them. */
+    /**
+     * Creating a Lease takes the read lock and {@link #release} the write lock, so no Lease can appear after the
+     * release.
+     */
     private final ReadWriteLock making = new ReentrantReadWriteLock();
 
     private volatile boolean wanted;
@@ -48,7 +54,10 @@ final class OwnerLeases {
         this.owner = owner;
     }
 
-    /** It is looked up each time, since a Pod whose owner is gone would be deleted at once. */
+    /**
+     * The owner for a new Pod. The Lease is looked up each time, since a Pod whose owner is gone would be deleted at
+     * once.
+     */
     OwnerReference forNewPod() {
         wanted = true;
         String name = "code-sandbox-" + owner + "-"
@@ -101,7 +110,10 @@ final class OwnerLeases {
         }
     }
 
-    /** As a killed server's is, in time. Both ages are by the cluster's own clock. */
+    /**
+     * Whether a Lease is so old that its server must have been killed. It is compared with one that was just made, so
+     * that both times come from the cluster's clock.
+     */
     static boolean isAbandoned(Lease lease, Lease newest) {
         return Instant.parse(lease.getMetadata().getCreationTimestamp())
                 .plus(ABANDONED)

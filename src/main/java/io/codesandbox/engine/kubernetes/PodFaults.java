@@ -33,7 +33,7 @@ final class PodFaults {
                         condition.getMessage()));
     }
 
-    /** A reason that waiting will not cure. */
+    /** Why the Pod cannot start, if its status gives a reason that waiting will not cure. */
     static Optional<SandboxException> cannotStart(Pod pod) {
         return disruption(pod)
                 .or(() -> containers(pod).stream()
@@ -70,7 +70,8 @@ final class PodFaults {
 
     /** Why a running sandbox ended, where the cluster knows better than "it stopped". */
     static Optional<SandboxException> ended(Pod pod) {
-        // A runtime can miss the reason for a kill, or keep it from a program that was killed long before.
+        // The runtime's OOMKilled reason is unreliable: it can be missing, or be left from a program that was killed
+        // long before. So exit code 137 is judged together with whether the cluster itself ended the Pod.
         boolean endedForUs = deletion(pod).isPresent()
                 || "DeadlineExceeded".equals(status(pod).getReason());
         return eviction(pod)

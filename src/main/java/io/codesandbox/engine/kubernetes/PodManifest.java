@@ -27,13 +27,16 @@ final class PodManifest {
     /** No program can enter this folder. */
     static final String TERMINATION_LOG = "/.sandbox/sealed/termination-log";
 
-    /** IDs that no system gives to a person, a service or a user namespace. rootfs/nss_loopback.c names them. */
+    /** IDs that no system gives to a person, a service or a user namespace. native/nss_loopback.c names them. */
     static final long FIRST_USER = 1_900_000_000;
 
     private static final int USERS = 200_000_000;
     private static final long RELAY_MEMORY = 32L * Sizes.MIB;
 
-    /** The supervisor's watchdog comes first; this is for a supervisor that never started. */
+    /**
+     * Added to the lifetime for the Pod's deadline. The supervisor ends the Pod at its lifetime, so this matters only
+     * if it never started.
+     */
     private static final Duration DEADLINE_MARGIN = KubernetesEngine.START_LIMIT.plusSeconds(5);
 
     private final SecureRandom random = new SecureRandom();
@@ -102,7 +105,10 @@ final class PodManifest {
                 Math.min(settings.cpuRequest(), resources.cpus()));
     }
 
-    /** It idles, but a lower CPU limit would slow its start. */
+    /**
+     * The container that passes the exec's streams to the supervisor. It mostly idles, but a lower CPU limit would slow
+     * its start.
+     */
     private static Container relay(ContainerEngine.Launch launch) {
         return limited(
                 hardened(RELAY, launch, SandboxLayout.ID).withCommand(RELAY_PROGRAM, "hold"), RELAY_MEMORY, 0.5, 0.001);

@@ -21,17 +21,23 @@ import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The way from a manifest to a supervisor's streams, for one Pod. */
+/**
+ * Takes one Pod from its manifest to its supervisor's streams, and remembers how far it got, which decides how it is
+ * removed.
+ */
 final class PodStart {
     private static final Logger log = LoggerFactory.getLogger(PodStart.class);
 
-    /** Room may be about to come free; a new node would take longer than a client waits. */
+    /**
+     * How long an unschedulable Pod waits. Room may be about to come free, but a new node would take longer than a
+     * client waits.
+     */
     private static final Duration SCHEDULING_LIMIT = Duration.ofSeconds(10);
 
     /** How long a node may take to report why a Pod ended. */
     private static final Duration REPORT_LIMIT = Duration.ofSeconds(4);
 
-    /** By the supervisor's first byte; see pod_verdict in protocol.h. */
+    /** Why the supervisor refuses to serve, by the first byte that it sends. See pod_verdict in protocol.h. */
     private static final Map<Integer, String> REFUSALS = Map.of(
             1,
             "The Pod could write to its node's disk, so it is not used. Its image must declare no VOLUME.",
@@ -46,7 +52,7 @@ final class PodStart {
     private final ExecStream stream = new ExecStream(this::whyItEnded);
     private final long end = AwakeClock.nanoTime() + KubernetesEngine.START_LIMIT.toNanos();
 
-    /** By then the supervisor has ended itself, even on a node that is cut off. */
+    /** The time by which the supervisor has ended itself, even on a node that is cut off. */
     private final long watchdogEnd;
 
     private volatile boolean mayExist;
@@ -159,7 +165,7 @@ final class PodStart {
         SandboxException cause = Optional.ofNullable(seen.pod())
                 .flatMap(PodFaults::ended)
                 .orElseGet(() -> seen.deleted() ? PodFaults.deleted() : null);
-        return new IOException("the Pod's stream ended. " + stream.lastWords(), cause);
+        return new IOException("the Pod's stream ended. " + stream.diagnostics(), cause);
     }
 
     private PodWatch.Seen seen(Predicate<Pod> test, Duration limit) {

@@ -41,7 +41,7 @@ final class PodWatch implements ResourceEventHandler<Pod> {
         this.owner = owner;
     }
 
-    /** Call it before the Pod is created. */
+    /** Starts recording a Pod's state. Call it before the Pod is created, so that no event is missed. */
     void follow(String name) {
         watch(false);
         synchronized (this) {
@@ -49,7 +49,7 @@ final class PodWatch implements ResourceEventHandler<Pod> {
         }
     }
 
-    /** For a watch that has gone silent, as one does when the machine has slept. */
+    /** Replaces a watch that has gone silent, as happens when the machine has slept. */
     void restart() {
         watch(true);
     }
@@ -84,8 +84,8 @@ final class PodWatch implements ResourceEventHandler<Pod> {
     }
 
     /**
-     * One that has lost its connection waits ever longer to try again, so a new Pod gets a new one. All who come while
-     * it starts share that start and its outcome, and wait for it outside the lock.
+     * Starts the watch, or replaces one that has lost its connection, since that would retry ever more slowly. Callers
+     * that arrive during a start share it, and wait for it outside the lock.
      */
     private CompletableFuture<Void> start(KubernetesClient client, boolean afresh) {
         synchronized (starting) {

@@ -10,7 +10,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The bearer token. Renewing it may run a slow credential plug-in, so that is done beside the requests. */
+/**
+ * The bearer token. Renewing it may run a slow credential plug-in, so that is done in the background while requests use
+ * the old one.
+ */
 final class RenewingToken implements OAuthTokenProvider {
     private static final Duration RENEWAL_AGE = Duration.ofMinutes(2);
 
@@ -43,7 +46,7 @@ final class RenewingToken implements OAuthTokenProvider {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException ignored) {
-            // See above.
+            // The old token stays in use.
         }
     }
 

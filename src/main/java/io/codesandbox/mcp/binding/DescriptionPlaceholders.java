@@ -6,7 +6,10 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What fills the {@code {name}} gaps in tool descriptions, since clients strip bounds and defaults from schemas. */
+/**
+ * The values for the {@code {name}} gaps in tool descriptions. Descriptions spell out limits, since clients strip
+ * bounds and defaults from schemas.
+ */
 public record DescriptionPlaceholders(Map<String, Object> values) {
     private static final Pattern GAP = Pattern.compile("\\{([a-z_]+)}");
 

@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** What a tool method gets beside its request. */
+/** One call, as its tool method sees it beside the request: its cancellation, progress and counts for the audit log. */
 public final class ToolCall {
     public static final String CONTEXT_KEY = "toolCall";
 

@@ -21,7 +21,7 @@ final class ToolReplies {
     static final int MAX_BYTES = 8 * Sizes.MIB;
     /** Room for the JSON-RPC envelope and the request's ID. */
     private static final int ENVELOPE = 4 * Sizes.KIB;
-    /** For a client that is far behind. A run result of the default size fits. */
+    /** The largest reply for a client that has left many unread. A run result of the default size fits. */
     private static final int CROWDED_BYTES = 96 * Sizes.KIB;
     /** Escaping and cutting a reply can take several times its size, so only a few are made at once. */
     private static final Semaphore MAKERS = new Semaphore(3);
@@ -33,7 +33,7 @@ final class ToolReplies {
 
     private ToolReplies() {}
 
-    /** {@code result}: may stand beside a failure. */
+    /** There may be both a result and a failure, as when a run ended and its clean-up then failed. */
     static Reply of(@Nullable Object result, @Nullable SandboxException failure, ToolCall call) {
         MAKERS.acquireUninterruptibly();
         try {
@@ -92,12 +92,14 @@ final class ToolReplies {
         }
     }
 
-    /** Measured without being kept, since escapes can make it six times the size of the result. */
+    /**
+     * The reply's size as JSON. It is counted, not built, since escapes can make it six times the size of the result.
+     */
     private static long wireSize(ObjectNode payload) {
         var counter = new OutputStream() {
             private long size;
 
-            /** The object travels twice, and its copy inside a string is escaped once more. */
+            /** The reply holds the object twice: as structured content, and as text, where it is escaped once more. */
             @Override
             public void write(int value) {
                 size += value == '"' || value == '\\' ? 3 : 2;

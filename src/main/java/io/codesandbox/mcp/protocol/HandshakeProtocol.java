@@ -63,7 +63,8 @@ final class HandshakeProtocol {
         }
         session.handle(new McpSchema.JSONRPCRequest(McpSchema.METHOD_INITIALIZE, id, params))
                 .block();
-        // The SDK holds every request until it hears this, so a client that left it out would hang.
+        // The SDK holds every request until it gets this notification, so it is sent here for clients that leave it
+        // out.
         session.handle(new McpSchema.JSONRPCNotification(McpSchema.METHOD_NOTIFICATION_INITIALIZED, Map.of()))
                 .block();
     }
@@ -85,7 +86,7 @@ final class HandshakeProtocol {
                 .block();
     }
 
-    /** The SDK session's way out. */
+    /** Receives the SDK session's replies, and passes them to the client. */
     private final class Replying implements McpServerTransport {
         @Override
         public Mono<Void> sendMessage(McpSchema.JSONRPCMessage message) {

@@ -16,7 +16,7 @@ import tools.jackson.databind.JsonNode;
  * and any other belongs to the handshake.
  */
 final class ProtocolRouter implements MessageHandler {
-    /** Of a method or revision, which the SDK quotes in its errors. */
+    /** The longest method or revision name that is accepted, since the SDK quotes those in its errors. */
     private static final int MAX_NAME_LENGTH = 256;
 
     private final HandshakeProtocol handshake;

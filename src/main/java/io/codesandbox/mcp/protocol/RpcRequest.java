@@ -9,7 +9,7 @@ import tools.jackson.databind.JsonNode;
  * A JSON-RPC request.
  *
  * @param weight about how many bytes of heap it holds
- * @param refusal the answer, if only its envelope could be kept
+ * @param refusal the error to answer with, if the message was too large or malformed to be read whole
  */
 record RpcRequest(
         Object id,
@@ -18,7 +18,7 @@ record RpcRequest(
         long weight,
         @Nullable SandboxException refusal) {
     private static final int MAX_ID_LENGTH = 256;
-    /** An empty array is two bytes of JSON, and about this many as a node with its place in its parent. */
+    /** About how much heap one parsed JSON value takes, even if it is only two bytes on the wire. */
     private static final int NODE_BYTES = 128;
 
     static RpcRequest whole(Object id, String method, JsonNode params, int size) {

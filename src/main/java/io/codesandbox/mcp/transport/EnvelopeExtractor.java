@@ -46,7 +46,7 @@ final class EnvelopeExtractor {
                 pick(parser, found, 0);
             }
         } catch (JacksonException ignored) {
-            // What came before the fault is all there is.
+            // The fields that were found before the fault are returned.
         }
         return found;
     }

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Writes messages whole and in order, on a thread of its own. Sending never waits, since a waiting reply would take as
- * much memory as a queued one. The backlog is bounded at its sources instead: when it is full no call starts, and when
- * it is crowded no request is read and no large reply is made.
+ * Writes messages whole and in order, on a thread of its own. Sending never blocks, since a blocked reply would take as
+ * much memory as a queued one. The backlog is bounded where it arises instead, at two levels. When it is <em>full</em>,
+ * no call starts. When it is <em>crowded</em>, no request is read and no large reply is made.
  */
 public final class Outbox {
     private static final long FULL_BYTES = 32L * Sizes.MIB;
@@ -27,7 +27,7 @@ public final class Outbox {
 
     private static final int CHUNK_BYTES = 64 * Sizes.KIB;
     private static final int STALL_SECONDS_WHEN_FULL = 30;
-    /** A client that holds up little may just be suspended for a while. */
+    /** How long the client may read nothing while the backlog is small. It may just be suspended. */
     private static final int STALL_SECONDS = 600;
 
     private final OutputStream out;
@@ -89,8 +89,8 @@ public final class Outbox {
     }
 
     /**
-     * Counts a second, and returns whether the client has taken nothing for too many. A clock would also count the time
-     * for which this process was itself suspended.
+     * Called once a second. Returns whether the client has read nothing for too long. Seconds are counted because a
+     * clock would include the time for which this process was itself suspended.
      */
     synchronized boolean stalledAfterAnotherSecond() {
         if (backlog == 0) {

@@ -7,12 +7,15 @@ import java.util.function.BooleanSupplier;
 public final class ParentProcess {
     private ParentProcess() {}
 
-    /** Tells whether the present parent has gone since. One that cannot be seen, as from a container, never has. */
+    /**
+     * Returns a test of whether the current parent has ended. If it cannot be seen, as from inside a container, the
+     * test is always false.
+     */
     public static BooleanSupplier watch() {
         ProcessHandle self = ProcessHandle.current();
         Optional<ProcessHandle> first = self.parent().filter(ProcessHandle::isAlive);
-        // A dead parent counts as alive until it is reaped, but its children are handed on at once. Where no process
-        // can be looked up, for lack of descriptors, this one seems dead as well.
+        // A dead parent counts as alive until it is reaped, but its children get a new parent at once, so that is what
+        // is watched. Out of file descriptors, every lookup fails, so this process's own must still succeed.
         return () -> first.isPresent() && !self.parent().equals(first) && self.isAlive();
     }
 }

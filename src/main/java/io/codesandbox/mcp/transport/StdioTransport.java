@@ -26,8 +26,8 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
 /**
- * MCP over stdin and stdout. The SDK's own stdio transport goes deaf after an untidy line, loses replies in a burst,
- * ignores cancellation and outlives its stdin.
+ * MCP over stdin and stdout, for both kinds of protocol. The SDK has a transport for each kind, and only one can own
+ * stdin. docs/architecture.md lists what else they lack.
  */
 public final class StdioTransport {
     private static final Logger log = LoggerFactory.getLogger(StdioTransport.class);

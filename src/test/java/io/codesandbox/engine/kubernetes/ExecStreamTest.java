@@ -80,7 +80,7 @@ class ExecStreamTest {
         receive(2, "late ");
         receive(3, "x".repeat(9999));
 
-        assertThat(stream.lastWords()).startsWith("early x").hasSize(500);
+        assertThat(stream.diagnostics()).startsWith("early x").hasSize(500);
     }
 
     @Test
