@@ -1,14 +1,12 @@
 package io.codesandbox;
 
-import java.util.Optional;
-import io.codesandbox.cli.Packages;
-import io.codesandbox.config.StartupFailures;
-
 import io.codesandbox.cli.CommandLine;
+import io.codesandbox.cli.Packages;
 import io.codesandbox.cli.Setup;
 import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.SettingsConfiguration;
+import io.codesandbox.config.StartupFailures;
 import io.codesandbox.config.StderrLogging;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.config.Version;
@@ -30,6 +28,7 @@ import java.io.FileOutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.logging.LogManager;
 import org.slf4j.Logger;
@@ -79,23 +78,37 @@ public class Application {
     }
 
     static int packages(CommandLine command) throws InterruptedException {
-try (ConfigurableApplicationContext context = engineOnly(command)) {
-return new Packages(context.getBeanProvider(ImageBuilder.class).getIfAvailable(), UserFolders.current(), System.out).run(command.packageWords()); } }
+        try (ConfigurableApplicationContext context = engineOnly(command)) {
+            return new Packages(
+                            context.getBeanProvider(ImageBuilder.class).getIfAvailable(),
+                            UserFolders.current(),
+                            System.out)
+                    .run(command.packageWords());
+        }
+    }
 
-static int setup(CommandLine command) throws InterruptedException {
+    static int setup(CommandLine command) throws InterruptedException {
         try (ConfigurableApplicationContext context = engineOnly(command)) {
             return new Setup(
                             context.getBean(ContainerEngine.class),
                             context.getBeanProvider(ImageBuilder.class).getIfAvailable(),
                             context.getBean(SandboxProfiles.class),
-                            System.out) .run(command, agentProfileConflict(command)); } }
+                            System.out)
+                    .run(command, agentProfileConflict(command));
+        }
+    }
 
-/** Why the agent profile cannot start with the user's other settings, such as too little memory for its workspace. */
-private static Optional<String> agentProfileConflict(CommandLine command) {
-try {
-application(SettingsConfiguration.class).run(command.settingsUnderAgent().toArray(String[]::new)).close();
-return Optional.empty();
-} catch (RuntimeException e) { return Optional.of(StartupFailures.explain(e)); } }
+    /** Why the agent profile cannot start with the user's other settings, such as too little memory for its workspace. */
+    private static Optional<String> agentProfileConflict(CommandLine command) {
+        try {
+            application(SettingsConfiguration.class)
+                    .run(command.settingsUnderAgent().toArray(String[]::new))
+                    .close();
+            return Optional.empty();
+        } catch (RuntimeException e) {
+            return Optional.of(StartupFailures.explain(e));
+        }
+    }
 
     static int doctor(CommandLine command) throws InterruptedException {
         try (ConfigurableApplicationContext context = engineOnly(command)) {

@@ -31,7 +31,7 @@ public final class Main {
                 case SETUP -> Application.setup(command);
                 case DOCTOR -> Application.doctor(command);
                 case PACKAGES -> Application.packages(command);
-case SERVE -> Application.serve(command);
+                case SERVE -> Application.serve(command);
             };
         } catch (RuntimeException | InterruptedException e) {
             LoggerFactory.getLogger(Main.class).debug("The command failed", e);

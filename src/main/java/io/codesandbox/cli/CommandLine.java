@@ -26,7 +26,7 @@ public record CommandLine(
         Action action,
         List<String> settings,
         List<String> packageWords,
-List<BuiltInImage> namedImages,
+        List<BuiltInImage> namedImages,
         @Nullable Path prefix,
         boolean rebuild,
         boolean json,
@@ -64,8 +64,8 @@ List<BuiltInImage> namedImages,
         SERVE,
         SETUP,
         DOCTOR,
-PACKAGES,
-HELP,
+        PACKAGES,
+        HELP,
         VERSION
     }
 
@@ -73,7 +73,10 @@ HELP,
         if (arguments.contains("--help") || arguments.contains("-h") || arguments.contains("--version")) {
             return new CommandLine(
                     arguments.contains("--version") ? Action.VERSION : Action.HELP,
-                    List.of(), List.of(), List.of(), null,
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    null,
                     false,
                     false,
                     false);
@@ -82,9 +85,10 @@ HELP,
         boolean setup = "setup".equals(rest.peek());
         boolean doctor = "doctor".equals(rest.peek());
         boolean packages = "packages".equals(rest.peek());
-if (setup || doctor || packages) {
-rest.pop(); }
-List<String> packageWords = new ArrayList<>();
+        if (setup || doctor || packages) {
+            rest.pop();
+        }
+        List<String> packageWords = new ArrayList<>();
         List<String> settings = new ArrayList<>();
         List<String> passed = new ArrayList<>();
         Set<BuiltInImage> images = new LinkedHashSet<>();
@@ -110,16 +114,18 @@ List<String> packageWords = new ArrayList<>();
             } else if (name.equals("--debug") || name.equals("--trace")) {
                 debug = !argument.equals(name + "=false");
             } else if (packages) {
-packageWords.add(argument);
-} else {
-throw new SettingException("Unknown argument " + name + ". Run with --help to see the choices.");
+                packageWords.add(argument);
+            } else {
+                throw new SettingException("Unknown argument " + name + ". Run with --help to see the choices.");
             }
         }
         if (!passed.isEmpty()) {
             settings.add("--code-sandbox.pass-through-env=" + String.join(",", passed));
         }
         return new CommandLine(
-                setup ? Action.SETUP : doctor ? Action.DOCTOR : packages ? Action.PACKAGES : Action.SERVE, settings, packageWords,
+                setup ? Action.SETUP : doctor ? Action.DOCTOR : packages ? Action.PACKAGES : Action.SERVE,
+                settings,
+                packageWords,
                 List.copyOf(images),
                 prefix,
                 rebuild,
@@ -153,17 +159,22 @@ throw new SettingException("Unknown argument " + name + ". Run with --help to se
 
     /** For setup and doctor, which need no web server even under the dev profile, and whose port may be taken. */
     public List<String> settingsWithoutWebServer() {
-        return replace(settings, "--spring.main.web-application-type=none"); }
+        return replace(settings, "--spring.main.web-application-type=none");
+    }
 
-/** For setup's trial of the registration that it recommends. */
-public List<String> settingsUnderAgent() { return replace(settingsWithoutWebServer(), Registration.AGENT); }
+    /** For setup's trial of the registration that it recommends. */
+    public List<String> settingsUnderAgent() {
+        return replace(settingsWithoutWebServer(), Registration.AGENT);
+    }
 
-/** Spring would join two values of one name with a comma. */
-static List<String> replace(List<String> settings, String setting) {
-String key = setting.substring(0, setting.indexOf('=') + 1);
-return Stream.concat(settings.stream().filter(other -> !other.startsWith(key)), Stream.of(setting)).toList(); }
+    /** Spring would join two values of one name with a comma. */
+    static List<String> replace(List<String> settings, String setting) {
+        String key = setting.substring(0, setting.indexOf('=') + 1);
+        return Stream.concat(settings.stream().filter(other -> !other.startsWith(key)), Stream.of(setting))
+                .toList();
+    }
 
-/** The value after "=", or else the next argument. */
+    /** The value after "=", or else the next argument. */
     private static String value(String argument, Deque<String> rest) {
         if (argument.contains("=")) {
             return argument.substring(argument.indexOf('=') + 1);

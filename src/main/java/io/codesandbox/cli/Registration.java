@@ -1,45 +1,55 @@
 package io.codesandbox.cli;
 
-import java.util.stream.Collectors;
-import tools.jackson.databind.json.JsonMapper;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The commands, printed by {@code setup}, that register the server with each client. */
 final class Registration {
-static final String AGENT = "--spring.profiles.active=agent";
+    static final String AGENT = "--spring.profiles.active=agent";
 
-private Registration() {}
+    private Registration() {}
 
-/** {@code withAgent}: whether to lead with the agent profile. */
-static String lines(Path launcher, boolean windows, boolean withAgent) {
-List<String> lockedDown = Launcher.command(launcher, windows);
-List<String> agent = Stream.concat(lockedDown.stream(), Stream.of(AGENT)).toList();
-String agentPart = "For real work, with Python, Node and a shell in one sandbox:\n" + commands(agent, windows) + "\n\n";
-return """
+    /** {@code withAgent}: whether to lead with the agent profile. */
+    static String lines(Path launcher, boolean windows, boolean withAgent) {
+        List<String> lockedDown = Launcher.command(launcher, windows);
+        List<String> agent =
+                Stream.concat(lockedDown.stream(), Stream.of(AGENT)).toList();
+        String agentPart =
+                "For real work, with Python, Node and a shell in one sandbox:\n" + commands(agent, windows) + "\n\n";
+        return """
         Ready. Register the server with your AI CLI. Its sandboxes are always offline and isolated.
 
         %sLocked down, with one language in a sandbox and no shell:
         %s
 
         For Codex, also add `required = true` under [mcp_servers.code-sandbox] in ~/.codex/config.toml,
-        so that the first turn waits for the tools.""".formatted(withAgent ? agentPart : "", commands(lockedDown, windows)); }
+        so that the first turn waits for the tools.""".formatted(withAgent ? agentPart : "", commands(lockedDown, windows));
+    }
 
-private static String commands(List<String> command, boolean windows) {
-String typed = command.stream().map(word -> windows ? quoteForPowerShell(word) : Launcher.quoteForShell(word)).collect(Collectors.joining(" "));
-Map<String, Object> entry = new LinkedHashMap<>();
-entry.put("command", command.get(0));
-entry.put("args", command.subList(1, command.size()));
-return """
+    private static String commands(List<String> command, boolean windows) {
+        String typed = command.stream()
+                .map(word -> windows ? quoteForPowerShell(word) : Launcher.quoteForShell(word))
+                .collect(Collectors.joining(" "));
+        Map<String, Object> entry = new LinkedHashMap<>();
+        entry.put("command", command.get(0));
+        entry.put("args", command.subList(1, command.size()));
+        return """
           codex mcp add code-sandbox %1$s %2$s
           claude mcp add --scope user code-sandbox %1$s %2$s
           gemini mcp add --scope user code-sandbox %2$s
           Other clients: %3$s\
-        """.formatted(windows ? "'--'" : "--", typed, JsonMapper.shared().writeValueAsString(Map.of("mcpServers", Map.of("code-sandbox", entry)))); }
+        """.formatted(
+                        windows ? "'--'" : "--",
+                        typed,
+                        JsonMapper.shared().writeValueAsString(Map.of("mcpServers", Map.of("code-sandbox", entry))));
+    }
 
-private static String quoteForPowerShell(String word) {
-return word.matches("[\\w/]+") ? word : "'" + word.replace("'", "''") + "'"; }
+    private static String quoteForPowerShell(String word) {
+        return word.matches("[\\w/]+") ? word : "'" + word.replace("'", "''") + "'";
+    }
 }

@@ -1,12 +1,10 @@
 package io.codesandbox.config;
 
-import io.codesandbox.model.Additions;
-import java.util.function.Supplier;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.SandboxProperties.ProfileSettings;
+import io.codesandbox.model.Additions;
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.CustomImage;
 import io.codesandbox.model.ErrorCode;
@@ -19,6 +17,7 @@ import io.codesandbox.support.Sizes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,17 +39,22 @@ public final class SandboxProfiles {
     private final SandboxProfile defaultProfile;
     private final SandboxProfile toolbox;
     private final Supplier<Additions> additions;
-private final boolean lenient;
+    private final boolean lenient;
     private final Map<String, SandboxProfile> byName = new LinkedHashMap<>();
     private final Map<Language, SandboxProfile> forOneShots = new LinkedHashMap<>();
 
     /** With no packages added to the toolbox. */
-public SandboxProfiles(SandboxProperties settings, String containerImage, String containerLanguage) {
-this(settings, containerImage, containerLanguage, () -> Additions.NONE); }
+    public SandboxProfiles(SandboxProperties settings, String containerImage, String containerLanguage) {
+        this(settings, containerImage, containerLanguage, () -> Additions.NONE);
+    }
 
-/** The two texts are CONTAINER_IMAGE and CONTAINER_LANGUAGE, empty when unset. */
-SandboxProfiles(SandboxProperties settings, String containerImage, String containerLanguage, Supplier<Additions> additions) {
-this.additions = additions;
+    /** The two texts are CONTAINER_IMAGE and CONTAINER_LANGUAGE, empty when unset. */
+    SandboxProfiles(
+            SandboxProperties settings,
+            String containerImage,
+            String containerLanguage,
+            Supplier<Additions> additions) {
+        this.additions = additions;
         resources(settings, "", NOTHING_SET, false);
         for (BuiltInImage image : BuiltInImage.ALL) {
             if (!image.hasShell() || wantsToolbox(settings)) {
@@ -124,8 +128,9 @@ this.additions = additions;
     /** The profile that {@code create_sandbox} asks for. Under {@code lenient}, a language's name stands for a profile that has it. */
     public SandboxProfile named(@Nullable String name) {
         if (name == null) {
-            return current(defaultProfile); }
-SandboxProfile profile = byName.get(name);
+            return current(defaultProfile);
+        }
+        SandboxProfile profile = byName.get(name);
         if (profile == null && lenient) {
             profile = Language.named(name).map(this::forSessionsIn).orElse(null);
         }
@@ -133,12 +138,15 @@ SandboxProfile profile = byName.get(name);
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST,
                     "profile must be one of: " + String.join(", ", byName.keySet())
-                            + ". Image names are not accepted."); }
-return current(profile); }
+                            + ". Image names are not accepted.");
+        }
+        return current(profile);
+    }
 
-/** The toolbox with the packages that are listed now. After a change it is another profile, so no old spare is used. */
-private SandboxProfile current(SandboxProfile profile) {
-return profile.equals(toolbox) ? profile.with(additions.get()) : profile; }
+    /** The toolbox with the packages that are listed now. After a change it is another profile, so no old spare is used. */
+    private SandboxProfile current(SandboxProfile profile) {
+        return profile.equals(toolbox) ? profile.with(additions.get()) : profile;
+    }
 
     private SandboxProfile forSessionsIn(Language language) {
         return defaultProfile.has(language)
@@ -149,7 +157,8 @@ return profile.equals(toolbox) ? profile.with(additions.get()) : profile; }
     /** Where a command without a session runs: the default profile, unless that is known to have no shell. */
     public SandboxProfile forCommands() {
         return defaultProfile.image() instanceof BuiltInImage image && !image.hasShell()
-                ? named(TOOLBOX) : current(defaultProfile);
+                ? named(TOOLBOX)
+                : current(defaultProfile);
     }
 
     /** The profile that comes with an image, for the operator's commands. The model may not have it on offer. */
@@ -166,7 +175,9 @@ return profile.equals(toolbox) ? profile.with(additions.get()) : profile; }
     }
 
     public List<SandboxProfile> all() {
-        return Stream.concat(byName.values().stream(), forOneShots.values().stream()).distinct().map(this::current)
+        return Stream.concat(byName.values().stream(), forOneShots.values().stream())
+                .distinct()
+                .map(this::current)
                 .toList();
     }
 

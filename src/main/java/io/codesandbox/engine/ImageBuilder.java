@@ -1,7 +1,6 @@
 package io.codesandbox.engine;
 
 import io.codesandbox.model.Additions;
-
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
@@ -13,14 +12,14 @@ public interface ImageBuilder {
     boolean build(BuiltInImage image, boolean evenIfCurrent, Consumer<String> progress);
 
     /**
- * Builds the toolbox with these packages unless that is current, and returns the image's name. The toolbox itself
- * must be current, and stays as it is.
- */
-String addToToolbox(Additions additions, boolean evenIfCurrent, Consumer<String> progress);
+     * Builds the toolbox with these packages unless that is current, and returns the image's name. The toolbox itself
+     * must be current, and stays as it is.
+     */
+    String addToToolbox(Additions additions, boolean evenIfCurrent, Consumer<String> progress);
 
-/** Removes the images of what that list held before. One that a sandbox still uses stays until the next time. */
-void removeEarlierAdditions(Additions current);
+    /** Removes the images of what that list held before. One that a sandbox still uses stays until the next time. */
+    void removeEarlierAdditions(Additions current);
 
-/** Adds the supervisor to a profile's custom image now, so that its first call need not wait. */
+    /** Adds the supervisor to a profile's custom image now, so that its first call need not wait. */
     void derive(SandboxProfile profile);
 }

@@ -7,12 +7,18 @@ import java.util.List;
  *
  * @param additions the user's own packages, which only the toolbox takes
  */
-public record SandboxProfile(String name, SandboxImage image, String description, Resources resources, Additions additions) {
-public SandboxProfile(String name, SandboxImage image, String description, Resources resources) {
-this(name, image, description, resources, Additions.NONE); }
+public record SandboxProfile(
+        String name, SandboxImage image, String description, Resources resources, Additions additions) {
+    public SandboxProfile(String name, SandboxImage image, String description, Resources resources) {
+        this(name, image, description, resources, Additions.NONE);
+    }
 
-public SandboxProfile with(Additions added) {
-return added.isEmpty() ? this : new SandboxProfile(name, image, description + "; added by the user: " + added.names(), resources, added); }
+    public SandboxProfile with(Additions added) {
+        return added.isEmpty()
+                ? this
+                : new SandboxProfile(
+                        name, image, description + "; added by the user: " + added.names(), resources, added);
+    }
 
     public List<Language> languages() {
         return image.languages();

@@ -1,90 +1,121 @@
 package io.codesandbox.cli;
 
-import io.codesandbox.model.Additions;
-import io.codesandbox.model.BuiltInImage;
-import java.util.function.Consumer;
-import java.io.IOException;
-import io.codesandbox.model.SandboxProfile;
-import java.io.UncheckedIOException;
-
-import java.io.ByteArrayOutputStream;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import io.codesandbox.engine.ImageBuilder;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.io.PrintStream;
-import io.codesandbox.config.SettingException;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.codesandbox.config.UserFolders;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.codesandbox.config.SettingException;
+import io.codesandbox.config.UserFolders;
+import io.codesandbox.engine.ImageBuilder;
+import io.codesandbox.model.Additions;
+import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.SandboxProfile;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The command's own logic. PackagesIT has the real builds. */
 class PackagesTest {
-private final FakeBuilder images = new FakeBuilder();
-private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+    private final FakeBuilder images = new FakeBuilder();
+    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
-@TempDir
-Path folder;
+    @TempDir
+    Path folder;
 
-private int run(ImageBuilder builder, String line) throws InterruptedException {
-UserFolders user = new UserFolders(Map.of("XDG_CONFIG_HOME", folder.toString(), "XDG_STATE_HOME", folder.toString()), false);
-out.reset();
-return new Packages(builder, user, new PrintStream(out, true, UTF_8)).run(CommandLine.parse(List.of(("packages " + line).split(" "))).packageWords()); }
+    private int run(ImageBuilder builder, String line) throws InterruptedException {
+        UserFolders user = new UserFolders(
+                Map.of("XDG_CONFIG_HOME", folder.toString(), "XDG_STATE_HOME", folder.toString()), false);
+        out.reset();
+        return new Packages(builder, user, new PrintStream(out, true, UTF_8))
+                .run(CommandLine.parse(List.of(("packages " + line).split(" "))).packageWords());
+    }
 
-private List<String> listAfter(String... lines) throws InterruptedException {
-for (String line : lines) { assertThat(run(images, line)).isZero(); }
-run(images, "list");
-return out.toString(UTF_8).lines().toList(); }
+    private List<String> listAfter(String... lines) throws InterruptedException {
+        for (String line : lines) {
+            assertThat(run(images, line)).isZero();
+        }
+        run(images, "list");
+        return out.toString(UTF_8).lines().toList();
+    }
 
-@Test
-void aFlagHoldsForTheNamesAfterItOrWhenLastForAll() throws InterruptedException {
-assertThat(listAfter("add a --pip b c==1 --npm d@2 --debug", "add e f --npm")).containsExactly("a", "pip: b", "pip: c==1", "npm: d@2", "npm: e", "npm: f"); }
+    @Test
+    void aFlagHoldsForTheNamesAfterItOrWhenLastForAll() throws InterruptedException {
+        assertThat(listAfter("add a --pip b c==1 --npm d@2 --debug", "add e f --npm"))
+                .containsExactly("a", "pip: b", "pip: c==1", "npm: d@2", "npm: e", "npm: f");
+    }
 
-@Test
-void removeFindsANameHoweverItWasAdded() throws InterruptedException {
-assertThat(listAfter("add a=1 x --pip B_b==2 x --npm @s/c@3 x", "remove a b-b @s/c@3 x", "remove --npm x")).containsExactly("pip: x"); }
+    @Test
+    void removeFindsANameHoweverItWasAdded() throws InterruptedException {
+        assertThat(listAfter("add a=1 x --pip B_b==2 x --npm @s/c@3 x", "remove a b-b @s/c@3 x", "remove --npm x"))
+                .containsExactly("pip: x");
+    }
 
-@ParameterizedTest
-@CsvSource({"install a, 'add, remove or list'", "add, Name a package", "add -r, -r needs a file", "add --index-url=private a, Unknown argument --index-url.", "add lodash@4, put --pip or --npm first",
-"add requirements.txt, put -r before", "add --pip a --npm, --npm needs a name", "remove pandas, built-in ones stay", "list a, takes no names"})
-void aMistakeIsNamedAndNothingIsBuilt(String line, String words) {
-assertThatThrownBy(() -> run(images, line)).isInstanceOf(SettingException.class).hasMessageContaining(words);
-assertThat(images.builds).isZero(); }
+    @ParameterizedTest
+    @CsvSource({
+        "install a, 'add, remove or list'",
+        "add, Name a package",
+        "add -r, -r needs a file",
+        "add --index-url=private a, Unknown argument --index-url.",
+        "add lodash@4, put --pip or --npm first",
+        "add requirements.txt, put -r before",
+        "add --pip a --npm, --npm needs a name",
+        "remove pandas, built-in ones stay",
+        "list a, takes no names"
+    })
+    void aMistakeIsNamedAndNothingIsBuilt(String line, String words) {
+        assertThatThrownBy(() -> run(images, line))
+                .isInstanceOf(SettingException.class)
+                .hasMessageContaining(words);
+        assertThat(images.builds).isZero();
+    }
 
-@Test
-void aClustersOperatorIsToldHowToGetTheImageThere() {
-assertThatThrownBy(() -> run(null, "add a")).hasMessageContaining("kubernetes.images.toolbox"); }
+    @Test
+    void aClustersOperatorIsToldHowToGetTheImageThere() {
+        assertThatThrownBy(() -> run(null, "add a")).hasMessageContaining("kubernetes.images.toolbox");
+    }
 
-@Test
-void anEditDuringTheBuildIsNotOverwritten() throws InterruptedException {
-images.editedDuringBuild = folder.resolve("code-sandbox-mcp/packages.txt");
-assertThat(run(images, "add a")).isOne();
-assertThat(listAfter()).containsExactly("edited"); }
+    @Test
+    void anEditDuringTheBuildIsNotOverwritten() throws InterruptedException {
+        images.editedDuringBuild = folder.resolve("code-sandbox-mcp/packages.txt");
+        assertThat(run(images, "add a")).isOne();
+        assertThat(listAfter()).containsExactly("edited");
+    }
 
-private static final class FakeBuilder implements ImageBuilder {
-int builds;
-Path editedDuringBuild;
+    private static final class FakeBuilder implements ImageBuilder {
+        int builds;
+        Path editedDuringBuild;
 
-@Override
-public boolean build(BuiltInImage image, boolean evenIfCurrent, Consumer<String> progress) { return false; }
+        @Override
+        public boolean build(BuiltInImage image, boolean evenIfCurrent, Consumer<String> progress) {
+            return false;
+        }
 
-@Override
-public String addToToolbox(Additions additions, boolean evenIfCurrent, Consumer<String> progress) {
-if (editedDuringBuild != null) {
-try { Files.writeString(editedDuringBuild, "edited"); } catch (IOException e) { throw new UncheckedIOException(e); } }
-return "image:" + ++builds; }
+        @Override
+        public String addToToolbox(Additions additions, boolean evenIfCurrent, Consumer<String> progress) {
+            if (editedDuringBuild != null) {
+                try {
+                    Files.writeString(editedDuringBuild, "edited");
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+            return "image:" + ++builds;
+        }
 
-@Override
-public void removeEarlierAdditions(Additions current) {}
+        @Override
+        public void removeEarlierAdditions(Additions current) {}
 
-@Override
-public void derive(SandboxProfile profile) {}
-}
+        @Override
+        public void derive(SandboxProfile profile) {}
+    }
 }

@@ -8,20 +8,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import tools.jackson.core.json.JsonReadFeature;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Replays the calls in docs/examples.md, and compares the results with what the page shows. */
 class ExamplesIT {
@@ -84,6 +77,9 @@ class ExamplesIT {
                 .hasSize(6);
     }
 
-private static List<JsonNode> replay(String heading, String... flags) throws IOException {
-try (Server server = new Server(TestEngine.DOCKER, flags)) { return Transcript.replay("docs/examples.md", heading, server); } }
+    private static List<JsonNode> replay(String heading, String... flags) throws IOException {
+        try (Server server = new Server(TestEngine.DOCKER, flags)) {
+            return Transcript.replay("docs/examples.md", heading, server);
+        }
+    }
 }

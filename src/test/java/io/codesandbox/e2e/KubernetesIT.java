@@ -142,8 +142,9 @@ class KubernetesIT extends EngineContract {
         EngineUnderTest.within(20).until(() -> cluster.containers().isEmpty());
     }
 
-@Test
-void theToolboxWorks() {
-ToolboxContract.assertHolds(engine());
-EngineUnderTest.within(20).until(() -> cluster.containers().isEmpty()); }
+    @Test
+    void theToolboxWorks() {
+        ToolboxContract.assertHolds(engine());
+        EngineUnderTest.within(20).until(() -> cluster.containers().isEmpty());
+    }
 }

@@ -80,6 +80,9 @@ class PodmanIT extends LocalEngineContract {
         }
     }
 
-@Test
-void theToolboxWorks() { engine().provideToolbox(); ToolboxContract.assertHolds(engine()); }
+    @Test
+    void theToolboxWorks() {
+        engine().provideToolbox();
+        ToolboxContract.assertHolds(engine());
+    }
 }

@@ -21,13 +21,21 @@ class SetupIT {
                         "codex mcp add",
                         "claude mcp add",
                         "gemini mcp add",
-                        "\"mcpServers\"").containsSubsequence("code-sandbox-mcp --spring.profiles.active=agent\n", "Locked down", "code-sandbox-mcp\n"); }
+                        "\"mcpServers\"")
+                .containsSubsequence(
+                        "code-sandbox-mcp --spring.profiles.active=agent\n", "Locked down", "code-sandbox-mcp\n");
+    }
 
-@Test
-void settingsThatRuleOutTheAgentProfileStillSetUpAndAreNamed() {
-Path prefix = TestEngine.scratch();
-assertThat(Command.run(DOCKER.launcher("setup", "toolbox", "--prefix=" + prefix, "--code-sandbox.memory=1GB")).succeeded())
-.contains("Sum from a Parquet file: 5050", "The agent profile does not start with your settings: code-sandbox.workspace-size").doesNotContain("--spring.profiles.active"); }
+    @Test
+    void settingsThatRuleOutTheAgentProfileStillSetUpAndAreNamed() {
+        Path prefix = TestEngine.scratch();
+        assertThat(Command.run(DOCKER.launcher("setup", "toolbox", "--prefix=" + prefix, "--code-sandbox.memory=1GB"))
+                        .succeeded())
+                .contains(
+                        "Sum from a Parquet file: 5050",
+                        "The agent profile does not start with your settings: code-sandbox.workspace-size")
+                .doesNotContain("--spring.profiles.active");
+    }
 
     @Test
     void theInstalledServerSetsUpAnotherPrefixAndSkipsACurrentImage() {

@@ -1,104 +1,153 @@
 package io.codesandbox.e2e;
 
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
-import io.codesandbox.testing.Box;
-import io.codesandbox.model.BuiltInImage;
-import java.nio.file.Files;
-import java.io.IOException;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.codesandbox.testing.Server;
-import java.nio.file.StandardCopyOption;
-import org.junit.jupiter.api.Test;
-import io.codesandbox.testing.TestEngine;
-import org.junit.jupiter.params.provider.ValueSource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.TestInstance;
+import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.testing.Box;
+import io.codesandbox.testing.Server;
+import io.codesandbox.testing.TestEngine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** The toolbox holds what docs/toolbox.md promises. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ToolboxIT {
-private static final TestEngine DOCKER = TestEngine.DOCKER;
+    private static final TestEngine DOCKER = TestEngine.DOCKER;
 
-private final Path project = TestEngine.scratch().toAbsolutePath();
+    private final Path project = TestEngine.scratch().toAbsolutePath();
 
-@AutoClose
-private Server server;
+    @AutoClose
+    private Server server;
 
-private Box box;
+    private Box box;
 
-@BeforeAll
-void openASession() {
-server = new Server(DOCKER, "--spring.profiles.active=agent", "--code-sandbox.import-dir=" + project, "--code-sandbox.export-dir=" + project);
-box = server.open("toolbox-offline"); }
+    @BeforeAll
+    void openASession() {
+        server = new Server(
+                DOCKER,
+                "--spring.profiles.active=agent",
+                "--code-sandbox.import-dir=" + project,
+                "--code-sandbox.export-dir=" + project);
+        box = server.open("toolbox-offline");
+    }
 
-private String shell(String command) { return Box.stdout(box.call("run_command", "command", "set -e; " + command)); }
+    private String shell(String command) {
+        return Box.stdout(box.call("run_command", "command", "set -e; " + command));
+    }
 
-private String python(String code) { return Box.stdout(box.call("run_python_code", "code", code)); }
+    private String python(String code) {
+        return Box.stdout(box.call("run_python_code", "code", code));
+    }
 
-private static long size(BuiltInImage image) { return Long.parseLong(DOCKER.cli("image", "inspect", "--format={{.Size}}", image.reference()).strip()); }
+    private static long size(BuiltInImage image) {
+        return Long.parseLong(DOCKER.cli("image", "inspect", "--format={{.Size}}", image.reference())
+                .strip());
+    }
 
-@Test
-void itWorksAndPassesDoctor() { ToolboxContract.assertHolds(DOCKER); }
+    @Test
+    void itWorksAndPassesDoctor() {
+        ToolboxContract.assertHolds(DOCKER);
+    }
 
-@Test
-void theImagesStayWithinTheirSizes() {
-assertThat(size(BuiltInImage.TOOLBOX)).isLessThan(1_800_000_000L);
-assertThat(size(BuiltInImage.PYTHON)).isLessThan(750_000_000L); }
+    @Test
+    void theImagesStayWithinTheirSizes() {
+        assertThat(size(BuiltInImage.TOOLBOX)).isLessThan(1_800_000_000L);
+        assertThat(size(BuiltInImage.PYTHON)).isLessThan(750_000_000L);
+    }
 
-/** As root, which can look into every folder. That bash is found shows that the search works. */
-@Test
-void noFileIsSetuidOrSetgidAndTheInstallerIsGone() {
-assertThat(DOCKER.cli("run", "--rm", "--network=none", "--user=0", "--entrypoint=find", BuiltInImage.TOOLBOX.reference(), "/", "-xdev", "-type", "f", "(", "-perm", "/6000", "-o", "-name", "micromamba", "-o", "-path", "/usr/bin/bash", ")")).isEqualTo("/usr/bin/bash\n"); }
+    /** As root, which can look into every folder. That bash is found shows that the search works. */
+    @Test
+    void noFileIsSetuidOrSetgidAndTheInstallerIsGone() {
+        assertThat(DOCKER.cli(
+                        "run",
+                        "--rm",
+                        "--network=none",
+                        "--user=0",
+                        "--entrypoint=find",
+                        BuiltInImage.TOOLBOX.reference(),
+                        "/",
+                        "-xdev",
+                        "-type",
+                        "f",
+                        "(",
+                        "-perm",
+                        "/6000",
+                        "-o",
+                        "-name",
+                        "micromamba",
+                        "-o",
+                        "-path",
+                        "/usr/bin/bash",
+                        ")"))
+                .isEqualTo("/usr/bin/bash\n");
+    }
 
-@Test
-void everyLibraryImportsFromItsBytecode() {
-assertThat(python("""
+    @Test
+    void everyLibraryImportsFromItsBytecode() {
+        assertThat(python("""
         import importlib, os
         names = '''numpy pandas scipy.stats matplotlib sklearn.ensemble PIL.Image seaborn statsmodels.api sympy networkx
           pyarrow.parquet duckdb polars openpyxl xlsxwriter xlrd docx pptx reportlab.platypus pypdf pdfplumber bs4 lxml.html
           yaml tabulate jinja2 tqdm psutil pytest IPython'''.split()
-        print([name for name in names if not os.path.exists(importlib.import_module(name).__spec__.cached)])""")).isEqualTo("[]\n"); }
+        print([name for name in names if not os.path.exists(importlib.import_module(name).__spec__.cached)])""")).isEqualTo("[]\n");
+    }
 
-@Test
-void everyToolRuns() {
-assertThat(shell("""
+    @Test
+    void everyToolRuns() {
+        assertThat(shell("""
         for tool in bash ls find xargs grep sed awk diff patch tar gzip make git rg jq sqlite3 npm tsc pytest; do
           $tool --version >/dev/null
         done
         cd "$(mktemp -d)"
         echo 'enum E { A, B }; console.log(E.B)' > e.ts
         zip -q e.zip e.ts && unzip -qo e.zip && node e.ts
-        echo '{"scripts": {"test": "tsc --noCheck e.ts && node e.js"}}' > package.json && npm test --silent""")).isEqualTo("1\n1\n"); }
+        echo '{"scripts": {"test": "tsc --noCheck e.ts && node e.js"}}' > package.json && npm test --silent""")).isEqualTo("1\n1\n");
+    }
 
-/** Neither tries the network, where it would retry for minutes. */
-@Test
-void pipAndNpmFailWithoutRetrying() {
-JsonNode pip = box.call("run_command", "command", "pip install absent");
-assertThat(pip.get("exit_code").asInt()).isOne();
-assertThat(pip.get("stderr").asString()).contains("No matching distribution").doesNotContain("Retrying");
-JsonNode npm = box.call("run_command", "command", "npm install absent");
-assertThat(npm.get("exit_code").asInt()).isOne();
-assertThat(npm.get("stderr").asString()).contains("ENOTCACHED"); }
+    /** Neither tries the network, where it would retry for minutes. */
+    @Test
+    void pipAndNpmFailWithoutRetrying() {
+        JsonNode pip = box.call("run_command", "command", "pip install absent");
+        assertThat(pip.get("exit_code").asInt()).isOne();
+        assertThat(pip.get("stderr").asString())
+                .contains("No matching distribution")
+                .doesNotContain("Retrying");
+        JsonNode npm = box.call("run_command", "command", "npm install absent");
+        assertThat(npm.get("exit_code").asInt()).isOne();
+        assertThat(npm.get("stderr").asString()).contains("ENOTCACHED");
+    }
 
-/** A scanner passes an image in which it finds no packages. */
-@Test
-void scannersFindEveryLockedPackageAndDebiansOwn() throws IOException {
-assertThat(shell("jq -r .sha256 /opt/toolbox/envs/toolbox/conda-meta/*.json | cut -c -16").lines()).containsExactlyInAnyOrderElementsOf(Files.readAllLines(Path.of("containers/toolbox/linux-64.lock")).stream().map(line -> line.substring(0, 16)).toList());
-assertThat(shell("grep ^Package: /var/lib/dpkg/status; ls /.sandbox/linked/var/lib/dpkg/status.d")).contains("Package: libc6\n", "Package: git\n", "\nlibc6-dev\n"); }
+    /** A scanner passes an image in which it finds no packages. */
+    @Test
+    void scannersFindEveryLockedPackageAndDebiansOwn() throws IOException {
+        assertThat(shell("jq -r .sha256 /opt/toolbox/envs/toolbox/conda-meta/*.json | cut -c -16")
+                        .lines())
+                .containsExactlyInAnyOrderElementsOf(
+                        Files.readAllLines(Path.of("containers/toolbox/linux-64.lock")).stream()
+                                .map(line -> line.substring(0, 16))
+                                .toList());
+        assertThat(shell("grep ^Package: /var/lib/dpkg/status; ls /.sandbox/linked/var/lib/dpkg/status.d"))
+                .contains("Package: libc6\n", "Package: git\n", "\nlibc6-dev\n");
+    }
 
-/** The fallback hooks a private method of matplotlib, and each image has its own version of that. */
-@ParameterizedTest
-@ValueSource(strings = {"toolbox-offline", "python-offline"})
-void eastAsianChartTextNeedsNoCode(String profile) {
-try (Box own = server.open(profile)) {
-assertThat(Box.stdout(own.call("run_python_code", "code", """
+    /** The fallback hooks a private method of matplotlib, and each image has its own version of that. */
+    @ParameterizedTest
+    @ValueSource(strings = {"toolbox-offline", "python-offline"})
+    void eastAsianChartTextNeedsNoCode(String profile) {
+        try (Box own = server.open(profile)) {
+            assertThat(Box.stdout(own.call("run_python_code", "code", """
         import io, warnings, matplotlib.pyplot as plt, seaborn
         def drawn(text):
             figure, out = plt.figure(figsize=(1, 1)), io.BytesIO()
@@ -109,26 +158,33 @@ assertThat(Box.stdout(own.call("run_python_code", "code", """
         warnings.filterwarnings('error', 'Glyph')
         for theme in (lambda: None, seaborn.set_theme):
             theme()
-            print(len({drawn(text) for text in '这们はる봄눈'}))"""))).isEqualTo("6\n6\n"); } }
+            print(len({drawn(text) for text in '这们はる봄눈'}))"""))).isEqualTo("6\n6\n");
+        }
+    }
 
-@Test
-void theSmallImagesHaveTheirLibrariesAndNoShell() {
-try (Box own = server.open("python-offline")) {
-assertThat(Box.stdout(own.call("run_python_code", "code", """
+    @Test
+    void theSmallImagesHaveTheirLibrariesAndNoShell() {
+        try (Box own = server.open("python-offline")) {
+            assertThat(Box.stdout(own.call("run_python_code", "code", """
         import openpyxl, xlrd, seaborn, statsmodels.api, sympy, tabulate, jinja2, yaml, psutil, docx, pypdf, shutil
         import reportlab.platypus
         docx.Document().save('a.docx')
-        print(shutil.which('sh'), shutil.which('bash'))"""))).isEqualTo("None None\n"); }
-try (Box own = server.open("javascript-offline")) {
-// Node loads a library before it finds that it is no addon.
-assertThat(Box.stdout(own.js("""
+        print(shutil.which('sh'), shutil.which('bash'))"""))).isEqualTo("None None\n");
+        }
+        try (Box own = server.open("javascript-offline")) {
+            // Node loads a library before it finds that it is no addon.
+            assertThat(Box.stdout(own.js("""
         for (const name of ['librt.so.1', 'libdl.so.2', 'libpthread.so.0', 'libutil.so.1', 'libgcc_s.so.1']) {
           try { process.dlopen({exports: {}}, name) } catch (e) { console.log(e.message) }
-        }""")).lines()).hasSize(5).allMatch(line -> line.contains("did not self-register")); } }
+        }""")).lines())
+                    .hasSize(5)
+                    .allMatch(line -> line.contains("did not self-register"));
+        }
+    }
 
-@Test
-void theManualsExampleEndsInAReport() throws IOException {
-python("""
+    @Test
+    void theManualsExampleEndsInAReport() throws IOException {
+        python("""
         import numpy as np, pandas as pd
         shops = pd.DataFrame({'店舗': range(40), '広告費': np.linspace(5, 44, 40)})
         level = 20 + 2.5 * shops['広告費'] + np.tile([3, -3, -3, 3], 10)
@@ -136,17 +192,30 @@ python("""
         sales = level.to_numpy()[:, None] + noise - noise.mean(axis=1, keepdims=True)
         shops.to_excel('shops.xlsx', index=False)
         pd.DataFrame({'shop': np.repeat(range(40), 365), 'sales': sales.ravel()}).to_parquet('sales.parquet')""");
-box.call("export_files", "paths", List.of("shops.xlsx", "sales.parquet"));
+        box.call("export_files", "paths", List.of("shops.xlsx", "sales.parquet"));
 
-List<JsonNode> results = Transcript.replay("docs/toolbox.md", "From spreadsheets to a report", server);
+        List<JsonNode> results = Transcript.replay("docs/toolbox.md", "From spreadsheets to a report", server);
 
-assertThat(results.stream().flatMap(result -> Server.images(result).stream())).hasSize(1);
-String finding = "売上は2.50万円増えます";
-try (ZipFile word = new ZipFile(project.resolve("report.docx").toFile())) {
-assertThat(word.getInputStream(word.getEntry("word/document.xml"))).asString(UTF_8).contains(finding);
-assertThat(word.getInputStream(word.getEntry("word/media/image1.png"))).hasBinaryContent(Files.readAllBytes(project.resolve("chart.png"))); }
-box.call("import_files", "paths", List.of("report.pdf"));
-assertThat(python("import pdfplumber; page = pdfplumber.open('report.pdf').pages[0]; print(len(page.images), page.extract_text())")).startsWith("1 広告の効果").contains(finding);
-// The source of docs/regression.png.
-Files.copy(project.resolve("chart.png"), TestEngine.JAR.resolveSibling("regression.png"), StandardCopyOption.REPLACE_EXISTING); }
+        assertThat(results.stream().flatMap(result -> Server.images(result).stream()))
+                .hasSize(1);
+        String finding = "売上は2.50万円増えます";
+        try (ZipFile word = new ZipFile(project.resolve("report.docx").toFile())) {
+            assertThat(word.getInputStream(word.getEntry("word/document.xml")))
+                    .asString(UTF_8)
+                    .contains(finding);
+            assertThat(word.getInputStream(word.getEntry("word/media/image1.png")))
+                    .hasBinaryContent(Files.readAllBytes(project.resolve("chart.png")));
+        }
+        box.call("import_files", "paths", List.of("report.pdf"));
+        assertThat(
+                        python(
+                                "import pdfplumber; page = pdfplumber.open('report.pdf').pages[0]; print(len(page.images), page.extract_text())"))
+                .startsWith("1 広告の効果")
+                .contains(finding);
+        // The source of docs/regression.png.
+        Files.copy(
+                project.resolve("chart.png"),
+                TestEngine.JAR.resolveSibling("regression.png"),
+                StandardCopyOption.REPLACE_EXISTING);
+    }
 }

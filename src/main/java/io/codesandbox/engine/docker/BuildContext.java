@@ -29,24 +29,29 @@ record BuildContext(Map<String, String> files) {
     private static final Pattern COPY = Pattern.compile("(?m)^COPY (?!--from)(.+) \\S+$");
 
     /** A Dockerfile with what it copies from the jar's containers/ folder, so that no other file changes the digest. */
-    static BuildContext of(String dockerfile) { return of(dockerfile, Map.of()); }
+    static BuildContext of(String dockerfile) {
+        return of(dockerfile, Map.of());
+    }
 
-private static BuildContext of(String dockerfile, Map<String, String> extraFiles) {
-Map<String, String> files = new TreeMap<>(extraFiles);
-files.put(DOCKERFILE, dockerfile);
+    private static BuildContext of(String dockerfile, Map<String, String> extraFiles) {
+        Map<String, String> files = new TreeMap<>(extraFiles);
+        files.put(DOCKERFILE, dockerfile);
         COPY.matcher(dockerfile)
                 .results()
                 .flatMap(copy -> Stream.of(copy.group(1).split(" ")))
-                .filter(source -> !extraFiles.containsKey(source)).forEach(source -> addFromJar(source, files));
+                .filter(source -> !extraFiles.containsKey(source))
+                .forEach(source -> addFromJar(source, files));
         return new BuildContext(files);
     }
 
     static BuildContext of(BuiltInImage image) {
-        return ofRecipe(image.dockerfile(), Map.of()); }
+        return ofRecipe(image.dockerfile(), Map.of());
+    }
 
-/** {@code recipe}: a Dockerfile in containers/. {@code extraFiles}: the texts, by name, that it copies besides the jar's. */
-static BuildContext ofRecipe(String recipe, Map<String, String> extraFiles) {
-return of(read(new ClassPathResource(FOLDER + recipe)), extraFiles); }
+    /** {@code recipe}: a Dockerfile in containers/. {@code extraFiles}: the texts, by name, that it copies besides the jar's. */
+    static BuildContext ofRecipe(String recipe, Map<String, String> extraFiles) {
+        return of(read(new ClassPathResource(FOLDER + recipe)), extraFiles);
+    }
 
     /** {@code source}: a file or a folder. */
     private static void addFromJar(String source, Map<String, String> files) {

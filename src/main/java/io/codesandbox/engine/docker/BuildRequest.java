@@ -1,7 +1,5 @@
 package io.codesandbox.engine.docker;
 
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.dockerjava.transport.DockerHttpClient.Request;
@@ -17,6 +15,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -24,16 +23,18 @@ import tools.jackson.databind.json.JsonMapper;
 final class BuildRequest {
     static final Duration LIMIT = Duration.ofMinutes(30);
     private static final int KEPT_LINES = 5;
-private static final int MAX_LINE = 8192;
-private static final Pattern STEP = Pattern.compile("(?i)(\\[\\d+/\\d+] )?step \\d+.*");
+    private static final int MAX_LINE = 8192;
+    private static final Pattern STEP = Pattern.compile("(?i)(\\[\\d+/\\d+] )?step \\d+.*");
     private static final Pattern LOOPBACK = Pattern.compile("(^|[/@])(localhost|127\\.[\\d.]+|\\[::1])([:/]|$)");
 
     private BuildRequest() {}
 
     /** Whether a line of output is the engine's announcement of a step. */
-static boolean isStep(String line) { return STEP.matcher(line).matches(); }
+    static boolean isStep(String line) {
+        return STEP.matcher(line).matches();
+    }
 
-/** {@code output} gets each line that the engine or a step prints. */
+    /** {@code output} gets each line that the engine or a step prints. */
     static void run(
             ConnectedEngine engine,
             BuildContext context,
@@ -56,11 +57,18 @@ static boolean isStep(String line) { return STEP.matcher(line).matches(); }
                 .bodyBytes(context.tar())
                 .build();
         Deque<String> recent = new ArrayDeque<>();
-Consumer<String> lines = text -> printable(text).forEach(line -> {
-output.accept(line);
-if (isStep(line)) { recent.clear(); } else { recent.add(line); }
-if (recent.size() > KEPT_LINES) { recent.removeFirst(); } });
-StringBuilder unfinished = new StringBuilder();
+        Consumer<String> lines = text -> printable(text).forEach(line -> {
+            output.accept(line);
+            if (isStep(line)) {
+                recent.clear();
+            } else {
+                recent.add(line);
+            }
+            if (recent.size() > KEPT_LINES) {
+                recent.removeFirst();
+            }
+        });
+        StringBuilder unfinished = new StringBuilder();
         try (Response response = engine.api().open(request)) {
             Iterator<JsonNode> messages =
                     JsonMapper.shared().readerFor(JsonNode.class).readValues(response.getBody());
@@ -69,21 +77,28 @@ StringBuilder unfinished = new StringBuilder();
                 // Newer engines send only errorDetail, and older ones at times only error.
                 if (message.hasNonNull("errorDetail") || message.hasNonNull("error")) {
                     lines.accept(unfinished.toString());
-String reason = message.at("/errorDetail/message")
+                    String reason = message.at("/errorDetail/message")
                             .asString(message.path("error").asString("It failed."));
                     throw new IOException(reason + " Its last output: " + String.join(" | ", recent));
                 }
                 // A message may end in the middle of a line.
-unfinished.append(message.path("stream").asString(""));
-int end = unfinished.length() > MAX_LINE ? unfinished.length() : unfinished.lastIndexOf("\n") + 1;
-lines.accept(unfinished.substring(0, end));
-unfinished.delete(0, end); } } }
+                unfinished.append(message.path("stream").asString(""));
+                int end = unfinished.length() > MAX_LINE ? unfinished.length() : unfinished.lastIndexOf("\n") + 1;
+                lines.accept(unfinished.substring(0, end));
+                unfinished.delete(0, end);
+            }
+        }
+    }
 
-/** A package's installer may print anything, and must not steer the terminal. */
-private static Stream<String> printable(String text) {
-return text.replaceAll("\u001b\\[[\\d;?]*[A-Za-z]", "").lines().map(line -> line.replaceAll("\\p{Cc}", " ").stripTrailing()).filter(line -> !line.isEmpty()); }
+    /** A package's installer may print anything, and must not steer the terminal. */
+    private static Stream<String> printable(String text) {
+        return text.replaceAll("\u001b\\[[\\d;?]*[A-Za-z]", "")
+                .lines()
+                .map(line -> line.replaceAll("\\p{Cc}", " ").stripTrailing())
+                .filter(line -> !line.isEmpty());
+    }
 
-/**
+    /**
      * The user's proxy variables, which engines give to a build's steps and keep out of the image. Off Linux the engine
      * is in a virtual machine, where a proxy on loopback would be the wrong machine's.
      */

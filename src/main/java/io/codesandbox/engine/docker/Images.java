@@ -1,9 +1,8 @@
 package io.codesandbox.engine.docker;
 
-import io.codesandbox.model.Additions;
-
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.ImageBuilder;
+import io.codesandbox.model.Additions;
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
@@ -31,18 +30,21 @@ final class Images implements ImageBuilder {
 
     private final EngineFinder finder;
     private final DerivedImages derived;
-private final ToolboxAdditions additions;
+    private final ToolboxAdditions additions;
 
     Images(EngineFinder finder) {
         this.finder = finder;
         this.derived = new DerivedImages(finder);
-this.additions = new ToolboxAdditions(finder);
+        this.additions = new ToolboxAdditions(finder);
     }
 
     ContainerEngine.Image resolve(SandboxProfile profile) {
         if (!(profile.image() instanceof BuiltInImage builtIn)) {
-            return derived.resolve(profile.image(), DERIVATION_WAIT); }
-if (!profile.additions().isEmpty()) { return additions.resolve(profile.additions()); }
+            return derived.resolve(profile.image(), DERIVATION_WAIT);
+        }
+        if (!profile.additions().isEmpty()) {
+            return additions.resolve(profile.additions());
+        }
         return finder.call(
                         DockerEngine.QUERY_LIMIT,
                         ErrorCode.CONTAINER_UNAVAILABLE,
@@ -84,7 +86,11 @@ if (!profile.additions().isEmpty()) { return additions.resolve(profile.additions
             standIns.values()
                     .forEach(image ->
                             progress.accept("Using the stand-in base " + image + "; remove it to use the pinned one."));
-            BuildRequest.run(engine, context, builtIn.reference(), standIns, labels, !evenIfCurrent, line -> { if (BuildRequest.isStep(line)) { progress.accept(line); } });
+            BuildRequest.run(engine, context, builtIn.reference(), standIns, labels, !evenIfCurrent, line -> {
+                if (BuildRequest.isStep(line)) {
+                    progress.accept(line);
+                }
+            });
             if (LocalImage.builtIn(engine, builtIn).isEmpty()) {
                 throw new IOException("the build made no image");
             }
@@ -93,13 +99,17 @@ if (!profile.additions().isEmpty()) { return additions.resolve(profile.additions
     }
 
     @Override
-public String addToToolbox(Additions added, boolean evenIfCurrent, Consumer<String> progress) { return additions.build(added, evenIfCurrent, progress); }
+    public String addToToolbox(Additions added, boolean evenIfCurrent, Consumer<String> progress) {
+        return additions.build(added, evenIfCurrent, progress);
+    }
 
-@Override
-public void removeEarlierAdditions(Additions current) { additions.removeEarlier(current); }
+    @Override
+    public void removeEarlierAdditions(Additions current) {
+        additions.removeEarlier(current);
+    }
 
-/** The build arguments that put a stand-in in the place of each base that the engine lacks. */
-static Map<String, String> standIns(ConnectedEngine engine, BuildContext context) throws IOException {
+    /** The build arguments that put a stand-in in the place of each base that the engine lacks. */
+    static Map<String, String> standIns(ConnectedEngine engine, BuildContext context) throws IOException {
         Map<String, String> arguments = new TreeMap<>();
         for (Map.Entry<String, String> base : context.bases().entrySet()) {
             String standIn = STAND_INS.get(base.getKey());

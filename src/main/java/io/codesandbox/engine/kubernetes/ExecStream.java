@@ -150,7 +150,8 @@ final class ExecStream implements WebSocket.Listener, Closeable {
     }
 
     private void remember(String more) {
-        diagnostics = (diagnostics + more).substring(0, Math.min(MAX_DIAGNOSTICS, diagnostics.length() + more.length()));
+        diagnostics =
+                (diagnostics + more).substring(0, Math.min(MAX_DIAGNOSTICS, diagnostics.length() + more.length()));
     }
 
     /** For the log: what the supervisor said as it failed to start, and the cluster's last status. */
