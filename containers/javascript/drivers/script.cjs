@@ -19,6 +19,8 @@ function isCommonJs(source) {
   }
 }
 
+// Node would queue what a full pipe refuses, and lose it in a busy loop or at process.exit().
+for (const stream of [process.stdout, process.stderr]) /** @type {any} */ (stream)._handle.setBlocking(true);
 if (preload()) {
   fs.readSync(TURNS_FD, Buffer.alloc(1));
   fs.closeSync(TURNS_FD);

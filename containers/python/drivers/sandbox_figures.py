@@ -9,6 +9,8 @@ from __future__ import annotations
 import os
 import sys
 
+from sandbox_imports import after_import
+
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:
     from typing import Any
@@ -26,25 +28,7 @@ class Figures:
         self.owner = os.getpid()
         self.sent: list[int] = []
         os.set_inheritable(PICTURES_FD, False)
-        sys.meta_path.insert(0, self)
-
-    def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
-        """Lets the other finders find pyplot, and patches it once it has loaded."""
-        if name != "matplotlib.pyplot":
-            return None
-        import importlib.util
-
-        sys.meta_path.remove(self)
-        spec: Any = importlib.util.find_spec(name)
-        if spec is not None:
-            load = spec.loader.exec_module
-
-            def load_and_patch(pyplot: Any) -> None:
-                load(pyplot)
-                self.patch(pyplot)
-
-            spec.loader.exec_module = load_and_patch
-        return spec
+        after_import("matplotlib.pyplot", self.patch)
 
     def patch(self, pyplot: Any) -> None:
         import atexit
@@ -58,6 +42,11 @@ class Figures:
         if pyplot is not None:
             for number in pyplot.get_fignums():
                 self.send(pyplot.figure(number))
+
+    def close_open(self) -> None:
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        if pyplot is not None:
+            pyplot.close("all")
 
     def send(self, figure: Any) -> None:
         if os.getpid() != self.owner:

@@ -1,0 +1,126 @@
+"""The live Python interpreter: runs cells in one namespace, as a notebook does. See native/supervisor/protocol.h."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import linecache
+import os
+import sys
+
+from sandbox_evaluation import evaluate, parse, print_failure
+from sandbox_figures import Figures
+from sandbox_interrupts import Interrupts
+from sandbox_preload import CODE_FD, TURNS_FD, preload
+
+TYPE_CHECKING = False  # spares every run the import of typing
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+SERVICE_TURN = b"\1"
+INTERRUPTED_EXIT_CODE = 130
+
+
+class Notebook:
+    def __init__(self) -> None:
+        self.interrupts = Interrupts()
+        self.figures = Figures()
+        self.cell_count = 0
+        self.stdio = [os.dup(fd) for fd in range(3)]
+        self.driver = sys.modules["__main__"]  # kept alive, since the user's module takes its name
+        self.main = sys.modules["__main__"] = type(sys)("__main__")
+
+    def run_cell(self, source: str) -> int:
+        self.cell_count += 1
+        name = f"<cell {self.cell_count}>"
+        linecache.cache[name] = (len(source), None, source.splitlines(True), name)
+        self.figures.sent.clear()
+        code = self.attempt(lambda: self.show(evaluate(parse(source, name), source, name, vars(self.main))))
+        if self.interrupts.happened:
+            self.figures.close_open()  # drawing could take longer than the supervisor waits
+            return code
+        drawing_code = self.attempt(self.figures.send_open)
+        return code or drawing_code
+
+    def run_service(self, source: str) -> int:
+        """Runs code of the server's own, which leaves no trace among the cells. It gets the true output streams."""
+        users_streams = sys.stdout, sys.stderr
+        sys.stdout, sys.stderr = open_output(1), open_output(2)
+        try:
+            return self.attempt(lambda: exec(compile(source, "<service>", "exec", dont_inherit=True), {}))
+        finally:
+            sys.stdout, sys.stderr = users_streams
+
+    def attempt(self, action: Callable[[], object]) -> int:
+        """Returns the exit code. SIGINT has an effect only in here."""
+        try:
+            try:
+                self.interrupts.armed = True
+                action()
+            finally:
+                self.interrupts.armed = False
+            return 0
+        except BaseException as error:
+            self.interrupts.armed = False  # the interrupt may have come just before the line above
+            return self.report(error)
+
+    def report(self, error: BaseException) -> int:
+        if getattr(sys.stderr, "closed", False):
+            sys.stderr = open_output(2)
+        if not isinstance(error, SystemExit):
+            print_failure(error)
+            return INTERRUPTED_EXIT_CODE if self.interrupts.happened else 1
+        if error.code is None or isinstance(error.code, int):
+            return (error.code or 0) & 0xFF
+        print(error.code, file=sys.stderr)
+        return 1
+
+    def restore_stdio(self) -> None:
+        """Undoes what earlier cells closed, as `open(0).read()` does, or wrapping sys.stdout twice."""
+        for fd, saved in enumerate(self.stdio):
+            os.dup2(saved, fd)
+        sys.stdin = open(0, encoding="utf-8", closefd=False)
+        for fd, name in ((1, "stdout"), (2, "stderr")):
+            if getattr(getattr(sys, name), "closed", False):
+                setattr(sys, name, open_output(fd))
+
+    def show(self, value: object) -> None:
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        if pyplot is None or not isinstance(value, pyplot.Figure):
+            sys.displayhook(value)
+        elif not pyplot.fignum_exists(getattr(value, "number", -1)):
+            self.figures.send(value)  # one of an earlier cell; an open one is sent with the others
+
+    def take_turn(self, turn: bytes) -> int:
+        self.interrupts.begin_cell()
+        source = os.pread(CODE_FD, os.fstat(CODE_FD).st_size, 0).decode()
+        importlib.invalidate_caches()  # files may have been written since the last cell
+        self.restore_stdio()
+        code = self.run_service(source) if turn == SERVICE_TURN else self.run_cell(source)
+        if self.interrupts.happened:
+            self.interrupts.stop_new_threads()
+        for stream in (sys.stdout, sys.stderr):
+            if stream is not None and not getattr(stream, "closed", False) and hasattr(stream, "flush"):
+                stream.flush()
+        return code
+
+
+def open_output(fd: int) -> io.TextIOWrapper:
+    raw = open(fd, "wb", buffering=0, closefd=False)
+    return io.TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True)
+
+
+def serve() -> None:
+    owner = os.getpid()
+    os.set_inheritable(CODE_FD, False)
+    os.set_inheritable(TURNS_FD, False)
+    # The drivers stay within reach, for service code and for their own late imports.
+    sys.path[:] = [os.getcwd(), *sys.path[1:], sys.path[0]]
+    sys.argv = [""]
+    notebook = Notebook()
+    preload()
+    for turn in iter(lambda: os.read(TURNS_FD, 1), b""):
+        code = notebook.take_turn(turn)
+        if os.getpid() != owner:  # a child that the cell forked has reached the cell's end
+            os._exit(code)
+        os.write(TURNS_FD, bytes([code]))
