@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.NestedConfigurationProperty;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.convert.DurationUnit;
 import org.springframework.util.unit.DataSize;
@@ -60,7 +61,7 @@ public record SandboxProperties(
         @DefaultValue("") String importDir,
         @DefaultValue("") String exportDir,
         @DefaultValue List<String> passThroughEnv,
-        @DefaultValue KubernetesSettings kubernetes,
+        @DefaultValue @NestedConfigurationProperty KubernetesSettings kubernetes,
         @DefaultValue Map<String, ProfileSettings> profiles) {
 
     private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(30);

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.github.dockerjava.api.DockerClient;
 import com.github.dockerjava.api.exception.DockerException;
 import com.github.dockerjava.core.DockerClientImpl;
-import com.github.dockerjava.core.LocalDirectorySSLConfig;
 import com.github.dockerjava.transport.DockerHttpClient;
 import com.github.dockerjava.transport.DockerHttpClient.Request;
 import com.github.dockerjava.transport.DockerHttpClient.Response;
@@ -20,6 +19,10 @@ import java.nio.file.Path;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.pem.PemContent;
+import org.springframework.boot.ssl.pem.PemSslStore;
+import org.springframework.boot.ssl.pem.PemSslStoreBundle;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -41,18 +44,30 @@ final class EngineApi implements DockerHttpClient {
     private volatile String versionPrefix = "";
 
     EngineApi(URI address, @Nullable Path certificates) {
-        SSLContext tls =
-                certificates == null ? null : new LocalDirectorySSLConfig(certificates.toString()).getSSLContext();
-        if (certificates != null && tls == null) {
-            throw new SandboxException(
-                    ErrorCode.CONTAINER_UNAVAILABLE, "TLS needs ca.pem, cert.pem and key.pem. Check DOCKER_CERT_PATH.");
-        }
+        SSLContext tls = certificates == null ? null : loadTls(certificates);
         this.clients = () -> new ZerodepDockerHttpClient.Builder()
                 .dockerHost(address)
                 .sslConfig(tls == null ? null : () -> tls)
                 .build();
         this.shared = "tcp".equals(address.getScheme()) ? null : clients.get();
         this.commands = DockerClientImpl.getInstance(new ClientConfig(address), this);
+    }
+
+    /** docker-java's own reader of these files would need Bouncy Castle, which is 10 MB. */
+    private static SSLContext loadTls(Path folder) {
+        try {
+            PemSslStore identity = PemSslStore.of(
+                    PemContent.load(folder.resolve("cert.pem")).getCertificates(),
+                    PemContent.load(folder.resolve("key.pem")).getPrivateKey());
+            PemSslStore trusted =
+                    PemSslStore.of(PemContent.load(folder.resolve("ca.pem")).getCertificates(), null);
+            return SslBundle.of(new PemSslStoreBundle(identity, trusted)).createSslContext();
+        } catch (IOException | IllegalStateException e) {
+            throw new SandboxException(
+                    ErrorCode.CONTAINER_UNAVAILABLE,
+                    "TLS needs ca.pem, cert.pem and key.pem. Check DOCKER_CERT_PATH.",
+                    e);
+        }
     }
 
     /** From here on, paths name the version nearest to ours that the engine offers. Docker has deprecated those that name none. */

@@ -1,5 +1,7 @@
 package io.codesandbox.mcp.binding;
 
+import static java.util.Objects.requireNonNull;
+
 import io.codesandbox.audit.AuditLog;
 import io.codesandbox.model.ErrorCode;
 import io.modelcontextprotocol.server.McpServerFeatures.SyncToolSpecification;
@@ -7,11 +9,15 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.ai.tool.annotation.Tool;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.core.MethodIntrospector;
 import org.springframework.stereotype.Component;
+import org.springframework.util.ReflectionUtils;
 
 /** Every tool, by name. */
 @Component
@@ -24,14 +30,27 @@ public class ToolCatalog {
     ToolCatalog(List<ToolBean> beans, DescriptionPlaceholders placeholders, AuditLog audit) {
         this.audit = audit;
         for (ToolBean bean : beans) {
-            for (Method method : bean.getClass().getDeclaredMethods()) {
-                Tool declared = method.getAnnotation(Tool.class);
-                if (declared != null && bean.offers(declared.name())) {
-                    ToolAdapter tool = new ToolAdapter(bean, method, placeholders, audit);
-                    tools.put(tool.name(), tool);
+            for (Method method : toolMethods(bean)) {
+                String name = requireNonNull(method.getAnnotation(Tool.class)).name();
+                if (bean.offers(name) && tools.put(name, new ToolAdapter(bean, method, placeholders, audit)) != null) {
+                    throw new IllegalStateException("Two tools are named " + name);
                 }
             }
         }
+    }
+
+    /** A proxy's class has no annotations, so they are read from the class behind it. Calls still go through the proxy. */
+    private static Set<Method> toolMethods(ToolBean bean) {
+        Class<?> type = AopUtils.getTargetClass(bean);
+        Set<Method> methods = MethodIntrospector.selectMethods(
+                type, (ReflectionUtils.MethodFilter) method -> method.isAnnotationPresent(Tool.class));
+        if (methods.isEmpty() || !type.isInstance(bean)) {
+            throw new IllegalStateException(
+                    type.getName() + " has no @Tool method that can be called. A proxy of it must be class-based.");
+        }
+        // This refuses a private method, which a proxy cannot pass on.
+        methods.forEach(method -> AopUtils.selectInvocableMethod(method, bean.getClass()));
+        return methods;
     }
 
     public Optional<ToolAdapter> find(String name) {
