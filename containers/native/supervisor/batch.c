@@ -1,6 +1,7 @@
 /*
- * Writes a batch of files, all or none. Each is staged under a random name in the workspace, where no program is
- * running to see it, and renamed into place at the commit. A batch that does not fit leaves nothing behind.
+ * Writes a batch of entries, all or none. Each is staged under a random name in the workspace, and renamed into place
+ * at the commit. A batch that does not fit leaves nothing behind. A job can see the staged entries, so the commit
+ * checks them and their places before it moves the first; only a job that strikes after that leaves a batch half done.
  */
 #include "workspace.h"
 
@@ -9,26 +10,32 @@
 
 enum { MAX_BATCH = 1 << 20, STAGED_NAME_SIZE = 64 };
 
-struct staged {
+struct item {
+    enum staged what;
     char *path;
     size_t first_folder; /* the first of the path's components that the commit made as a folder, or SIZE_MAX */
+    ino_t inode;
+    off_t size;
 };
 
 static struct {
-    struct staged *files;
+    struct item *items;
     size_t count;
     uint64_t nonce;
-    int fd;
-    bool overflowed;
-} batch = {.fd = -1};
+    int fd; /* of the last item, if that is a file */
+    enum outcome outcome;
+} batch = {.fd = -1, .outcome = OUTCOME_DONE};
 
-static void staged_name(size_t index, char name[static STAGED_NAME_SIZE]) {
-    snprintf(name, STAGED_NAME_SIZE, WORKSPACE "/.staged-%016" PRIx64 "-%zu", batch.nonce, index);
+static bool going_well(void) { return batch.outcome == OUTCOME_DONE; }
+
+static void note_failure(void) {
+    batch.outcome = errno == ENOSPC || errno == ENOMEM || errno == EFBIG ? OUTCOME_NO_ROOM : OUTCOME_DISTURBED;
 }
 
-static void note_failure(const char *what) {
-    if (errno != ENOSPC && errno != ENOMEM) die(what);
-    batch.overflowed = true;
+static const char *staged_name(size_t index) {
+    static char name[STAGED_NAME_SIZE];
+    snprintf(name, sizeof name, WORKSPACE "/.staged-%016" PRIx64 "-%zu", batch.nonce, index);
+    return name;
 }
 
 static void close_staged(void) {
@@ -36,96 +43,141 @@ static void close_staged(void) {
     batch.fd = -1;
 }
 
-void serve_stage(struct frame *request) {
-    const char *path = take_string(request);
+static void append(const uint8_t *bytes, size_t size) {
+    if (!going_well()) return;
+    batch.items[batch.count - 1].size += (off_t)size;
+    if (!write_fully(batch.fd, bytes, size)) note_failure();
+}
+
+static void stage(enum staged what, const char *path, const char *link_target) {
+    keep_watch();
     close_staged();
-    if (batch.overflowed) return;
+    if (!going_well()) return;
     if (batch.count == MAX_BATCH) die("oversized batch");
     if (batch.count == 0) {
-        folder_close(workspace_open());
+        workspace_unlock();
         if (getrandom(&batch.nonce, sizeof batch.nonce, 0) != sizeof batch.nonce) die("naming a batch");
     }
-    char name[STAGED_NAME_SIZE];
-    staged_name(batch.count, name);
-    batch.fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
-    if (batch.fd < 0) {
-        note_failure("staging a file");
-        return;
+    const char *name = staged_name(batch.count);
+    struct stat status = {0};
+    if (what == STAGED_LINK) {
+        if (symlink(link_target, name) || lstat(name, &status)) note_failure();
+    } else if (what != STAGED_FOLDER) {
+        mode_t mode = what == STAGED_EXECUTABLE ? ACCESSPERMS : DEFFILEMODE;
+        batch.fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_NONBLOCK | O_CLOEXEC, mode);
+        if (batch.fd < 0 || fstat(batch.fd, &status)) note_failure();
     }
-    batch.files = must_resize(batch.files, batch.count + 1, sizeof *batch.files);
-    batch.files[batch.count++] = (struct staged){strcpy(must_resize(NULL, strlen(path) + 1, 1), path), SIZE_MAX};
+    batch.items = must_resize(batch.items, batch.count + 1, sizeof *batch.items);
+    char *copy = strcpy(must_resize(NULL, strlen(path) + 1, 1), path);
+    batch.items[batch.count++] = (struct item){what, copy, SIZE_MAX, status.st_ino, status.st_size};
+}
+
+void serve_stage(struct frame *request) {
+    while (request->left > 0) {
+        uint64_t what = take_number(request, 1);
+        const char *path = take_string(request);
+        if (what > STAGED_FOLDER) die("unknown request");
+        if (!*path) die("malformed path");
+        stage((enum staged)what, path, what == STAGED_LINK ? take_string(request) : "");
+        if (what == STAGED_LINK || what == STAGED_FOLDER) continue;
+        size_t size;
+        const uint8_t *piece = take_piece(request, &size);
+        append(piece, size);
+    }
 }
 
 void serve_chunk(struct frame *request) {
-    if (batch.fd < 0 && !batch.overflowed) die("chunk without a file");
-    while (request->left > 0 && !batch.overflowed) {
-        ssize_t written = write(batch.fd, request->at, request->left);
-        if (written < 0) {
-            note_failure("staging a file");
-            return;
-        }
-        request->at += written;
-        request->left -= (size_t)written;
-    }
+    if (batch.fd < 0 && going_well()) die("chunk without a file");
+    append(request->at, request->left);
 }
 
-static size_t count_folders(const char *path) {
-    size_t count = 0;
-    for (; *path; path++) count += *path == '/';
+static size_t count_folders(const struct item *item) {
+    size_t count = item->what == STAGED_FOLDER;
+    for (const char *at = item->path; *at; at++) count += *at == '/';
     return count;
 }
 
-static void make_folders(struct staged *file) {
-    size_t folders = count_folders(file->path);
-    for (bool missing = folders > 0; missing && !batch.overflowed;) {
-        struct place place = place_find(file->path);
-        missing = place.kind == KIND_MISSING && place.existing < folders;
-        if (missing && file->first_folder == SIZE_MAX) file->first_folder = place.existing;
-        if (missing && mkdirat(place.parent.fd, place.name, ACCESSPERMS)) note_failure("making a folder");
-        folder_close(place.parent);
+static bool may_take(const struct item *item, const struct place *place) {
+    if (item->what == STAGED_FOLDER) return place->kind == KIND_DIRECTORY;
+    if (place->kind == KIND_MISSING) return place->existing == count_folders(item);
+    return place->kind == KIND_FILE || (place->kind == KIND_OTHER && item->what == STAGED_LINK);
+}
+
+static bool is_intact(const struct item *item, const char *staged) {
+    struct stat status;
+    return item->what == STAGED_FOLDER ||
+           (!lstat(staged, &status) && status.st_ino == item->inode && status.st_size == item->size);
+}
+
+/* Makes the item's folders, and checks that it can be moved there. */
+static void prepare(struct item *item, const char *staged) {
+    size_t folders = count_folders(item);
+    struct place place = place_find(item->path, TO_CHANGE);
+    for (size_t made = 0; made < folders && place.kind == KIND_MISSING && place.existing < folders; made++) {
+        if (!mkdirat(place.parent, place.name, ACCESSPERMS)) {
+            if (place.existing < item->first_folder) item->first_folder = place.existing;
+        } else if (errno != EEXIST) {
+            note_failure();
+            return;
+        }
+        place = place_find(item->path, TO_CHANGE);
+    }
+    if (!may_take(item, &place) || !is_intact(item, staged)) batch.outcome = OUTCOME_DISTURBED;
+}
+
+/* Undoes prepare, however far it got, but for a folder that a job has put something in. It uses up the path. */
+static void remove_folders(struct item *item) {
+    size_t folders = count_folders(item);
+    for (size_t left = folders; left > item->first_folder; left--) {
+        if (left < folders || item->what != STAGED_FOLDER) *strrchr(item->path, '/') = 0;
+        struct place place = place_find(item->path, TO_CHANGE);
+        if (place.kind == KIND_DIRECTORY) unlinkat(place.parent, place.name, AT_REMOVEDIR);
     }
 }
 
-/* Undoes make_folders, however far it got. It uses up the path. */
-static void remove_folders(struct staged *file) {
-    for (size_t left = count_folders(file->path); left > file->first_folder; left--) {
-        *strrchr(file->path, '/') = 0;
-        struct place place = place_find(file->path);
-        bool made = place.kind == KIND_DIRECTORY;
-        if (made && unlinkat(place.parent.fd, place.name, AT_REMOVEDIR)) die("removing a folder");
-        folder_close(place.parent);
-    }
+static bool set_mode(const char *staged, mode_t mode) {
+    struct entry file = file_open(AT_FDCWD, staged);
+    bool done = file.fd >= 0 && !fchmod(file.fd, mode);
+    entry_close(file);
+    return done;
 }
 
-static void move_into_place(const char *staged, const char *path) {
-    struct place place = place_find(path);
-    if (place.kind != KIND_MISSING && place.kind != KIND_FILE) die("writing over what is not a file");
-    if (place.kind == KIND_FILE && chmod(staged, place.status.st_mode & ACCESSPERMS)) die("keeping a file's mode");
-    if (renameat(AT_FDCWD, staged, place.parent.fd, place.name)) die("moving a file into place");
-    folder_close(place.parent);
+static bool move_into_place(const struct item *item, const char *staged) {
+    if (item->what == STAGED_FOLDER) return true;
+    struct place place = place_find(item->path, TO_CHANGE);
+    bool keeps_mode = place.kind == KIND_FILE && item->what == STAGED_FILE;
+    return may_take(item, &place) && (!keeps_mode || set_mode(staged, place.status.st_mode & ACCESSPERMS)) &&
+           !renameat(AT_FDCWD, staged, place.parent, place.name);
+}
+
+/* A job may have locked the workspace again. */
+static void drop(const char *staged) {
+    keep_watch();
+    for (int tries = 0; unlink(staged) && errno == EACCES && tries < 100; tries++) workspace_unlock();
 }
 
 /* Folders can run out of room too, so all are made before any file is replaced. */
 void serve_commit(struct frame *request) {
     bool wanted = take_number(request, 1);
     close_staged();
-    for (size_t i = 0; wanted && i < batch.count; i++) make_folders(&batch.files[i]);
-    /* Backwards, since a file's folders may lie in those of an earlier one. */
+    for (size_t i = 0; wanted && going_well() && i < batch.count; i++) prepare(&batch.items[i], staged_name(i));
+    /* Backwards, since an item's folders may lie in those of an earlier one. */
     for (size_t i = batch.count; i-- > 0;) {
-        char name[STAGED_NAME_SIZE];
-        staged_name(i, name);
-        if (wanted && !batch.overflowed) {
-            move_into_place(name, batch.files[i].path);
-        } else {
-            if (unlink(name)) die("dropping a staged file");
-            remove_folders(&batch.files[i]);
+        struct item *item = &batch.items[i];
+        if (wanted && going_well() && !move_into_place(item, staged_name(i))) {
+            batch.outcome = i + 1 == batch.count ? OUTCOME_DISTURBED : OUTCOME_PARTLY_DONE;
         }
-        free(batch.files[i].path);
+        if (!wanted || !going_well()) {
+            drop(staged_name(i));
+            remove_folders(item);
+        }
+        free(item->path);
     }
-    free(batch.files);
-    put_number(!batch.overflowed, 1);
-    batch.files = NULL;
+    free(batch.items);
+    put_number(batch.outcome, 1);
+    batch.items = NULL;
     batch.count = 0;
-    batch.overflowed = false;
+    batch.outcome = OUTCOME_DONE;
+    note_write();
     reply(REPLY_OK);
 }

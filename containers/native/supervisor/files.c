@@ -1,5 +1,10 @@
-/* Looking at, listing, reading and deleting workspace entries. The server asks STAT first, and words the refusals. */
+/* Looking at, listing, counting and deleting workspace entries. The server words the refusals. */
 #include "workspace.h"
+
+#include <sys/vfs.h>
+
+/* With names of 255 bytes, a path of this depth still fits a frame. */
+enum { MAX_LISTED_DEPTH = 255 };
 
 static void put_entry(enum kind kind, const struct stat *status) {
     put_number(kind, 1);
@@ -9,84 +14,55 @@ static void put_entry(enum kind kind, const struct stat *status) {
 static void serve_stat(struct frame *request) {
     char **paths = take_list(request);
     for (char **path = paths; *path; path++) {
-        struct place place = place_find(*path);
+        struct place place = place_find(*path, TO_LOOK);
         put_entry(place.kind, &place.status);
         put_number(place.existing, 4);
-        folder_close(place.parent);
     }
     free(paths);
     reply(REPLY_OK);
 }
 
-static bool send_entry(void *context, char *const *names, size_t count, const struct stat *status) {
-    uint64_t *room = context;
-    if (*room == 0) return false;
-    --*room;
-    put_entry(kind_of(status), status);
-    size_t size = count - 1;
-    for (size_t i = 0; i < count; i++) size += strlen(names[i]);
-    put_number(size, 4);
-    for (size_t i = 0; i < count; i++) {
-        put_bytes(names[i], strlen(names[i]));
-        put_number(i + 1 < count ? '/' : 0, 1);
-    }
-    reply(REPLY_DATA);
-    return true;
+struct listing {
+    uint64_t depth; /* 0 is the direct children */
+    uint64_t room;
+    char **folded;
+};
+
+static enum step list_entry(void *context, const struct visit *visit) {
+    struct listing *listing = context;
+    if (listing->room == 0) return STEP_STOP;
+    listing->room--;
+    put_entry(kind_of(&visit->status), &visit->status);
+    put_path(visit);
+    stream_add(14 + path_size(visit));
+    bool too_deep = visit->count > listing->depth || visit->count > MAX_LISTED_DEPTH;
+    return too_deep || is_named(visit, listing->folded) ? STEP_OVER : STEP_INTO;
 }
 
+/* What is no folder any more is an empty listing that is not complete. */
 static void serve_list(struct frame *request) {
-    struct place place = place_find(take_string(request));
-    size_t depth = take_number(request, 4);
-    uint64_t room = take_number(request, 4);
-    if (place.kind != KIND_DIRECTORY) die("listing what is not a folder");
-    bool complete = walk(folder_open(place.parent.fd, place.name, place.status.st_mode), depth, send_entry, &room);
-    folder_close(place.parent);
+    const char *path = take_string(request);
+    struct listing listing;
+    listing.depth = take_number(request, 4);
+    listing.room = take_number(request, 4);
+    listing.folded = take_list(request);
+    struct place place = place_find(path, TO_LOOK);
+    bool complete =
+        place.kind == KIND_DIRECTORY && walk(folder_open(place.parent, place.name, TO_LOOK), list_entry, &listing);
+    free(listing.folded);
+    stream_end();
     put_number(!complete, 1);
-    reply(REPLY_OK);
-}
-
-static int open_for_reading(const struct place *place) {
-    mode_t mode = place->status.st_mode & ALLPERMS;
-    bool locked = !(mode & S_IRUSR);
-    if (locked && fchmodat(place->parent.fd, place->name, mode | S_IRUSR, 0)) die("unlocking a file");
-    int fd = openat(place->parent.fd, place->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    struct stat opened;
-    if (fd < 0 || fstat(fd, &opened) || kind_of(&opened) != KIND_FILE) die("opening a file");
-    if (locked && fchmod(fd, mode)) die("locking a file");
-    return fd;
-}
-
-static void serve_read(struct frame *request) {
-    struct place place = place_find(take_string(request));
-    uint64_t offset = take_number(request, 8);
-    uint64_t left = take_number(request, 8);
-    if (place.kind != KIND_FILE) die("reading what is not a file");
-    int fd = open_for_reading(&place);
-    folder_close(place.parent);
-    uint64_t end = (uint64_t)place.status.st_size;
-    if (offset > end) offset = end;
-    if (left > end - offset) left = end - offset; /* pread refuses a range that overflows */
-    while (left > 0) {
-        uint8_t chunk[CHUNK_SIZE];
-        ssize_t size = pread(fd, chunk, left < sizeof chunk ? left : sizeof chunk, (off_t)offset);
-        if (size < 0) die("reading a file");
-        if (size == 0) break;
-        put_bytes(chunk, (size_t)size);
-        reply(REPLY_DATA);
-        offset += (uint64_t)size;
-        left -= (uint64_t)size;
-    }
-    close(fd);
     reply(REPLY_OK);
 }
 
 static void serve_delete(struct frame *request) {
     char **paths = take_list(request);
     for (char **path = paths; *path; path++) {
-        struct place place = place_find(*path);
-        if (place.kind != KIND_FILE && place.kind != KIND_OTHER) die("deleting what is not a file");
-        if (unlinkat(place.parent.fd, place.name, 0)) die("deleting a file");
-        folder_close(place.parent);
+        struct place place = place_find(*path, TO_CHANGE);
+        if ((place.kind == KIND_FILE || place.kind == KIND_OTHER) && unlinkat(place.parent, place.name, 0)) {
+            place.kind = errno == ENOENT ? KIND_MISSING : KIND_CHANGING;
+        }
+        put_number(place.kind, 1);
     }
     free(paths);
     reply(REPLY_OK);
@@ -97,20 +73,26 @@ struct census {
     uint32_t others;
 };
 
-static bool count_entry(void *context, char *const *names, size_t count, const struct stat *status) {
-    (void)names;
-    (void)count;
+static enum step count_entry(void *context, const struct visit *visit) {
     struct census *census = context;
     census->entries++;
-    census->others += kind_of(status) == KIND_OTHER;
-    return true;
+    census->others += kind_of(&visit->status) == KIND_OTHER;
+    return STEP_INTO;
 }
 
 static void serve_scan(void) {
     struct census census = {0};
-    walk(workspace_open(), SIZE_MAX, count_entry, &census);
+    if (!walk(workspace_open(), count_entry, &census)) census.others++; /* the part that was missed may hold one */
     put_number(census.entries, 4);
     put_number(census.others, 4);
+    reply(REPLY_OK);
+}
+
+/* tmpfs counts its names, and the root among them. gVisor's does not count, and shows none in use. */
+static void serve_usage(void) {
+    struct statfs usage;
+    uint64_t used = statfs(WORKSPACE, &usage) ? 0 : usage.f_files - usage.f_ffree;
+    put_number(used == 0 || used > INT32_MAX ? INT32_MAX : used, 4);
     reply(REPLY_OK);
 }
 
@@ -124,7 +106,17 @@ bool serve_file_request(struct frame *request) {
     case REQUEST_COMMIT: serve_commit(request); break;
     case REQUEST_DELETE: serve_delete(request); break;
     case REQUEST_SCAN: serve_scan(); break;
+    case REQUEST_USAGE: serve_usage(); break;
+    case REQUEST_FIND_LINE: serve_find_line(request); break;
+    case REQUEST_FETCH: serve_fetch(request); break;
+    case REQUEST_STOP: break; /* it crossed the end of its stream */
+    case REQUEST_MARK: serve_mark(); break;
+    case REQUEST_CHANGES: serve_changes(request); break;
+    case REQUEST_PACK: serve_pack(); break;
+    case REQUEST_UNPACK: serve_unpack(request); break;
+    case REQUEST_UNPACK_END: serve_unpack_end(); break;
     default: return false;
     }
+    place_forget();
     return true;
 }

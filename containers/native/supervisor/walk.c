@@ -1,13 +1,19 @@
-/* A tree walk without recursion and with one open folder, so that no depth exhausts the stack or the descriptors. */
+/*
+ * A tree walk without recursion and with few open folders, so that no depth exhausts the stack or the descriptors.
+ * The upper levels stay open. A deeper one is found again through "..", and given up if its child has been moved.
+ */
 #include "workspace.h"
 
 #include <dirent.h>
 
+/* MAX_NAMES ends a walk that a job keeps feeding. It is several times what the default limits let a workspace hold. */
+enum { OPEN_LEVELS = 32, MAX_NAMES = 1 << 21 };
+
 struct level {
-    struct dirent **entries;
-    int count;
-    int next;
-    int locked_mode;
+    struct entry folder; /* .fd is -1 while a deep level waits for its child */
+    char **names;
+    size_t count;
+    size_t next;
 };
 
 struct trail {
@@ -15,59 +21,108 @@ struct trail {
     char **names;
     size_t depth;
     size_t capacity;
-    int fd; /* the deepest level's folder */
+    size_t names_read;
+    bool complete;
 };
 
-static int is_child(const struct dirent *entry) { return strcmp(entry->d_name, ".") && strcmp(entry->d_name, ".."); }
+static int by_name(const void *a, const void *b) { return strcmp(*(char *const *)a, *(char *const *)b); }
 
-static int by_name(const struct dirent **a, const struct dirent **b) { return strcmp((*a)->d_name, (*b)->d_name); }
+static void read_names(struct trail *trail, struct level *level) {
+    static _Alignas(struct dirent64) char buffer[1 << 15];
+    size_t capacity = 0;
+    ssize_t size = 1;
+    while (trail->names_read < MAX_NAMES && (size = getdents64(level->folder.fd, buffer, sizeof buffer)) > 0) {
+        for (char *at = buffer; at < buffer + size; at += ((struct dirent64 *)at)->d_reclen) {
+            const char *name = ((struct dirent64 *)at)->d_name;
+            keep_watch();
+            if (!strcmp(name, ".") || !strcmp(name, "..")) continue;
+            if (level->count == capacity) {
+                capacity = capacity * 2 + 16;
+                level->names = must_resize(level->names, capacity, sizeof *level->names);
+            }
+            level->names[level->count++] = strcpy(must_resize(NULL, strlen(name) + 1, 1), name);
+            trail->names_read++;
+        }
+    }
+    if (size > 0 || (size < 0 && errno != ENOENT)) trail->complete = false;
+    if (level->count > 0) qsort(level->names, level->count, sizeof *level->names, by_name);
+}
 
-static void descend(struct trail *trail, struct folder folder) {
+static void descend(struct trail *trail, struct entry folder) {
+    if (folder.fd < 0) {
+        if (errno != ENOENT) trail->complete = false;
+        return;
+    }
     if (trail->depth == trail->capacity) {
         trail->capacity = trail->capacity * 2 + 16;
         trail->levels = must_resize(trail->levels, trail->capacity, sizeof *trail->levels);
         trail->names = must_resize(trail->names, trail->capacity, sizeof *trail->names);
     }
-    if (trail->depth > 0) close(trail->fd);
-    trail->fd = folder.fd;
+    if (trail->depth > OPEN_LEVELS) {
+        close(trail->levels[trail->depth - 1].folder.fd);
+        trail->levels[trail->depth - 1].folder.fd = -1;
+    }
     struct level *level = &trail->levels[trail->depth++];
-    *level = (struct level){.locked_mode = folder.locked_mode};
-    level->count = scandirat(folder.fd, ".", &level->entries, is_child, by_name);
-    if (level->count < 0) die("reading a folder");
+    *level = (struct level){.folder = folder};
+    read_names(trail, level);
 }
 
 static void ascend(struct trail *trail) {
     struct level *level = &trail->levels[--trail->depth];
-    struct folder left = {.fd = trail->fd, .locked_mode = level->locked_mode};
-    if (trail->depth > 0) {
-        trail->fd = openat(left.fd, "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        if (trail->fd < 0) die("leaving a folder");
+    if (trail->depth > OPEN_LEVELS) {
+        struct entry *parent = &level[-1].folder;
+        parent->fd = parent_open(level->folder.fd, &parent->status);
+        if (parent->fd < 0) trail->complete = false;
     }
-    folder_close(left);
-    for (int i = 0; i < level->count; i++) free(level->entries[i]);
-    free(level->entries);
+    entry_close(level->folder);
+    for (size_t i = 0; i < level->count; i++) free(level->names[i]);
+    free(level->names);
 }
 
-/* Depth 0 is the direct children. Returns whether the walk was complete. */
-bool walk(struct folder top, size_t max_depth, visitor *visit, void *context) {
-    struct trail trail = {0};
-    bool going = true;
+bool walk(struct entry top, visitor *visit, void *context) {
+    struct trail trail = {.complete = top.fd >= 0};
+    enum step step = STEP_INTO;
     descend(&trail, top);
     while (trail.depth > 0) {
+        keep_watch();
         struct level *level = &trail.levels[trail.depth - 1];
-        if (!going || level->next == level->count) {
+        if (step == STEP_STOP || level->next == level->count || level->folder.fd < 0) {
             ascend(&trail);
             continue;
         }
-        char *name = trail.names[trail.depth - 1] = level->entries[level->next++]->d_name;
-        struct stat status;
-        if (fstatat(trail.fd, name, &status, AT_SYMLINK_NOFOLLOW)) die("looking at an entry");
-        going = visit(context, trail.names, trail.depth, &status);
-        if (going && S_ISDIR(status.st_mode) && trail.depth <= max_depth) {
-            descend(&trail, folder_open(trail.fd, name, status.st_mode));
+        char *name = trail.names[trail.depth - 1] = level->names[level->next++];
+        /* A folder that changes while it is read can show a name twice. */
+        if (level->next > 1 && !strcmp(name, level->names[level->next - 2])) continue;
+        struct visit found = {.names = trail.names, .count = trail.depth, .folder = level->folder.fd};
+        if (fstatat(found.folder, name, &found.status, AT_SYMLINK_NOFOLLOW)) {
+            if (errno != ENOENT) trail.complete = false;
+            continue;
+        }
+        step = visit(context, &found);
+        if (step == STEP_INTO && S_ISDIR(found.status.st_mode)) {
+            descend(&trail, folder_open(found.folder, name, TO_LOOK));
         }
     }
     free(trail.levels);
     free(trail.names);
-    return going;
+    return trail.complete && step != STEP_STOP;
+}
+
+bool is_named(const struct visit *visit, char *const *names) {
+    while (*names && strcmp(*names, visit->names[visit->count - 1])) names++;
+    return *names;
+}
+
+size_t path_size(const struct visit *visit) {
+    size_t size = visit->count - 1;
+    for (size_t i = 0; i < visit->count; i++) size += strlen(visit->names[i]);
+    return size;
+}
+
+void put_path(const struct visit *visit) {
+    put_number(path_size(visit), 4);
+    for (size_t i = 0; i < visit->count; i++) {
+        put_bytes(visit->names[i], strlen(visit->names[i]));
+        put_number(i + 1 < visit->count ? '/' : 0, 1);
+    }
 }

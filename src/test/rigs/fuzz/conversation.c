@@ -92,8 +92,14 @@ static const char *const deletable[] = {"twin", "fifo", "link-to-file", "d/twin"
 static void batch(void) {
     static const size_t sizes[] = {0, 1, 100, 4096, CHUNK_SIZE};
     for (size_t count = below(5); count > 0; count--) {
+        enum staged what = (enum staged)below(STAGED_FOLDER + 1);
         begin(REQUEST_STAGE);
+        choice(what, STAGED_FOLDER + 1);
         path(PICK(new_files));
+        if (what == STAGED_LINK) string("/outside/target");
+        if (what >= STAGED_LINK) continue;
+        number(1, 4);
+        raw("c");
         for (size_t chunks = below(3); chunks > 0; chunks--) {
             begin(REQUEST_CHUNK);
             fill('c', one_in(100) ? MAX_PAYLOAD : PICK(sizes));
@@ -101,6 +107,54 @@ static void batch(void) {
     }
     begin(REQUEST_COMMIT);
     number(!one_in(5), 1);
+}
+
+static void unpack(void) {
+    static const char *const names[] = {"u", "v", "w", "f", "link-to-folder", "link-to-file", "..", "d/f"};
+    begin(REQUEST_UNPACK);
+    for (size_t count = below(8), depth = 0; count > 0; count--) {
+        enum record record = (enum record)below(RECORD_BYTES);
+        depth = one_in(3) ? below(depth + 1) : depth;
+        choice(record, RECORD_BYTES + 1);
+        number(depth, 4);
+        string(one_in(10) ? PICK(names) : names[below(3)]);
+        number(below(ALLPERMS), 2);
+        number(edge(), 8);
+        number(below(1000), 4);
+        depth += record == RECORD_FOLDER;
+        if (record == RECORD_LINK) string("/outside");
+        if (record != RECORD_FILE) continue;
+        number(below(CHUNK_SIZE), 8);
+        number(RECORD_BYTES, 1);
+        number(one_in(8) ? edge() : 0, 8);
+        number(1, 4);
+        raw("c");
+    }
+    begin(REQUEST_UNPACK_END);
+}
+
+static void whole_files(void) {
+    static const enum file_request plain[] = {REQUEST_USAGE, REQUEST_STOP, REQUEST_MARK, REQUEST_PACK};
+    switch (below(5)) {
+    case 0: begin(PICK(plain)); break;
+    case 1: unpack(); break;
+    case 2:
+        begin(REQUEST_FIND_LINE);
+        path(PICK(files));
+        number(edge(), 8);
+        break;
+    case 3:
+        begin(REQUEST_CHANGES);
+        number(edge(), 4);
+        number(0, 4);
+        break;
+    default:
+        begin(REQUEST_FETCH);
+        number(edge(), 8);
+        number(2, 4);
+        path(PICK(files));
+        path(PICK(deletable));
+    }
 }
 
 static void maybe_cancel(void) {
@@ -120,6 +174,7 @@ static void run(void) {
         "mkdir -p m/m/m; ln -s / m/up; chmod 0 m/m m .",
         "cat /dev/zero >filler",
         "trap '' INT TERM; setsid sleep 9 & yes >&2",
+        "while :; do mv -T d away; ln -sT /outside d; rm -f d .staged-*; mv -T away d; chmod 0 .; chmod 700 $PWD; done",
     };
     static const char *const driver = "[ $PREPARED ] && printf 0 >&5; while [ \"$(head -c1 <&5 | wc -c)\" = 1 ]; do "
                                       "(eval \"$(cat <&4)\"); printf 0 >&5; done";
@@ -168,7 +223,6 @@ static void request(bool with_runs) {
         begin(one_in(2) ? REQUEST_SCAN : REQUEST_LIFETIME);
         number(600, 4);
         break;
-    case 1:
     case 2: {
         size_t count = below(5);
         begin(REQUEST_STAT);
@@ -182,14 +236,17 @@ static void request(bool with_runs) {
         path(PICK(folders));
         number(edge(), 4);
         number(edge(), 4);
+        number(1, 4);
+        string("locked");
         break;
     case 5:
-    case 6:
         begin(REQUEST_READ);
         path(PICK(files));
         number(one_in(2) ? 0 : edge(), 8);
         number(edge(), 8);
         break;
+    case 1:
+    case 6: whole_files(); break;
     case 7:
         begin(REQUEST_DELETE);
         number(1, 4);

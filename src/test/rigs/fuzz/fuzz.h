@@ -2,7 +2,7 @@
 #ifndef FUZZ_H
 #define FUZZ_H
 
-#include "supervisor.h"
+#include "workspace.h"
 
 #include "protocol_files.h"
 

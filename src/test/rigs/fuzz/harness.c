@@ -16,8 +16,6 @@ static const char *const refusals[] = {
     "oversized frame", "short frame",   "malformed string",     "malformed path",       "unknown request",
     "unknown mode",    "unknown input", "request during a run", "chunk without a file", "empty command",
     "unusable slot",   "unusable policy", "oversized cap",
-    "listing what is not a folder",     "reading what is not a file",
-    "deleting what is not a file",      "writing over what is not a file",
 };
 
 static struct conversation conversation;
@@ -90,6 +88,7 @@ static bool converse(void) {
         in_batch = type == REQUEST_STAGE || (in_batch && type != REQUEST_COMMIT);
         spoilt |= in_batch && type == REQUEST_RUN;
         bool unanswered = !type || type == REQUEST_STAGE || type == REQUEST_CHUNK || type == REQUEST_INPUT ||
+                          type == REQUEST_STOP || type == REQUEST_MARK || type == REQUEST_UNPACK ||
                           (type == REQUEST_CANCEL && !running);
         bool waits = type == REQUEST_RUN || type == REQUEST_CHECK_JOB;
         running = waits && type_at(at) == REQUEST_CANCEL;

@@ -11,8 +11,8 @@
 enum {
     USER = 65532,
     FINDING = 3,
-    /* stdio, the signals, the inputs, and a staged file */
-    MAX_DESCRIPTORS = 3 + 1 + INPUT_COUNT + 1,
+    /* stdio, the signals, the inputs, a staged file, and a copy's folder and file */
+    MAX_DESCRIPTORS = 3 + 1 + INPUT_COUNT + 1 + 2,
 };
 
 int supervisor_main(int argc, char **argv);
@@ -21,7 +21,7 @@ void __real_frame_read(struct frame *frame, uint8_t *buffer, size_t capacity);
 void __real_await_request(void);
 
 static uint8_t last_request;
-static bool in_batch;
+static bool in_batch, in_copy;
 
 void must(bool done, const char *what) {
     if (!done) {
@@ -43,6 +43,7 @@ void __wrap_frame_read(struct frame *frame, uint8_t *buffer, size_t capacity) {
     ASAN_POISON_MEMORY_REGION(buffer + poisoned_from, capacity - poisoned_from);
     last_request = frame->type;
     in_batch = last_request == REQUEST_STAGE || (in_batch && last_request != REQUEST_COMMIT);
+    in_copy = last_request == REQUEST_UNPACK || (in_copy && last_request != REQUEST_UNPACK_END);
 }
 
 static size_t bytes_in_backlogs(void) {
@@ -64,16 +65,17 @@ static int descriptors_of_children(void) {
     return count;
 }
 
-/* Between requests, only a batch or a backlog holds memory, and only what outlasts a request holds a descriptor. */
+/* Between requests, only a batch, a copy or a backlog holds memory, and only what outlasts a request holds a descriptor. */
 void __wrap_await_request(void) {
     static size_t bytes;
     static int descriptors;
     if (!last_request) bytes = __sanitizer_get_current_allocated_bytes();
-    must(in_batch || __sanitizer_get_current_allocated_bytes() == bytes + bytes_in_backlogs(), "giving memory back");
+    must(in_batch || in_copy || __sanitizer_get_current_allocated_bytes() == bytes + bytes_in_backlogs(),
+         "giving memory back");
     int now = -descriptors_of_children();
     for (int fd = 0; fd < 2 * MAX_DESCRIPTORS + CHILD_COUNT * (STREAM_COUNT + 1); fd++) now += fcntl(fd, F_GETFD) >= 0;
     bool may_open = !last_request || last_request == REQUEST_STAGE || last_request == REQUEST_INPUT ||
-                    last_request == REQUEST_RUN;
+                    last_request == REQUEST_UNPACK || last_request == REQUEST_RUN;
     must(now <= (may_open ? MAX_DESCRIPTORS : descriptors), "closing descriptors");
     descriptors = now;
     __real_await_request();

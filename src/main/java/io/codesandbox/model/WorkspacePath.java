@@ -2,10 +2,12 @@ package io.codesandbox.model;
 
 import io.codesandbox.support.Sizes;
 import io.codesandbox.support.Utf8;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A checked path below the workspace, which remembers the request field it came from so that errors can name it. */
@@ -19,8 +21,12 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
     /** A text past this is refused without the copies that a search for '..' makes. */
     private static final int MAX_SEARCHED_CHARS = 64 * Sizes.KIB;
 
+    private static final String OUTSIDE = "is outside the workspace. Give a path below /workspace, such as src/a.js.";
+
     private static final int MAX_COMPONENT_BYTES = 255;
-    private static final String INSIDE = "An entry inside ";
+    private static final int MAX_QUOTED_CHARS = 200;
+    private static final Pattern WORKSPACE = Pattern.compile("/workspace(?:/|\\z)");
+    private static final Pattern DRIVE = Pattern.compile("[A-Za-z]:/");
 
     private static final Pattern ESCAPE = Pattern.compile("%([0-7][0-9a-fA-F])");
     private static final Pattern PARENT = Pattern.compile("(?:\\A|[/\\\\])\\.\\.(?:\\z|[/\\\\])");
@@ -29,42 +35,84 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
 
     private final String value;
     private final String field;
+    private final PathRules rules;
+    /** Whether it was found on a disk, so that errors may quote it. What was only submitted is never quoted. */
+    private final boolean found;
 
-    private WorkspacePath(String value, String field) {
+    private WorkspacePath(String value, String field, PathRules rules, boolean found) {
         this.value = value;
         this.field = field;
+        this.rules = rules;
+        this.found = found;
     }
 
-    /** A path below the root. */
+    /** A path below the root, by the strict rules. */
     public static WorkspacePath of(String text, String field) {
+        return PathRules.STRICT.file(text, field);
+    }
+
+    static WorkspacePath parse(String text, String field, PathRules rules, boolean mayBeRoot) {
         if (text.length() > MAX_SEARCHED_CHARS) {
             throw new SandboxException(ErrorCode.INVALID_PATH, field + " " + TOO_LONG);
         }
-        if (PARENT.matcher(unescape(unescape(text))).find()) {
-            throw new SandboxException(
-                    ErrorCode.PATH_TRAVERSAL,
-                    field + " has a '..' component. Give a path inside the workspace, such as src/a.js.");
+        String slashed = text.replace('\\', '/');
+        boolean lenient = rules == PathRules.LENIENT;
+        WorkspacePath path = new WorkspacePath(lenient ? respell(slashed) : slashed, field, rules, false);
+        path.refuseParent(text);
+        if (lenient && DRIVE.matcher(slashed).lookingAt()) {
+            throw path.refusal(ErrorCode.INVALID_PATH, OUTSIDE);
         }
-        WorkspacePath path = new WorkspacePath(text.replace('\\', '/'), field);
-        String fault = path.fault();
-        if (fault != null) {
-            throw path.refusal(ErrorCode.INVALID_PATH, fault);
-        }
-        return path;
+        return mayBeRoot && path.value.equals(".") ? new WorkspacePath("", field, rules, false) : path.checked();
     }
 
-    /** A path below the root, or "." for the root itself. */
-    public static WorkspacePath orRoot(String text, String field) {
-        return text.equals(".") ? new WorkspacePath("", field) : of(text, field);
+    /** The strict spelling. A path that is absolute and not in the workspace stays as it is, to be refused. */
+    private static String respell(String text) {
+        Matcher prefix = WORKSPACE.matcher(text);
+        boolean inWorkspace = prefix.lookingAt();
+        if (!inWorkspace && text.startsWith("/")) {
+            return text;
+        }
+        String relative = Arrays.stream(
+                        text.substring(inWorkspace ? prefix.end() : 0).split("/", -1))
+                .filter(name -> !name.isEmpty() && !name.equals("."))
+                .collect(Collectors.joining("/"));
+        return relative.isEmpty() ? "." : relative;
     }
 
-    /** What was found below this folder. Errors about it name this path's field. */
+    /** What was found below this folder. Errors about it name it, and this path's field. */
     public WorkspacePath child(String relative) {
-        String childField = field.startsWith(INSIDE) ? field : INSIDE + field;
+        WorkspacePath child = new WorkspacePath(below(relative), field, rules, true);
         if (relative.contains("\\")) {
-            throw new SandboxException(ErrorCode.INVALID_PATH, childField + " has a backslash in its name. Rename it.");
+            throw child.refusal(ErrorCode.INVALID_PATH, "has a backslash in its name. Rename it.");
         }
-        return of(value.isEmpty() ? relative : value + "/" + relative, childField);
+        child.refuseParent(relative);
+        return child.checked();
+    }
+
+    /** The text of a path below this one, unchecked. */
+    public String below(String relative) {
+        return value.isEmpty() ? relative : value + "/" + relative;
+    }
+
+    /** The same path, once it has been seen to exist. Errors about it name it. */
+    public WorkspacePath asFound() {
+        return new WorkspacePath(value, field, rules, !value.isEmpty());
+    }
+
+    private void refuseParent(String text) {
+        if (PARENT.matcher(text.contains("%") ? unescape(unescape(text)) : text).find()) {
+            throw refusal(
+                    ErrorCode.PATH_TRAVERSAL,
+                    "has a '..' component. Give a path inside the workspace, such as src/a.js.");
+        }
+    }
+
+    private WorkspacePath checked() {
+        String fault = fault();
+        if (fault != null) {
+            throw refusal(ErrorCode.INVALID_PATH, fault);
+        }
+        return this;
     }
 
     private static String unescape(String text) {
@@ -80,11 +128,12 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
         if (value.isEmpty() || value.equals(".")) {
             return "names no file. Give a path below the workspace, such as src/a.js.";
         }
+        boolean strict = rules == PathRules.STRICT;
         if (value.startsWith("/")) {
-            return "is absolute. Write it relative to the workspace: a.js, not /workspace/a.js.";
+            return !strict ? OUTSIDE : "is absolute. Write it relative to the workspace: a.js, not /workspace/a.js.";
         }
-        if (value.contains(":") || value.contains("\0")) {
-            return "holds ':' or NUL. Use a relative path without them, such as src/a.js.";
+        if ((strict && value.contains(":")) || value.contains("\0")) {
+            return strict ? "holds ':' or NUL. Use a relative path without them, such as src/a.js." : "holds NUL.";
         }
         List<String> components = components();
         if (components.size() > MAX_DEPTH) {
@@ -100,11 +149,15 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
             if (Utf8.size(component) > MAX_COMPONENT_BYTES) {
                 return "has a name longer than " + MAX_COMPONENT_BYTES + " bytes. Use a shorter name.";
             }
-            if (DEVICE.matcher(component).matches()) {
+            if (strict && isWindowsDevice(component)) {
                 return "uses a Windows device name (con, prn, aux, nul, com1-9, lpt1-9). Choose another name.";
             }
         }
         return null;
+    }
+
+    public static boolean isWindowsDevice(String name) {
+        return DEVICE.matcher(name).matches();
     }
 
     /** With forward slashes; empty for the root. */
@@ -118,15 +171,36 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
 
     /** The path's own ancestors and itself, shortest first. */
     public List<String> lineage() {
-        List<String> components = components();
-        return IntStream.rangeClosed(1, components.size())
-                .mapToObj(count -> String.join("/", components.subList(0, count)))
-                .toList();
+        List<String> lineage = new ArrayList<>();
+        for (int slash = value.indexOf('/'); slash >= 0; slash = value.indexOf('/', slash + 1)) {
+            lineage.add(value.substring(0, slash));
+        }
+        lineage.add(value);
+        return lineage;
     }
 
-    /** An error about this path, which names its field and not its text. */
+    /** An error about this path, which names its field, and its text only if it was found. */
     public SandboxException refusal(ErrorCode code, String predicate) {
-        return new SandboxException(code, field + " " + predicate);
+        return new SandboxException(code, subject() + " " + predicate);
+    }
+
+    private String subject() {
+        return found ? "'" + printable(value) + "' in " + field : field;
+    }
+
+    /** What one of the refusals of this path, or of a child, says about it. */
+    public String predicateOf(SandboxException refusal) {
+        String message = refusal.getMessage();
+        int subjectEnd = message.lastIndexOf(field + " ");
+        return subjectEnd < 0 ? message : message.substring(subjectEnd + field.length() + 1);
+    }
+
+    /** A name from a disk as a message may show it: short, and without characters that hide or move text. */
+    public static String printable(String path) {
+        String shown = path.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Cf}&&[^\\u200C\\u200D]]", "\uFFFD");
+        return shown.length() <= MAX_QUOTED_CHARS
+                ? shown
+                : Utf8.head(shown, (double) MAX_QUOTED_CHARS / shown.length()) + "...";
     }
 
     /** With an order, a hash map stays quick even if a program gives all its files names with one hash code. */

@@ -19,6 +19,7 @@ import io.codesandbox.sandbox.run.RunLimits;
 import io.codesandbox.sandbox.run.RunOptions;
 import io.codesandbox.sandbox.run.ShellCommand;
 import io.codesandbox.sandbox.workspace.FileLimits;
+import io.codesandbox.sandbox.workspace.LostFiles;
 import io.codesandbox.sandbox.workspace.NewFile;
 import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.SupervisorException;
@@ -126,7 +127,7 @@ class OneShotRunner {
             if (!call.settle()) {
                 throw CallContext.cancellation();
             }
-            return run.result(false);
+            return LostFiles.noted(run.result(false), new Workspace(sandbox, files));
         } catch (SupervisorException e) {
             throw SupervisorFailures.explain(e, run != null).beside(run == null ? null : run.result(false));
         }

@@ -54,6 +54,7 @@ class SessionRunner {
         boolean cutShort = allowed.compareTo(options.timeout()) < 0;
         Run run = new Run(session.sandbox(), command, options, settings.outputCap(), call);
         try {
+            session.workspace().watchForChanges();
             Supervisor.Exit exit = run.execute(allowed, session.variables());
             session.setVariables(session.variables().after(command, exit, call.settle()));
             return conclude(session, run.result(cutShort && exit.ending() == Supervisor.Ending.TIMEOUT), call);
@@ -72,7 +73,7 @@ class SessionRunner {
             remove(session, SessionEnd.LIFETIME, result, call);
         } else if (settings.failClosed() && (cancelled || result.timedOut())) {
             remove(session, cancelled ? SessionEnd.CANCELLED : SessionEnd.TIMED_OUT, result, call);
-        } else if (session.workspace().rescanFindsUnsafeFiles() && settings.failClosed()) {
+        } else if (settings.failClosed() && session.workspace().rescanFindsUnsafeFiles()) {
             remove(session, SessionEnd.UNSAFE_FILE, result, call);
             throw new SandboxException(
                             ErrorCode.UNSAFE_FILE_TYPE,
@@ -82,7 +83,10 @@ class SessionRunner {
         if (cancelled) {
             throw CallContext.cancellation().beside(result);
         }
-        return result.timedOut() ? withTimeoutHint(result) : result;
+        RunResult told = result.timedOut() ? withTimeoutHint(result) : result;
+        return session.ending() == null
+                ? told.withFilesChanged(session.workspace().changedFiles())
+                : told;
     }
 
     private RunResult withTimeoutHint(RunResult result) {

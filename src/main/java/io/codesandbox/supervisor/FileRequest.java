@@ -9,7 +9,16 @@ enum FileRequest {
     CHUNK(6),
     COMMIT(7),
     DELETE(8),
-    SCAN(9);
+    SCAN(9),
+    USAGE(32),
+    FIND_LINE(33),
+    FETCH(34),
+    STOP(35),
+    MARK(36),
+    CHANGES(37),
+    PACK(38),
+    UNPACK(39),
+    UNPACK_END(40);
 
     private final int type;
 
@@ -18,6 +27,6 @@ enum FileRequest {
     }
 
     Request start() {
-        return new Request(type, name(), this == STAGE || this == CHUNK);
+        return new Request(type, name(), this == STAGE || this == CHUNK || this == UNPACK);
     }
 }

@@ -111,6 +111,18 @@ final class Reply {
         return payload;
     }
 
+    boolean hasMore() {
+        return payload.hasRemaining();
+    }
+
+    /** A size, and that many bytes. */
+    ByteBuffer piece(long most) {
+        int size = (int) number(4, Math.min(most, payload.remaining() - 4));
+        ByteBuffer piece = payload.slice(payload.position(), size);
+        payload.position(payload.position() + size);
+        return piece;
+    }
+
     /** Returns the value, once the payload is seen to hold nothing more. */
     <T> T end(T value) {
         if (payload.hasRemaining()) {

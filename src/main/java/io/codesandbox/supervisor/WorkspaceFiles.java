@@ -5,16 +5,48 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** The requests to a {@link Supervisor} about its workspace. They fail as its other methods do. */
+/**
+ * The requests to a {@link Supervisor} about its workspace. They fail as its other methods do. A background job may
+ * change the workspace at any time, so each says what it found, whatever an earlier one did.
+ */
 public interface WorkspaceFiles {
-    /** What is at a path. The order is the protocol's. */
+    /** What is at a path. The order of each enum here is the protocol's. */
     enum Kind {
         MISSING,
         FILE,
         DIRECTORY,
         OTHER,
         BELOW_FILE,
-        BELOW_OTHER
+        BELOW_OTHER,
+        /** A running program changed it, or a folder on the way, while it was being used. */
+        CHANGING
+    }
+
+    /** What an upload makes. */
+    enum Staged {
+        /** A file with the mode of the one that it replaces. */
+        FILE,
+        PLAIN_FILE,
+        EXECUTABLE,
+        LINK,
+        FOLDER
+    }
+
+    /** How a write ended. */
+    enum Outcome {
+        NO_ROOM,
+        DONE,
+        /** By a running program. Nothing was written. */
+        DISTURBED,
+        /** Disturbed after some files were in place. */
+        PARTLY_DONE
+    }
+
+    /** How the search for a line ended. */
+    enum Search {
+        DONE,
+        DISTURBED,
+        TOO_SLOW
     }
 
     /** {@code existing}: how many leading components of the path exist. */
@@ -25,30 +57,79 @@ public interface WorkspaceFiles {
 
     record Listing(List<Entry> entries, boolean truncated) {}
 
-    /** {@code others}: how many of the entries are links or special files. */
+    /** {@code others}: how many of the entries are links or special files, and one more if a part was missed. */
     record Census(int entries, int others) {}
 
-    /** A file to write. Its content is read when its turn comes. */
-    record Upload(WorkspacePath path, Content content) {}
+    /** What a read found. Its bytes count only if that is a file; {@code size} is that of the whole file. */
+    record Found(Kind kind, long size) {}
+
+    record LinePlace(Search search, long offset, long linesPassed) {}
+
+    /** An entry to write. A file's content is read when its turn comes. */
+    record Upload(WorkspacePath path, Staged what, Content content, String linkTarget) {
+        public static Upload file(WorkspacePath path, Staged what, Content content) {
+            return new Upload(path, what, content, "");
+        }
+
+        public static Upload link(WorkspacePath path, String target) {
+            return new Upload(path, Staged.LINK, sink -> {}, target);
+        }
+
+        public static Upload folder(WorkspacePath path) {
+            return new Upload(path, Staged.FOLDER, sink -> {}, "");
+        }
+    }
 
     /** Writes a file's bytes. If it throws a {@link SandboxException}, the whole batch is dropped. */
     interface Content {
         void writeTo(Consumer<ByteBuffer> sink);
     }
 
+    /** Takes files one after another. If it throws a {@link SandboxException}, the rest is not sent. */
+    interface Receiver {
+        void bytes(WorkspacePath file, ByteBuffer piece);
+
+        /** {@code whole}: whether it was a file, all of it came, and it stayed the same meanwhile. */
+        void end(WorkspacePath file, boolean whole);
+    }
+
     List<Status> stat(List<WorkspacePath> paths);
 
-    /** The path must be a folder. */
-    Listing list(WorkspacePath folder, int depth, int limit);
+    /** Folders with one of the {@code folded} names are listed, but not entered. */
+    Listing list(WorkspacePath folder, int depth, int limit, List<String> folded);
 
-    /** The path must be a file, and hold that many bytes from the offset. */
-    void read(WorkspacePath file, long offset, long length, Consumer<ByteBuffer> sink);
+    Found read(WorkspacePath file, long offset, long limit, Consumer<ByteBuffer> sink);
 
-    /** Writes all of the files and returns true, or writes none because they do not fit. */
-    boolean write(List<Upload> files);
+    /** Passes that many lines from the file's start, or as many as it has. */
+    LinePlace findLine(WorkspacePath file, long lines);
 
-    /** Each path must exist, and not be a folder. */
-    void delete(List<WorkspacePath> paths);
+    /** A file that would take the total past {@code mostBytes} does not come. */
+    void fetch(List<WorkspacePath> files, long mostBytes, Receiver receiver);
 
+    Outcome write(List<Upload> files);
+
+    /** Returns what was at each path. Only a {@code FILE} or an {@code OTHER} is deleted. */
+    List<Kind> delete(List<WorkspacePath> paths);
+
+    /** Walks the whole workspace. */
     Census scan();
+
+    /** At least the number of entries, found without a walk. */
+    int mostEntries();
+
+    /** Starts the time that {@link #changes} is about. */
+    void mark();
+
+    /** The first paths, other than folders, that were made or changed since the mark, or ever if there is none. */
+    List<String> changes(int limit, List<String> folded);
+
+    /**
+     * Gives the whole workspace to the sink in parts for {@link #unpack}, and returns whether all could be read. If the
+     * sink throws a {@link SandboxException}, the rest is not sent.
+     */
+    boolean pack(Consumer<ByteBuffer> sink);
+
+    void unpack(ByteBuffer part);
+
+    Outcome finishUnpacking();
 }

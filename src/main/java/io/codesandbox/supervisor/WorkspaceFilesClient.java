@@ -5,9 +5,12 @@ import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.support.Sizes;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Speaks the part of the frame protocol that is about the workspace. */
 final class WorkspaceFilesClient implements WorkspaceFiles {
@@ -15,6 +18,8 @@ final class WorkspaceFilesClient implements WorkspaceFiles {
     private static final int PATHS_PER_FRAME = 1000;
     /** A transfer gets one more second for each of these. */
     private static final int SLOWEST_BYTES_PER_SECOND = Sizes.MIB;
+
+    private static final int SLOWEST_ENTRIES_PER_SECOND = 2000;
 
     private final Channel channel;
     private final Duration patience;
@@ -41,77 +46,210 @@ final class WorkspaceFilesClient implements WorkspaceFiles {
     }
 
     @Override
-    public Listing list(WorkspacePath folder, int depth, int limit) {
-        return channel.exchange(patience, () -> {
+    public Listing list(WorkspacePath folder, int depth, int limit, List<String> folded) {
+        return channel.exchange(patience.plusSeconds(limit / SLOWEST_ENTRIES_PER_SECOND), () -> {
             channel.send(FileRequest.LIST
                     .start()
                     .string(folder.value())
                     .number(depth, 4)
-                    .number(limit, 4));
+                    .number(limit, 4)
+                    .strings(folded));
             List<Entry> entries = new ArrayList<>();
-            Reply reply = channel.receive();
-            long nameChars = 0;
-            for (int seen = 0; reply.is(Reply.DATA) && seen < limit; seen++, reply = channel.receive()) {
+            long[] nameChars = {0};
+            Reply last = receiveEach(limit, reply -> {
                 Kind kind = reply.choice(Kind.values());
                 if (kind != Kind.FILE && kind != Kind.DIRECTORY && kind != Kind.OTHER) {
                     throw SupervisorException.garbled("an entry that does not exist");
                 }
                 long size = reply.size();
-                Entry entry = reply.end(new Entry(reply.string(MAX_LISTED_PATH), kind, size));
-                nameChars += entry.path().length();
-                if (nameChars <= WorkspacePath.MAX_CHARS_PER_CALL) {
+                Entry entry = new Entry(reply.string(MAX_LISTED_PATH), kind, size);
+                nameChars[0] += entry.path().length();
+                if (nameChars[0] <= WorkspacePath.MAX_CHARS_PER_CALL) {
                     entries.add(entry);
                 }
-            }
-            boolean more = reply.expect(Reply.OK).flag();
-            return reply.end(new Listing(entries, more || nameChars > WorkspacePath.MAX_CHARS_PER_CALL));
+            });
+            boolean more = last.flag();
+            return last.end(new Listing(entries, more || nameChars[0] > WorkspacePath.MAX_CHARS_PER_CALL));
         });
     }
 
+    /** Lets the decoder take up to that many items from DATA frames, and returns the OK that follows. */
+    private Reply receiveEach(int limit, Consumer<Reply> decoder) {
+        Reply reply = channel.receive();
+        for (int seen = 0; reply.is(Reply.DATA); seen++) {
+            if (seen == limit) {
+                throw SupervisorException.garbled("more entries than were asked for");
+            }
+            decoder.accept(reply);
+            if (!reply.hasMore()) {
+                reply = channel.receive();
+            }
+        }
+        return reply.expect(Reply.OK);
+    }
+
     @Override
-    public void read(WorkspacePath file, long offset, long length, Consumer<ByteBuffer> sink) {
-        channel.exchange(patience.plusSeconds(length / SLOWEST_BYTES_PER_SECOND), () -> {
+    public Found read(WorkspacePath file, long offset, long limit, Consumer<ByteBuffer> sink) {
+        return channel.exchange(patience.plusSeconds(limit / SLOWEST_BYTES_PER_SECOND), () -> {
             channel.send(FileRequest.READ
                     .start()
                     .string(file.value())
                     .number(offset, 8)
-                    .number(length, 8));
-            for (long left = length; left > 0; ) {
-                ByteBuffer bytes = channel.receive().expect(Reply.DATA).bytes(left);
-                left -= bytes.remaining();
+                    .number(limit, 8));
+            long received = 0;
+            Reply reply = channel.receive();
+            for (; reply.is(Reply.DATA); reply = channel.receive()) {
+                ByteBuffer bytes = reply.bytes(limit - received);
+                received += bytes.remaining();
                 sink.accept(bytes);
             }
-            return channel.receive().expect(Reply.OK).end(true);
+            Found found = reply.expect(Reply.OK).end(new Found(reply.choice(Kind.values()), reply.size()));
+            if (found.kind() == Kind.FILE && received != Math.min(limit, Math.max(0, found.size() - offset))) {
+                throw SupervisorException.garbled("a size that does not match the bytes");
+            }
+            return found;
         });
     }
 
     @Override
-    public boolean write(List<Upload> files) {
-        try {
-            files.forEach(this::stage);
-        } catch (SandboxException e) {
-            commit(false);
-            throw e;
-        }
-        return commit(true);
-    }
-
-    private void stage(Upload file) {
-        channel.tell(patience, FileRequest.STAGE.start().string(file.path().value()));
-        file.content().writeTo(bytes -> channel.tellInChunks(patience, FileRequest.CHUNK::start, bytes));
-    }
-
-    private boolean commit(boolean keep) {
-        return channel.ask(patience, FileRequest.COMMIT.start().number(keep ? 1 : 0, 1), Reply::flag);
+    public LinePlace findLine(WorkspacePath file, long lines) {
+        return channel.ask(
+                patience,
+                FileRequest.FIND_LINE.start().string(file.value()).number(lines, 8),
+                reply -> new LinePlace(reply.choice(Search.values()), reply.size(), reply.number(8, lines)));
     }
 
     @Override
-    public void delete(List<WorkspacePath> paths) {
-        channel.ask(patience, FileRequest.DELETE.start().paths(paths), reply -> true);
+    public void fetch(List<WorkspacePath> files, long mostBytes, Receiver receiver) {
+        long[] room = {mostBytes};
+        for (int from = 0; from < files.size(); from += PATHS_PER_FRAME) {
+            List<WorkspacePath> some = files.subList(from, Math.min(files.size(), from + PATHS_PER_FRAME));
+            Deque<WorkspacePath> awaited = new ArrayDeque<>(some);
+            stream(
+                    FileRequest.FETCH.start().number(room[0], 8).paths(some),
+                    reply -> {
+                        do {
+                            if (awaited.isEmpty()) {
+                                throw SupervisorException.garbled("more files than were asked for");
+                            }
+                            ByteBuffer piece = reply.piece(room[0]);
+                            room[0] -= piece.remaining();
+                            if (piece.hasRemaining()) {
+                                receiver.bytes(awaited.getFirst(), piece);
+                            } else {
+                                receiver.end(awaited.removeFirst(), reply.flag());
+                            }
+                        } while (reply.hasMore());
+                    },
+                    reply -> {
+                        if (!awaited.isEmpty()) {
+                            throw SupervisorException.garbled("fewer files than were asked for");
+                        }
+                        return true;
+                    });
+        }
+    }
+
+    /** A reply of any length, so each frame has its own deadline. The caller bounds how much it takes. */
+    private <T> T stream(Request request, Consumer<Reply> onData, Function<Reply, T> decoder) {
+        tell(request);
+        while (true) {
+            Reply reply = channel.exchange(patience, channel::receive);
+            try {
+                if (!reply.is(Reply.DATA)) {
+                    return reply.expect(Reply.OK).end(decoder.apply(reply));
+                }
+                onData.accept(reply);
+            } catch (SupervisorException e) {
+                channel.close();
+                throw e;
+            } catch (SandboxException e) {
+                stopStream();
+                throw e;
+            }
+        }
+    }
+
+    /** Reads what was sent before the supervisor heard, which keeps the stream in step and the session alive. */
+    private void stopStream() {
+        channel.exchange(patience, () -> {
+            channel.send(FileRequest.STOP.start());
+            Reply reply = channel.receive();
+            while (reply.is(Reply.DATA)) {
+                reply = channel.receive();
+            }
+            return reply.expect(Reply.OK);
+        });
+    }
+
+    @Override
+    public Outcome write(List<Upload> files) {
+        Duration limit = patience.plusSeconds(files.size() / SLOWEST_ENTRIES_PER_SECOND);
+        BatchWriter batch = new BatchWriter(this::tell);
+        try {
+            files.forEach(batch::add);
+        } catch (SandboxException e) {
+            commit(false, limit);
+            throw e;
+        }
+        batch.flush();
+        return commit(true, limit);
+    }
+
+    private Outcome commit(boolean keep, Duration limit) {
+        return channel.ask(
+                limit, FileRequest.COMMIT.start().number(keep ? 1 : 0, 1), reply -> reply.choice(Outcome.values()));
+    }
+
+    @Override
+    public List<Kind> delete(List<WorkspacePath> paths) {
+        return channel.ask(
+                patience,
+                FileRequest.DELETE.start().paths(paths),
+                reply -> paths.stream().map(path -> reply.choice(Kind.values())).toList());
     }
 
     @Override
     public Census scan() {
         return channel.ask(patience, FileRequest.SCAN.start(), reply -> new Census(reply.count(), reply.count()));
+    }
+
+    @Override
+    public int mostEntries() {
+        return channel.ask(patience, FileRequest.USAGE.start(), Reply::count);
+    }
+
+    @Override
+    public void mark() {
+        tell(FileRequest.MARK.start());
+    }
+
+    @Override
+    public List<String> changes(int limit, List<String> folded) {
+        return channel.exchange(patience, () -> {
+            channel.send(FileRequest.CHANGES.start().number(limit, 4).strings(folded));
+            List<String> paths = new ArrayList<>();
+            return receiveEach(limit, reply -> paths.add(reply.string(MAX_LISTED_PATH)))
+                    .end(paths);
+        });
+    }
+
+    @Override
+    public boolean pack(Consumer<ByteBuffer> sink) {
+        return stream(FileRequest.PACK.start(), reply -> sink.accept(reply.bytes(Sizes.MIB)), Reply::flag);
+    }
+
+    @Override
+    public void unpack(ByteBuffer part) {
+        tell(FileRequest.UNPACK.start().bytes(part, part.remaining()));
+    }
+
+    @Override
+    public Outcome finishUnpacking() {
+        return channel.ask(patience, FileRequest.UNPACK_END.start(), reply -> reply.choice(Outcome.values()));
+    }
+
+    private void tell(Request request) {
+        channel.tell(patience, request);
     }
 }

@@ -8,13 +8,14 @@ import io.codesandbox.mcp.binding.ToolCall;
 import io.codesandbox.mcp.binding.ToolHints;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.JobReport;
+import io.codesandbox.model.PathRules;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
-import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.SandboxService;
 import io.codesandbox.sandbox.run.RunLimits;
 import io.codesandbox.sandbox.run.RunOptions;
 import io.codesandbox.sandbox.run.ShellCommand;
+import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.support.Utf8;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -76,10 +77,12 @@ class CommandTools implements ToolBean {
 
     private final SandboxService sandboxes;
     private final RunLimits limits;
+    private final PathRules paths;
 
-    CommandTools(SandboxService sandboxes, RunLimits limits) {
+    CommandTools(SandboxService sandboxes, RunLimits limits, FileLimits files) {
         this.sandboxes = sandboxes;
         this.limits = limits;
+        this.paths = files.paths();
     }
 
     @Override
@@ -96,7 +99,7 @@ class CommandTools implements ToolBean {
         call.countSubmitted(Utf8.size(request.command()));
         ShellCommand command = new ShellCommand(
                 request.command(),
-                WorkspacePath.orRoot(requireNonNullElse(request.cwd(), "."), "cwd"),
+                paths.orRoot(requireNonNullElse(request.cwd(), "."), "cwd"),
                 requireNonNullElse(request.env(), Map.of()));
         RunOptions options = limits.options(request.timeoutSeconds(), request.stdin(), request.maxOutputBytes());
         boolean background = Boolean.TRUE.equals(request.background());

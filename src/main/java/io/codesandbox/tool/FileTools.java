@@ -8,11 +8,13 @@ import io.codesandbox.mcp.binding.ToolBean;
 import io.codesandbox.mcp.binding.ToolCall;
 import io.codesandbox.mcp.binding.ToolHints;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.PathRules;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.SandboxService;
 import io.codesandbox.sandbox.workspace.FileContents;
+import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.sandbox.workspace.FileResults;
 import io.codesandbox.sandbox.workspace.NewFile;
 import io.codesandbox.sandbox.workspace.Workspace;
@@ -63,7 +65,7 @@ class FileTools implements ToolBean {
             @ToolParam(description = "1 to 100 files.") @Range(min = 1, max = "100")
             List<FileContent> files,
 
-            @ToolParam(required = false, description = ToolDescriptions.OVERWRITE) @Nullable
+            @ToolParam(required = false, description = "Replace files that exist. Default {lenient}.") @Nullable
             Boolean overwrite) {}
 
     record ListRequest(
@@ -87,7 +89,7 @@ class FileTools implements ToolBean {
 
             @ToolParam(description = PATH) String path,
 
-            @ToolParam(required = false, description = "Bytes to return: 1 to 2097152, default 65536.")
+            @ToolParam(required = false, description = "Bytes to return: 1 to 2097152, default {read_bytes}.")
             @Range(min = 1, max = "2097152")
             @Nullable
             Integer maxBytes,
@@ -98,6 +100,16 @@ class FileTools implements ToolBean {
             @Range(min = 0, max = "9007199254740991")
             @Nullable
             Long offset,
+
+            @ToolParam(required = false, description = "The line to start at, from 1.")
+            @Range(min = 1, max = "2147483647")
+            @Nullable
+            Integer startLine,
+
+            @ToolParam(required = false, description = "Most lines to return.")
+            @Range(min = 1, max = "2147483647")
+            @Nullable
+            Integer lineCount,
 
             @ToolParam(
                     required = false,
@@ -128,9 +140,13 @@ class FileTools implements ToolBean {
             List<String> paths) {}
 
     private final SandboxService sandboxes;
+    private final FileLimits limits;
+    private final PathRules paths;
 
-    FileTools(SandboxService sandboxes) {
+    FileTools(SandboxService sandboxes, FileLimits limits) {
         this.sandboxes = sandboxes;
+        this.limits = limits;
+        this.paths = limits.paths();
     }
 
     @ToolHints(title = "Write files", destructive = true)
@@ -148,14 +164,14 @@ class FileTools implements ToolBean {
         List<NewFile> files = new ArrayList<>();
         for (FileContent file : request.files()) {
             String field = "files[" + files.size() + "]";
-            WorkspacePath path = WorkspacePath.of(file.path(), field + ".path");
+            WorkspacePath path = paths.file(file.path(), field + ".path");
             files.add(
                     file.format() == WriteFormat.BASE64
                             ? new NewFile(path, decode(file.content(), field))
                             : NewFile.text(path, file.content()));
         }
         call.countSubmitted(files.stream().mapToLong(NewFile::size).sum());
-        boolean overwrite = requireNonNullElse(request.overwrite(), false);
+        boolean overwrite = requireNonNullElse(request.overwrite(), limits.lenient());
         return inWorkspace(request.sessionId(), call, workspace -> workspace.write(files, overwrite));
     }
 
@@ -164,7 +180,7 @@ class FileTools implements ToolBean {
             name = "list_files",
             description = "Lists a sandbox's files and folders with their sizes, sorted, at most 1000.")
     FileResults.Listed list(ListRequest request, ToolCall call) {
-        WorkspacePath path = WorkspacePath.orRoot(requireNonNullElse(request.path(), "."), "path");
+        WorkspacePath path = paths.orRoot(requireNonNullElse(request.path(), "."), "path");
         int depth = requireNonNullElse(request.recursive(), true) ? requireNonNullElse(request.maxDepth(), 5) : 0;
         call.call().reserveMemory(Workspace.listingHeapBytes(depth));
         FileResults.Listed listed = inWorkspace(request.sessionId(), call, workspace -> workspace.list(path, depth));
@@ -175,18 +191,38 @@ class FileTools implements ToolBean {
     @ToolHints(title = "Read file", readOnly = true, outputSchema = false)
     @Tool(name = "read_file", description = "Reads a file from a sandbox's workspace. size is that of the whole file.")
     FileResults.Read read(ReadRequest request, ToolCall call) {
-        WorkspacePath path = WorkspacePath.of(request.path(), "path");
-        int maxBytes = requireNonNullElse(request.maxBytes(), 65_536);
+        WorkspacePath path = paths.file(request.path(), "path");
+        int maxBytes = requireNonNullElse(request.maxBytes(), limits.defaultReadBytes());
         long offset = requireNonNullElse(request.offset(), 0L);
         ReadFormat format = requireNonNullElse(request.format(), ReadFormat.TEXT);
         if (format == ReadFormat.IMAGE && offset != 0) {
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST, "offset does not apply to format 'image'. Leave it out.");
         }
+        Integer startLine = request.startLine();
+        if (format != ReadFormat.TEXT && (startLine != null || request.lineCount() != null)) {
+            throw new SandboxException(
+                    ErrorCode.INVALID_REQUEST,
+                    "start_line and line_count apply only to format 'text'. Leave them out.");
+        }
+        if (startLine != null && offset != 0) {
+            throw new SandboxException(
+                    ErrorCode.INVALID_REQUEST, "start_line and offset both say where to start. Give one of them.");
+        }
+        int maxLines = requireNonNullElse(request.lineCount(), Integer.MAX_VALUE);
         // The bytes, and their text or base64.
         call.call().reserveMemory(4L * (format == ReadFormat.IMAGE ? FileContents.MAX_PICTURE_BYTES : maxBytes));
         return inWorkspace(request.sessionId(), call, workspace -> switch (format) {
-            case TEXT -> workspace.contents().text(path, offset, maxBytes);
+            case TEXT ->
+                workspace
+                        .contents()
+                        .text(
+                                path,
+                                startLine == null
+                                        ? offset
+                                        : workspace.contents().offsetOfLine(path, startLine),
+                                maxBytes,
+                                maxLines);
             case BASE64 -> workspace.contents().base64(path, offset, maxBytes);
             case IMAGE -> workspace.contents().picture(path);
         });
@@ -198,7 +234,7 @@ class FileTools implements ToolBean {
             description = "Replaces text in a text file of up to {file_size}, which saves sending all of it again.")
     FileResults.Edited edit(EditRequest request, ToolCall call) {
         call.countSubmitted(Utf8.size(request.newText()));
-        WorkspacePath path = WorkspacePath.of(request.path(), "path");
+        WorkspacePath path = paths.file(request.path(), "path");
         boolean all = requireNonNullElse(request.replaceAll(), false);
         return inWorkspace(
                 request.sessionId(),
@@ -213,10 +249,10 @@ class FileTools implements ToolBean {
                     "Deletes files, but not folders, from a sandbox's workspace. Absent ones are listed as missing.")
     FileResults.Deleted delete(DeleteRequest request, ToolCall call) {
         call.countFiles(request.paths().size());
-        List<WorkspacePath> paths = IntStream.range(0, request.paths().size())
-                .mapToObj(i -> WorkspacePath.of(request.paths().get(i), "paths[" + i + "]"))
+        List<WorkspacePath> files = IntStream.range(0, request.paths().size())
+                .mapToObj(i -> paths.file(request.paths().get(i), "paths[" + i + "]"))
                 .toList();
-        return inWorkspace(request.sessionId(), call, workspace -> workspace.delete(paths));
+        return inWorkspace(request.sessionId(), call, workspace -> workspace.delete(files));
     }
 
     /** Line breaks are allowed, since base64 programs write them. The JDK's MIME decoder would skip any other damage too. */

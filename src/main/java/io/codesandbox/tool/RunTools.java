@@ -8,6 +8,7 @@ import io.codesandbox.mcp.binding.ToolCall;
 import io.codesandbox.mcp.binding.ToolHints;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
+import io.codesandbox.model.PathRules;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
@@ -15,6 +16,7 @@ import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.SandboxService;
 import io.codesandbox.sandbox.run.RunLimits;
 import io.codesandbox.sandbox.run.RunOptions;
+import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.support.Utf8;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -91,10 +93,12 @@ class RunTools implements ToolBean {
 
     private final SandboxService sandboxes;
     private final RunLimits limits;
+    private final PathRules paths;
 
-    RunTools(SandboxService sandboxes, RunLimits limits) {
+    RunTools(SandboxService sandboxes, RunLimits limits, FileLimits files) {
         this.sandboxes = sandboxes;
         this.limits = limits;
+        this.paths = files.paths();
     }
 
     @ToolHints(title = "Run a JavaScript file", destructive = true)
@@ -133,7 +137,7 @@ class RunTools implements ToolBean {
     }
 
     private RunResult runFile(Language language, FileRequest request, ToolCall call) {
-        WorkspacePath entrypoint = WorkspacePath.of(request.entrypoint(), "entrypoint");
+        WorkspacePath entrypoint = paths.file(request.entrypoint(), "entrypoint");
         if (language.extensions().stream().noneMatch(entrypoint.value()::endsWith)) {
             throw entrypoint.refusal(
                     ErrorCode.INVALID_REQUEST, "must end in " + String.join(" or ", language.extensions()) + ".");

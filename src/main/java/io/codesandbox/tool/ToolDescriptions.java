@@ -9,6 +9,7 @@ import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.sandbox.run.RunLimits;
 import io.codesandbox.sandbox.run.SessionJobs;
+import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.support.Sizes;
 import java.math.BigDecimal;
 import java.util.HashMap;
@@ -43,6 +44,8 @@ class ToolDescriptions {
         placeholders.put("output_size", Sizes.words(settings.maxOutputSize().toBytes()));
         placeholders.put("max_output", settings.maxOutputSize().toBytes());
         placeholders.put("default_output", RunLimits.of(settings).defaultShownBytes());
+        placeholders.put("lenient", settings.lenient());
+        placeholders.put("read_bytes", FileLimits.of(settings).defaultReadBytes());
         placeholders.put("entries", settings.maxWorkspaceEntries());
         placeholders.put(
                 "failure_policy",

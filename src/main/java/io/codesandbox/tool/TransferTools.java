@@ -7,6 +7,7 @@ import io.codesandbox.mcp.binding.ToolBean;
 import io.codesandbox.mcp.binding.ToolCall;
 import io.codesandbox.mcp.binding.ToolHints;
 import io.codesandbox.model.CallContext;
+import io.codesandbox.model.PathRules;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.SandboxService;
@@ -75,7 +76,7 @@ class TransferTools implements ToolBean {
 
     private FileResults.Written transfer(Direction direction, Path folder, TransferRequest request, ToolCall call) {
         List<WorkspacePath> paths = IntStream.range(0, request.paths().size())
-                .mapToObj(i -> WorkspacePath.orRoot(request.paths().get(i), "paths[" + i + "]"))
+                .mapToObj(i -> PathRules.STRICT.orRoot(request.paths().get(i), "paths[" + i + "]"))
                 .toList();
         boolean overwrite = requireNonNullElse(request.overwrite(), false);
         FileResults.Written written = sandboxes.withFiles(

@@ -11,6 +11,7 @@ import io.codesandbox.model.Background;
 import io.codesandbox.sandbox.SandboxRig;
 import io.codesandbox.sandbox.run.RunLimits;
 import io.codesandbox.sandbox.transfer.TransferFolders;
+import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.support.Utf8;
 import io.modelcontextprotocol.server.McpServer;
 import java.io.ByteArrayOutputStream;
@@ -73,6 +74,7 @@ public final class WireClient implements AutoCloseable {
                             rig.settings,
                             rig.profiles,
                             RunLimits.of(rig.settings),
+                            FileLimits.of(rig.settings),
                             TransferFolders.of(rig.settings))
                     .forEach(bean -> tools.getBeanFactory()
                             .registerSingleton(bean.getClass().getName(), bean));

@@ -11,6 +11,7 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import org.springframework.util.StringUtils;
 
 class WorkspacePathPropertiesTest {
 
@@ -63,5 +64,58 @@ class WorkspacePathPropertiesTest {
         parts.add(random.nextInt(names.size() + 1), dots.get(random.nextInt(4)) + dots.get(random.nextInt(4)));
         String text = String.join(slashes.get(random.nextInt(4)), parts);
         assertRefused(ErrorCode.PATH_TRAVERSAL, () -> WorkspacePath.of(text, "path"));
+    }
+
+    @Provide
+    Arbitrary<String> lenientSpellings() {
+        return Arbitraries.of(
+                        "private",
+                        "b",
+                        ".",
+                        "..",
+                        "/",
+                        "/",
+                        "./",
+                        "\\",
+                        "/workspace",
+                        "/workspace/",
+                        "workspace",
+                        "%2e",
+                        "%2f",
+                        "C:",
+                        "\0",
+                        "con")
+                .list()
+                .ofMaxSize(7)
+                .map(parts -> String.join("", parts));
+    }
+
+    /** Spring's reading of the text, as a program in /workspace would open it, is the witness. */
+    @Property(seed = "4", tries = 5000)
+    void noLenientSpellingLeavesTheWorkspace(@ForAll("lenientSpellings") String text) {
+        WorkspacePath path;
+        try {
+            path = PathRules.LENIENT.orRoot(text, "path");
+        } catch (SandboxException refusal) {
+            assertThat(refusal.code()).isIn(ErrorCode.INVALID_PATH, ErrorCode.PATH_TRAVERSAL);
+            assertThat(refusal).hasMessageNotContaining("private");
+            return;
+        }
+        assertThat(path.value()).doesNotStartWith("/").doesNotContain("\\", "\0", "//");
+        assertThat(path.components()).doesNotContain(".", "..");
+        String slashed = text.replace('\\', '/');
+        String opened = StringUtils.cleanPath(((slashed.startsWith("/") ? "" : "/workspace/") + slashed + "/")
+                .replaceAll("/+", "/")
+                .replace(':', ';'));
+        assertThat(opened).isEqualTo("/workspace/" + path.below("").replace(':', ';'));
+    }
+
+    @Property(seed = "5")
+    void theUsualSpellingsMeanTheSameFile(@ForAll("names") List<String> names, @ForAll Random random) {
+        String plain = String.join("/", names);
+        String text = List.of("./", "/workspace/", "/workspace/./", "").get(random.nextInt(4))
+                + plain
+                + (random.nextBoolean() ? "/" : "");
+        assertThat(PathRules.LENIENT.file(text, "path").value()).isEqualTo(plain);
     }
 }

@@ -101,7 +101,7 @@ class WorkspacePathTest {
 
     @Test
     void aDotIsTheRootWhereTheRootIsAllowed() {
-        assertThat(WorkspacePath.orRoot(".", "path").value()).isEmpty();
-        assertRefused(ErrorCode.PATH_TRAVERSAL, () -> WorkspacePath.orRoot("..", "path"));
+        assertThat(PathRules.STRICT.orRoot(".", "path").value()).isEmpty();
+        assertRefused(ErrorCode.PATH_TRAVERSAL, () -> PathRules.STRICT.orRoot("..", "path"));
     }
 }

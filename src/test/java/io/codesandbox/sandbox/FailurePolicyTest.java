@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.PathRules;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.TerminationReason;
-import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.workspace.FileResults;
 import io.codesandbox.sandbox.workspace.NewFile;
 import io.codesandbox.supervisor.Supervisor;
@@ -107,13 +107,13 @@ class FailurePolicyTest {
         open(false);
         programLeavesALink();
         assertThat(rig.run(id, call).stdout()).isEqualTo("linked");
-        assertThat(rig.files(id, files -> files.list(WorkspacePath.orRoot(".", "path"), 5))
+        assertThat(rig.files(id, files -> files.list(PathRules.STRICT.orRoot(".", "path"), 5))
                         .files())
                 .contains(new FileResults.ListedFile("link", FileResults.FileType.OTHER, 0));
         for (String path : List.of("link", "link/below")) {
             assertRefused(
                     ErrorCode.UNSAFE_FILE_TYPE,
-                    () -> rig.files(id, files -> files.contents().text(SandboxRig.path(path), 0, 10)));
+                    () -> rig.files(id, files -> files.contents().text(SandboxRig.path(path), 0, 10, 1)));
             assertRefused(ErrorCode.UNSAFE_FILE_TYPE, () -> rig.write(id, path));
         }
         assertThat(rig.files(id, files -> files.delete(List.of(SandboxRig.path("link"))))

@@ -1,11 +1,15 @@
 package io.codesandbox.sandbox;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.SupervisorException;
 import io.codesandbox.supervisor.WorkspaceFiles;
+import io.codesandbox.support.Utf8;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,6 +24,7 @@ public final class FakeWorkspaceFiles implements WorkspaceFiles {
     final Set<String> links = ConcurrentHashMap.newKeySet();
     volatile boolean full;
     volatile RuntimeException transferFailure;
+    private volatile Map<String, byte[]> marked = Map.of();
     private final BooleanSupplier closed;
 
     FakeWorkspaceFiles(BooleanSupplier closed) {
@@ -62,7 +67,7 @@ public final class FakeWorkspaceFiles implements WorkspaceFiles {
 
     /** Lists the whole workspace, whichever folder is asked for. */
     @Override
-    public Listing list(WorkspacePath folder, int depth, int limit) {
+    public Listing list(WorkspacePath folder, int depth, int limit, List<String> folded) {
         List<Entry> entries = new ArrayList<>();
         links.forEach(link -> entries.add(new Entry(link, Kind.OTHER, 0)));
         contents.forEach((file, bytes) -> entries.add(new Entry(file, Kind.FILE, bytes.length)));
@@ -71,40 +76,114 @@ public final class FakeWorkspaceFiles implements WorkspaceFiles {
     }
 
     @Override
-    public void read(WorkspacePath file, long offset, long length, Consumer<ByteBuffer> sink) {
-        sink.accept(ByteBuffer.wrap(contents.get(file.value()), (int) offset, (int) length));
+    public Found read(WorkspacePath file, long offset, long limit, Consumer<ByteBuffer> sink) {
+        Status status = stat(List.of(file)).get(0);
+        if (status.kind() == Kind.FILE && offset < status.size()) {
+            sink.accept(ByteBuffer.wrap(
+                    contents.get(file.value()), (int) offset, (int) Math.min(limit, status.size() - offset)));
+        }
+        return new Found(status.kind(), status.size());
     }
 
     @Override
-    public boolean write(List<Upload> uploads) {
+    public LinePlace findLine(WorkspacePath file, long lines) {
+        throw new UnsupportedOperationException("needs a real supervisor");
+    }
+
+    @Override
+    public void fetch(List<WorkspacePath> files, long mostBytes, Receiver receiver) {
+        for (WorkspacePath file : files) {
+            receiver.end(
+                    file,
+                    read(file, 0, mostBytes, bytes -> receiver.bytes(file, bytes))
+                                    .kind()
+                            == Kind.FILE);
+        }
+    }
+
+    @Override
+    public Outcome write(List<Upload> uploads) {
         if (transferFailure != null) {
             throw transferFailure;
         }
         if (full) {
-            return false;
+            return Outcome.NO_ROOM;
         }
         for (Upload upload : uploads) {
             ByteArrayOutputStream content = new ByteArrayOutputStream();
-            upload.content().writeTo(buffer -> {
-                byte[] bytes = new byte[buffer.remaining()];
-                buffer.get(bytes);
-                content.writeBytes(bytes);
-            });
-            contents.put(upload.path().value(), content.toByteArray());
+            upload.content().writeTo(buffer -> content.writeBytes(take(buffer)));
+            if (upload.what() == Staged.LINK) {
+                links.add(upload.path().value());
+            } else if (upload.what() != Staged.FOLDER) {
+                contents.put(upload.path().value(), content.toByteArray());
+            }
         }
-        return true;
+        return Outcome.DONE;
+    }
+
+    private static byte[] take(ByteBuffer buffer) {
+        byte[] bytes = new byte[buffer.remaining()];
+        buffer.get(bytes);
+        return bytes;
     }
 
     @Override
-    public void delete(List<WorkspacePath> paths) {
+    public List<Kind> delete(List<WorkspacePath> paths) {
+        List<Kind> found = stat(paths).stream().map(Status::kind).toList();
         for (WorkspacePath path : paths) {
             contents.remove(path.value());
             links.remove(path.value());
         }
+        return found;
     }
 
     @Override
     public Census scan() {
         return new Census(contents.size() + folders().size() + links.size(), links.size());
+    }
+
+    @Override
+    public int mostEntries() {
+        return Integer.MAX_VALUE;
+    }
+
+    @Override
+    public void mark() {
+        marked = Map.copyOf(contents);
+    }
+
+    @Override
+    public List<String> changes(int limit, List<String> folded) {
+        return contents.keySet().stream()
+                .filter(path -> !Arrays.equals(contents.get(path), marked.get(path)))
+                .sorted()
+                .limit(limit)
+                .toList();
+    }
+
+    /** Each part is a file's path, a NUL and its bytes. */
+    @Override
+    public boolean pack(Consumer<ByteBuffer> sink) {
+        stat(List.of());
+        contents.forEach((path, bytes) -> sink.accept(ByteBuffer.allocate(Utf8.size(path) + 1 + bytes.length)
+                .put((path + "\0").getBytes(UTF_8))
+                .put(bytes)
+                .flip()));
+        return true;
+    }
+
+    @Override
+    public void unpack(ByteBuffer part) {
+        if (transferFailure != null) {
+            throw transferFailure;
+        }
+        byte[] bytes = take(part);
+        String path = new String(bytes, UTF_8).split("\0", 2)[0];
+        contents.put(path, Arrays.copyOfRange(bytes, Utf8.size(path) + 1, bytes.length));
+    }
+
+    @Override
+    public Outcome finishUnpacking() {
+        return full ? Outcome.NO_ROOM : Outcome.DONE;
     }
 }

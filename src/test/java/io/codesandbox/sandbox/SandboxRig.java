@@ -13,6 +13,7 @@ import io.codesandbox.config.SettingsFixture;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
+import io.codesandbox.model.PathRules;
 import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.WorkspacePath;
@@ -144,7 +145,7 @@ public final class SandboxRig {
     }
 
     public List<String> list(SessionId id) {
-        return files(id, workspace -> workspace.list(WorkspacePath.orRoot(".", "path"), 5)).files().stream()
+        return files(id, workspace -> workspace.list(PathRules.STRICT.orRoot(".", "path"), 5)).files().stream()
                 .map(FileResults.ListedFile::path)
                 .toList();
     }

@@ -3,11 +3,12 @@ package io.codesandbox.supervisor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.model.Background;
-import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.model.PathRules;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class LongListingTest {
@@ -31,7 +32,8 @@ class LongListingTest {
         Supervisor supervisor = new SupervisorClient(
                 new Channel(from, OutputStream.nullOutputStream(), from), Background.HANG, Supervisor.Policy.STRICT);
 
-        WorkspaceFiles.Listing listing = supervisor.files().list(WorkspacePath.orRoot(".", "path"), 20, 100_000);
+        WorkspaceFiles.Listing listing =
+                supervisor.files().list(PathRules.STRICT.orRoot(".", "path"), 20, 100_000, List.of());
         assertThat(listing.entries().size()).isEqualTo(4096);
         assertThat(listing.truncated()).isTrue();
         assertThat(from.available()).isZero();

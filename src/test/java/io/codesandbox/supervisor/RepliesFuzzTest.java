@@ -177,7 +177,7 @@ class RepliesFuzzTest {
             frames.add(new Request(Reply.OK).number(random.nextInt(2), 1));
         };
         check(random, replies, count <= LIMIT, damage, (supervisor, heard) -> {
-            WorkspaceFiles.Listing listing = supervisor.files().list(PATH, 5, LIMIT);
+            WorkspaceFiles.Listing listing = supervisor.files().list(PATH, 5, LIMIT, List.of());
             assertThat(listing.entries()).hasSizeLessThanOrEqualTo(LIMIT).allSatisfy(entry -> {
                 assertThat(entry.kind()).isIn(LISTED);
                 assertThat(entry.size()).isNotNegative();
@@ -202,16 +202,20 @@ class RepliesFuzzTest {
             for (int left = size; left > 0; ) {
                 left -= frames.add(Reply.DATA, noise(random, 1 + random.nextInt(left)));
             }
-            frames.add(new Request(Reply.OK));
+            frames.add(new Request(Reply.OK).number(1, 1).number(CAP, 8));
         };
         check(random, replies, size == CAP, damage, (supervisor, heard) -> {
             int[] total = {0};
-            supervisor.files().read(PATH, 0, CAP, bytes -> {
+            WorkspaceFiles.Found found = supervisor.files().read(PATH, 0, CAP, bytes -> {
                 total[0] += heard.add(Reply.DATA, bytes);
                 assertThat(total[0]).isLessThanOrEqualTo(CAP);
             });
-            assertThat(total[0]).isEqualTo(CAP);
-            heard.add(new Request(Reply.OK));
+            if (found.kind() == Kind.FILE) {
+                assertThat(total[0]).isEqualTo(Math.min(CAP, found.size()));
+            }
+            heard.add(new Request(Reply.OK)
+                    .number(wire(Kind.values(), found.kind()), 1)
+                    .number(found.size(), 8));
         });
     }
 
@@ -220,19 +224,20 @@ class RepliesFuzzTest {
         Consumer<Frames> replies = frames -> {
             frames.add(new Request(Reply.OK).number(random.nextInt(2), 1));
             frames.add(new Request(Reply.OK).number(random.nextInt(9), 4).number(random.nextInt() >>> 1, 4));
-            frames.add(new Request(Reply.OK));
+            frames.add(new Request(Reply.OK).number(random.nextInt(7), 1));
             frames.add(new Request(Reply.OK));
         };
         check(random, replies, true, damage, (supervisor, heard) -> {
-            boolean fitted = supervisor
+            WorkspaceFiles.Outcome outcome = supervisor
                     .files()
-                    .write(List.of(new WorkspaceFiles.Upload(PATH, sink -> sink.accept(UTF_8.encode("x")))));
-            heard.add(new Request(Reply.OK).number(fitted ? 1 : 0, 1));
+                    .write(List.of(WorkspaceFiles.Upload.file(
+                            PATH, WorkspaceFiles.Staged.FILE, sink -> sink.accept(UTF_8.encode("x")))));
+            heard.add(new Request(Reply.OK).number(wire(WorkspaceFiles.Outcome.values(), outcome), 1));
             WorkspaceFiles.Census census = supervisor.files().scan();
             assertThat(Math.min(census.entries(), census.others())).isNotNegative();
             heard.add(new Request(Reply.OK).number(census.entries(), 4).number(census.others(), 4));
-            supervisor.files().delete(List.of(PATH));
-            heard.add(new Request(Reply.OK));
+            Kind deleted = supervisor.files().delete(List.of(PATH)).get(0);
+            heard.add(new Request(Reply.OK).number(wire(Kind.values(), deleted), 1));
             supervisor.shortenLifetime(Duration.ZERO);
             heard.add(new Request(Reply.OK));
         });

@@ -119,7 +119,7 @@ class SupervisorClientTest {
     @Test
     void aBatchWhoseSourceFailsIsDroppedAndTheStreamStaysInStep() throws IOException {
         Supervisor supervisor = connected("01 01", "01 00000000 00000000");
-        WorkspaceFiles.Upload failing = new WorkspaceFiles.Upload(PATH, sink -> {
+        WorkspaceFiles.Upload failing = WorkspaceFiles.Upload.file(PATH, WorkspaceFiles.Staged.FILE, sink -> {
             throw CallContext.cancellation();
         });
         assertThatThrownBy(() -> supervisor.files().write(List.of(failing))).isInstanceOf(SandboxException.class);
@@ -193,7 +193,8 @@ class SupervisorClientTest {
     }
 
     @ParameterizedTest(name = "{0}")
-    @CsvSource({"too much, 02 616263", "too little, 02 61; 01", "more after the end, 02 6162; 02 63"})
+    @CsvSource({"too much, 02 616263", "too little, 02 61; 01 01 0000000000000002", "more after the end, 02 6162; 02 63"
+    })
     void aReadMustBringExactlyWhatWasAskedFor(String what, String frames) throws IOException {
         Supervisor supervisor = connected(frames.split(";", -1));
         assertBreaks(Fault.GARBLED, () -> supervisor.files().read(PATH, 0, 2, output::stdout));
@@ -208,14 +209,14 @@ class SupervisorClientTest {
     })
     void aGarbledListingIsRefused(String what, String frames) throws IOException {
         Supervisor supervisor = connected(frames.split(";", -1));
-        assertBreaks(Fault.GARBLED, () -> supervisor.files().list(PATH, 0, 1));
+        assertBreaks(Fault.GARBLED, () -> supervisor.files().list(PATH, 0, 1, List.of()));
     }
 
     @Test
     void aNameThatIsNotUtf8IsListedWithReplacements() throws IOException {
         assertThat(connected("02 01" + TWO + " 00000002 61ff00", "01 01")
                         .files()
-                        .list(PATH, 0, 1))
+                        .list(PATH, 0, 1, List.of()))
                 .isEqualTo(new WorkspaceFiles.Listing(
                         List.of(new WorkspaceFiles.Entry("a\uFFFD", WorkspaceFiles.Kind.FILE, 2)), true));
     }

@@ -8,6 +8,7 @@ import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
 import io.codesandbox.sandbox.workspace.FileResults.Written;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
+import io.codesandbox.sandbox.workspace.Obstacles;
 import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.WorkspaceFiles;
 import io.codesandbox.supervisor.WorkspaceFiles.Entry;
@@ -79,7 +80,8 @@ public final class Export {
             add(path, workspace.requireFile(path));
             return;
         }
-        WorkspaceFiles.Listing listing = workspace.files().list(path, WorkspacePath.MAX_DEPTH, workspace.maxEntries());
+        WorkspaceFiles.Listing listing =
+                workspace.files().list(path, WorkspacePath.MAX_DEPTH, workspace.maxEntries(), List.of());
         if (listing.truncated()) {
             throw listing.entries().size() < workspace.maxEntries()
                     ? TransferSelection.tooManyNames()
@@ -95,7 +97,7 @@ public final class Export {
             if (entry.kind() == Kind.FILE) {
                 add(child, entry.size());
             } else if (entry.kind() != Kind.DIRECTORY) {
-                throw Workspace.unsafe(child);
+                throw Obstacles.unsafe(child);
             }
         }
     }
@@ -166,15 +168,20 @@ public final class Export {
     private Path download(WorkspacePath path, Path staged) throws IOException {
         AtomicReference<IOException> failure = new AtomicReference<>();
         try (FileChannel file = FileChannel.open(staged, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-            workspace.files().read(path, 0, requireNonNull(selection.files().get(path)), bytes -> {
-                try {
-                    while (failure.get() == null && bytes.hasRemaining()) {
-                        file.write(bytes);
-                    }
-                } catch (IOException e) {
-                    failure.set(e);
-                }
-            });
+            var found = workspace
+                    .files()
+                    .read(path, 0, requireNonNull(selection.files().get(path)), bytes -> {
+                        try {
+                            while (failure.get() == null && bytes.hasRemaining()) {
+                                file.write(bytes);
+                            }
+                        } catch (IOException e) {
+                            failure.set(e);
+                        }
+                    });
+            if (found.kind() != Kind.FILE || found.size() != file.size()) {
+                failure.compareAndSet(null, new IOException("changed"));
+            }
         }
         IOException failed = failure.get();
         if (failed != null) {

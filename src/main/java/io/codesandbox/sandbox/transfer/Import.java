@@ -5,6 +5,7 @@ import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.workspace.FileResults.Written;
 import io.codesandbox.sandbox.workspace.Workspace;
+import io.codesandbox.supervisor.WorkspaceFiles;
 import io.codesandbox.supervisor.WorkspaceFiles.Upload;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -46,9 +47,14 @@ public final class Import {
             }
             List<Upload> uploads = job.selection.files().entrySet().stream()
                     .sorted(Comparator.comparing(file -> file.getKey().value()))
-                    .map(file -> new Upload(file.getKey(), sink -> job.stream(file.getKey(), file.getValue(), sink)))
+                    .map(file -> Upload.file(
+                            file.getKey(),
+                            WorkspaceFiles.Staged.FILE,
+                            sink -> job.stream(file.getKey(), file.getValue(), sink)))
                     .toList();
-            return workspace.upload(uploads, overwrite);
+            return Written.of(workspace.upload(uploads, overwrite, (path, refusal) -> {
+                throw refusal;
+            }));
         } catch (IOException e) {
             throw HostFolder.failure(FAILED, e);
         }

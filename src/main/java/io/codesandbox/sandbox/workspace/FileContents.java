@@ -9,17 +9,23 @@ import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.workspace.FileResults.Edited;
 import io.codesandbox.sandbox.workspace.FileResults.Read;
+import io.codesandbox.supervisor.WorkspaceFiles;
 import io.codesandbox.support.Sizes;
 import io.codesandbox.support.Utf8;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Base64;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Reading a workspace's files as text, base64 or pictures, and editing their text. */
 public final class FileContents {
     /** As base64 this is the 5 MiB that model APIs take for an image. */
     public static final int MAX_PICTURE_BYTES = 3840 * Sizes.KIB;
 
+    private static final int MAX_NAMED_MATCHES = 20;
     private static final LiteralSearch CRLF = new LiteralSearch("\r\n".getBytes(UTF_8));
 
     private final Workspace workspace;
@@ -30,30 +36,62 @@ public final class FileContents {
         this.maxFileSize = maxFileSize;
     }
 
-    public Read text(WorkspacePath path, long offset, int maxBytes) {
-        long size = workspace.requireFile(path);
-        byte[] bytes = page(path, size, offset, maxBytes);
+    /** Bytes of a file, and the size of all of it. */
+    @SuppressWarnings("ArrayRecordComponent") // never compared, and a copy would double the memory
+    private record Page(byte[] bytes, long fileSize) {}
+
+    /** {@code maxLines}: the page ends after that many lines, if it holds more. */
+    public Read text(WorkspacePath path, long offset, int maxBytes, int maxLines) {
+        Page page = page(path, offset, maxBytes);
+        byte[] bytes = page.bytes();
         if (offset > 0 && bytes.length > 0 && Utf8.isContinuation(bytes[0])) {
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST,
                     "offset is inside a character. Use the next_offset of the previous read.");
         }
-        int length = offset + bytes.length < size ? Utf8.wholeLength(bytes, bytes.length) : bytes.length;
+        int whole = offset + bytes.length < page.fileSize() ? Utf8.wholeLength(bytes, bytes.length) : bytes.length;
+        int length = 0;
+        for (int lines = 0; length < whole && lines < maxLines; length++) {
+            lines += bytes[length] == '\n' ? 1 : 0;
+        }
         String hint = length == 0 && bytes.length > 0
                 ? "max_bytes is smaller than the next character. Use at least 4."
                 : null;
-        return Read.page(path, decode(path, bytes, length), size, offset + length, hint);
+        return Read.page(path, decode(path, bytes, length), page.fileSize(), offset + length, hint);
+    }
+
+    /** Where a line starts, counted from 1. The search is the supervisor's, so the lines before it do not travel. */
+    public long offsetOfLine(WorkspacePath path, long line) {
+        long size = workspace.requireFile(path);
+        WorkspaceFiles.LinePlace place = workspace.files().findLine(path, line - 1);
+        if (place.search() == WorkspaceFiles.Search.DISTURBED) {
+            throw Obstacles.changing(path);
+        }
+        if (place.search() == WorkspaceFiles.Search.TOO_SLOW) {
+            throw path.refusal(ErrorCode.FILE_TOO_LARGE, "is too large to search for that line. Use offset instead.");
+        }
+        if (line > 1 && place.offset() >= size) {
+            throw new SandboxException(
+                    ErrorCode.INVALID_REQUEST,
+                    "start_line is past the end of the file, which has " + place.linesPassed()
+                            + (place.linesPassed() == 1 ? " line." : " lines."));
+        }
+        return place.offset();
     }
 
     public Read base64(WorkspacePath path, long offset, int maxBytes) {
-        long size = workspace.requireFile(path);
-        byte[] bytes = page(path, size, offset, maxBytes);
-        return Read.page(path, Base64.getEncoder().encodeToString(bytes), size, offset + bytes.length, null);
+        Page page = page(path, offset, maxBytes);
+        return Read.page(
+                path,
+                Base64.getEncoder().encodeToString(page.bytes()),
+                page.fileSize(),
+                offset + page.bytes().length,
+                null);
     }
 
     public Read picture(WorkspacePath path) {
         int size = sizeWithin(path, MAX_PICTURE_BYTES, "Scale the image down with a program first.");
-        byte[] bytes = page(path, size, 0, size);
+        byte[] bytes = whole(path, size);
         Picture picture = Picture.of(bytes)
                 .orElseThrow(() -> path.refusal(
                         ErrorCode.INVALID_REQUEST,
@@ -73,7 +111,7 @@ public final class FileContents {
         long largestResult = Math.min(maxFileSize, size + (all ? size / oldSize : 1) * Math.max(0, newSize - oldSize));
         // The search's table takes four bytes for each that it looks for, and encoding a text up to four.
         call.reserveMemory(size + largestResult + 5 * oldSize + 4 * newSize);
-        byte[] bytes = page(path, size, 0, size);
+        byte[] bytes = whole(path, size);
         if (!Utf8.isText(bytes, size)) {
             throw binary(path);
         }
@@ -92,7 +130,7 @@ public final class FileContents {
         if (!all && search.find(bytes, first + 1) >= 0) {
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST,
-                    "old_text is in the file more than once. Include more of the text around it, or pass replace_all: true.");
+                    describeMatches(search, bytes) + " Include more of the text around it, or pass replace_all: true.");
         }
         long count = search.count(bytes);
         long resultSize = size + count * (newSize - oldSize);
@@ -116,14 +154,45 @@ public final class FileContents {
         return (int) size;
     }
 
-    private byte[] page(WorkspacePath path, long size, long offset, int maxBytes) {
-        if (offset > size) {
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST, "offset is past the end of the file, which has " + size + " bytes.");
+    private static String describeMatches(LiteralSearch search, byte[] text) {
+        Set<Integer> lines = new LinkedHashSet<>();
+        int[] starts = search.starts(text).limit(MAX_NAMED_MATCHES).toArray();
+        int line = 1;
+        int at = 0;
+        for (int start : starts) {
+            for (; at < start; at++) {
+                line += text[at] == '\n' ? 1 : 0;
+            }
+            lines.add(line);
         }
-        ByteBuffer bytes = ByteBuffer.allocate((int) Math.min(size - offset, maxBytes));
-        workspace.files().read(path, offset, bytes.capacity(), bytes::put);
-        return bytes.array();
+        long count = search.starts(text).count();
+        return "old_text is in the file more than once: %d times, %sat line%s %s."
+                .formatted(
+                        count,
+                        count > starts.length ? "first " : "",
+                        lines.size() > 1 ? "s" : "",
+                        lines.stream().map(String::valueOf).collect(Collectors.joining(", ")));
+    }
+
+    private byte[] whole(WorkspacePath path, int size) {
+        Page page = page(path, 0, size);
+        if (page.fileSize() != size) {
+            throw Obstacles.changing(path);
+        }
+        return page.bytes();
+    }
+
+    private Page page(WorkspacePath path, long offset, int maxBytes) {
+        ByteBuffer bytes = ByteBuffer.allocate(maxBytes);
+        WorkspaceFiles.Found found = workspace.files().read(path, offset, maxBytes, bytes::put);
+        Obstacles.requireFile(path, found.kind());
+        if (offset > found.size()) {
+            throw new SandboxException(
+                    ErrorCode.INVALID_REQUEST,
+                    "offset is past the end of the file, which has " + found.size() + " bytes.");
+        }
+        return new Page(
+                bytes.hasRemaining() ? Arrays.copyOf(bytes.array(), bytes.position()) : bytes.array(), found.size());
     }
 
     private static String decode(WorkspacePath path, byte[] bytes, int length) {

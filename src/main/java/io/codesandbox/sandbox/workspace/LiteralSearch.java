@@ -1,6 +1,7 @@
 package io.codesandbox.sandbox.workspace;
 
 import java.nio.ByteBuffer;
+import java.util.stream.IntStream;
 
 /**
  * Finds bytes among bytes in linear time, by Knuth, Morris and Pratt's method. The JDK's indexOf and literal patterns
@@ -30,6 +31,17 @@ final class LiteralSearch {
             }
         }
         return -1;
+    }
+
+    /** Where each match starts, those that overlap too. */
+    IntStream starts(byte[] text) {
+        int[] matched = {0};
+        return IntStream.range(0, text.length)
+                .filter(i -> {
+                    matched[0] = advance(matched[0] == wanted.length ? borders[matched[0] - 1] : matched[0], text[i]);
+                    return matched[0] == wanted.length;
+                })
+                .map(end -> end + 1 - wanted.length);
     }
 
     /** Of the matches that do not overlap, taken from the left. */

@@ -2,6 +2,7 @@ package io.codesandbox.sandbox.workspace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
@@ -10,7 +11,6 @@ import io.codesandbox.sandbox.workspace.FileResults.Deleted;
 import io.codesandbox.sandbox.workspace.FileResults.FileType;
 import io.codesandbox.sandbox.workspace.FileResults.Listed;
 import io.codesandbox.sandbox.workspace.FileResults.ListedFile;
-import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
 import io.codesandbox.sandbox.workspace.FileResults.Written;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
 import io.codesandbox.supervisor.WorkspaceFiles;
@@ -20,22 +20,37 @@ import io.codesandbox.supervisor.WorkspaceFiles.Upload;
 import io.codesandbox.support.Sizes;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /** A sandbox's files. Each operation looks at all of its paths before it changes any. */
 public final class Workspace {
     public static final int MAX_LISTED = 1000;
+    /** Folders that tools fill with thousands of files, which a model seldom wants to see. */
+    public static final List<String> BULKY_FOLDERS = List.of("node_modules", ".git", ".venv");
+
+    private static final List<String> UNSEARCHED_FOLDERS = Stream.concat(
+                    BULKY_FOLDERS.stream(),
+                    Stream.of(
+                            "__pycache__",
+                            ".cache",
+                            ".pytest_cache",
+                            ".mypy_cache",
+                            ".ruff_cache",
+                            ".hypothesis",
+                            ".tox",
+                            ".npm"))
+            .toList();
+    private static final int MAX_CHANGED = 20;
     private static final Comparator<ListedFile> BY_PATH =
             Comparator.comparing(file -> file.path().getBytes(UTF_8), Arrays::compareUnsigned);
 
     private final WorkspaceFiles store;
     private final FileLimits limits;
     private final long capacity;
-    /** Counted after each run, and kept up to date in between. */
-    private int entries;
 
     public Workspace(Sandbox sandbox, FileLimits limits) {
         this.store = sandbox.supervisor().files();
@@ -53,61 +68,47 @@ public final class Workspace {
                                 "is for a file over " + Sizes.words(limit) + ". Split it into smaller files.");
             }
         }
-        return upload(
-                files.stream()
-                        .map(file -> new Upload(
-                                file.path(), sink -> sink.accept(file.content().duplicate())))
-                        .toList(),
-                overwrite);
+        BatchPlan.requireCompatible(files.stream().map(NewFile::path).toList());
+        List<Upload> uploads = files.stream()
+                .map(file -> Upload.file(
+                        file.path(),
+                        WorkspaceFiles.Staged.FILE,
+                        sink -> sink.accept(file.content().duplicate())))
+                .toList();
+        return Written.of(upload(uploads, overwrite, (path, refusal) -> {
+            throw refusal;
+        }));
     }
 
-    public Written upload(List<Upload> files, boolean overwrite) {
-        List<WorkspacePath> paths = files.stream().map(Upload::path).toList();
-        requireCompatible(paths);
-        List<Status> statuses = store.stat(paths);
-        List<WrittenFile> results = new ArrayList<>();
-        List<Upload> uploads = new ArrayList<>();
-        Set<String> newEntries = new HashSet<>();
+    /** The entries are those of one tree. One that something is in the way of is left out, unless {@code refused} throws. */
+    public List<WrittenFile> upload(
+            List<Upload> files, boolean overwrite, BiConsumer<WorkspacePath, SandboxException> refused) {
+        List<Status> statuses = store.stat(files.stream().map(Upload::path).toList());
+        BatchPlan plan = new BatchPlan(overwrite);
         for (int i = 0; i < files.size(); i++) {
-            WorkspacePath path = paths.get(i);
-            Status status = statuses.get(i);
-            if (status.kind() == Kind.BELOW_FILE) {
-                throw path.refusal(
-                        ErrorCode.INVALID_PATH,
-                        "leads through an existing file. Delete that file, or choose another path.");
-            }
-            refuseFolderOrOther(path, status);
-            WriteStatus result = WriteStatus.of(status.kind() != Kind.MISSING, overwrite);
-            results.add(new WrittenFile(path.value(), result));
-            if (result != WriteStatus.EXISTS) {
-                uploads.add(files.get(i));
-                path.lineage().stream().skip(status.existing()).forEach(newEntries::add);
+            try {
+                plan.add(files.get(i), statuses.get(i));
+            } catch (SandboxException refusal) {
+                refused.accept(files.get(i).path(), refusal);
             }
         }
-        if (!newEntries.isEmpty() && entries + newEntries.size() > limits.maxEntries()) {
+        int room = limits.maxEntries() - plan.newEntries();
+        if (plan.newEntries() > 0 && store.mostEntries() > room && store.scan().entries() > room) {
             throw full(limits.maxEntries() + " files and folders");
         }
-        if (!store.write(uploads)) {
-            throw full(Sizes.words(capacity) + ", in as many files and folders as its memory allows");
-        }
-        entries += newEntries.size();
-        return Written.of(results);
+        return switch (store.write(plan.uploads())) {
+            case DONE -> plan.results();
+            case NO_ROOM -> throw full(Sizes.words(capacity) + ", in as many files and folders as its memory allows");
+            case DISTURBED -> throw disturbed("nothing was written");
+            case PARTLY_DONE -> throw disturbed("only some were written, each of them whole");
+        };
     }
 
-    private static void requireCompatible(List<WorkspacePath> paths) {
-        Set<String> files = new HashSet<>();
-        for (WorkspacePath path : paths) {
-            if (!files.add(path.value())) {
-                throw path.refusal(
-                        ErrorCode.INVALID_REQUEST, "repeats an earlier path of this request. Send each file once.");
-            }
-        }
-        for (WorkspacePath path : paths) {
-            if (path.lineage().stream().filter(files::contains).count() > 1) {
-                throw path.refusal(
-                        ErrorCode.INVALID_PATH, "leads through another file of this request. Rename one of them.");
-            }
-        }
+    private static SandboxException disturbed(String consequence) {
+        return new SandboxException(
+                ErrorCode.INVALID_REQUEST,
+                "A background job changed the files or their folders meanwhile, so " + consequence + ". "
+                        + Obstacles.TRY_AGAIN);
     }
 
     private static SandboxException full(String limit) {
@@ -124,21 +125,26 @@ public final class Workspace {
     /** A file lists as itself. Paths are relative to the workspace, whichever folder is listed. */
     public Listed list(WorkspacePath path, int depth) {
         Status status = stat(path);
-        requireExisting(path, status);
+        Obstacles.requireExisting(path, status.kind());
         if (status.kind() == Kind.BELOW_OTHER) {
-            throw unsafe(path);
+            throw Obstacles.unsafe(path);
         }
-        if (status.kind() != Kind.DIRECTORY) {
+        if (status.kind() == Kind.FILE || status.kind() == Kind.OTHER) {
             return new Listed(List.of(listed(path.value(), status.kind(), status.size())), false);
         }
-        String prefix = path.value().isEmpty() ? "" : path.value() + "/";
-        WorkspaceFiles.Listing listing = store.list(path, depth, MAX_LISTED);
+        WorkspaceFiles.Listing listing =
+                store.list(path, depth, MAX_LISTED, limits.lenient() ? foldedBelow(path) : List.of());
         return new Listed(
                 listing.entries().stream()
-                        .map(entry -> listed(prefix + entry.path(), entry.kind(), entry.size()))
+                        .map(entry -> listed(path.below(entry.path()), entry.kind(), entry.size()))
                         .sorted(BY_PATH)
                         .toList(),
                 listing.truncated());
+    }
+
+    /** The folders that a listing of this path shows as one entry each. */
+    public static List<String> foldedBelow(WorkspacePath path) {
+        return Collections.disjoint(path.components(), BULKY_FOLDERS) ? BULKY_FOLDERS : List.of();
     }
 
     private static ListedFile listed(String path, Kind kind, long size) {
@@ -155,34 +161,57 @@ public final class Workspace {
     public Deleted delete(List<WorkspacePath> requested) {
         List<WorkspacePath> paths = requested.stream().distinct().toList();
         List<Status> statuses = store.stat(paths);
-        List<WorkspacePath> present = new ArrayList<>();
+        for (int i = 0; i < paths.size(); i++) {
+            if (statuses.get(i).kind() != Kind.OTHER) {
+                Obstacles.refuseAllButFiles(paths.get(i), statuses.get(i).kind());
+            }
+        }
+        List<Kind> found = store.delete(paths);
+        List<String> deleted = new ArrayList<>();
         List<String> missing = new ArrayList<>();
         for (int i = 0; i < paths.size(); i++) {
             WorkspacePath path = paths.get(i);
-            switch (statuses.get(i).kind()) {
-                case FILE, OTHER -> present.add(path);
+            switch (found.get(i)) {
+                case FILE, OTHER -> deleted.add(path.value());
                 case MISSING, BELOW_FILE -> missing.add(path.value());
-                case DIRECTORY, BELOW_OTHER -> refuseFolderOrOther(path, statuses.get(i));
+                default ->
+                    throw path.refusal(
+                            ErrorCode.INVALID_REQUEST,
+                            "was changed by a background job meanwhile, and is left. The other paths may be deleted. "
+                                    + Obstacles.TRY_AGAIN);
             }
         }
-        store.delete(present);
-        entries -= present.size();
-        return new Deleted(present.stream().map(WorkspacePath::value).toList(), missing);
+        return new Deleted(deleted, missing);
     }
 
     /** Returns the file's size. */
     public long requireFile(WorkspacePath path) {
         Status status = stat(path);
-        requireExisting(path, status);
-        refuseFolderOrOther(path, status);
+        Obstacles.requireFile(path, status.kind());
         return status.size();
     }
 
-    /** Takes stock after a run, and returns whether it left a link or a special file. */
+    /** Walks all of the workspace after a run, and returns whether it may hold a link or a special file. */
     public boolean rescanFindsUnsafeFiles() {
-        WorkspaceFiles.Census census = store.scan();
-        entries = census.entries();
-        return census.others() > 0;
+        return store.scan().others() > 0;
+    }
+
+    /** Before a run. */
+    public void watchForChanges() {
+        store.mark();
+    }
+
+    /** The first files that were made or changed since {@link #watchForChanges}, or ever. */
+    public List<String> changedFiles() {
+        return store.changes(MAX_CHANGED, UNSEARCHED_FOLDERS);
+    }
+
+    /**
+     * Makes a new, empty workspace an exact copy of this one. After a failure the target is of no use. A {@link
+     * SupervisorException} is always about this workspace's sandbox.
+     */
+    public void copyTo(Workspace target, CallContext call) {
+        WorkspaceCopy.run(this, target, call);
     }
 
     public WorkspaceFiles files() {
@@ -199,27 +228,5 @@ public final class Workspace {
 
     public Status stat(WorkspacePath path) {
         return store.stat(List.of(path)).get(0);
-    }
-
-    private static void requireExisting(WorkspacePath path, Status status) {
-        if (status.kind() == Kind.MISSING || status.kind() == Kind.BELOW_FILE) {
-            throw path.refusal(
-                    ErrorCode.FILE_NOT_FOUND, "does not exist in the workspace. Call list_files to see what does.");
-        }
-    }
-
-    private static void refuseFolderOrOther(WorkspacePath path, Status status) {
-        if (status.kind() == Kind.DIRECTORY) {
-            throw path.refusal(ErrorCode.INVALID_PATH, "is a directory. Name a file; list_files shows those in it.");
-        }
-        if (status.kind() == Kind.OTHER || status.kind() == Kind.BELOW_OTHER) {
-            throw unsafe(path);
-        }
-    }
-
-    public static SandboxException unsafe(WorkspacePath path) {
-        return path.refusal(
-                ErrorCode.UNSAFE_FILE_TYPE,
-                "is, or leads through, a link or a special file, which is never followed. Remove it with delete_files.");
     }
 }

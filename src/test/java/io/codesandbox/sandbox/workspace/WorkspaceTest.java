@@ -33,7 +33,7 @@ class WorkspaceTest {
     }
 
     private FileResults.Read read(String path, int maxBytes) {
-        return rig.files(id, files -> files.contents().text(SandboxRig.path(path), 0, maxBytes));
+        return rig.files(id, files -> files.contents().text(SandboxRig.path(path), 0, maxBytes, Integer.MAX_VALUE));
     }
 
     private FileResults.Deleted delete(String... paths) {

@@ -1,0 +1,58 @@
+/*
+ * Finds the files that were made or changed since a mark, by their change times, which a program cannot set. Files are
+ * stamped by a clock that ticks only every few milliseconds, so a mark waits for the tick after the last known write.
+ */
+#include "workspace.h"
+
+#include <time.h>
+
+enum { LONGEST_TICK_MS = 20, MAX_PATH_SIZE = 4096 };
+
+static int64_t last_write, mark;
+
+static int64_t nanoseconds(struct timespec time) { return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec; }
+
+static int64_t read_clock(clockid_t clock) {
+    struct timespec now;
+    if (clock_gettime(clock, &now)) die("reading the clock");
+    return nanoseconds(now);
+}
+
+void note_write(void) { last_write = read_clock(CLOCK_REALTIME); }
+
+void serve_mark(void) {
+    int64_t deadline = now_ms() + LONGEST_TICK_MS;
+    while ((mark = read_clock(CLOCK_REALTIME_COARSE)) <= last_write && now_ms() < deadline) usleep(250);
+    last_write = 0;
+}
+
+struct search_state {
+    uint64_t room;
+    char **folded;
+    int64_t deadline;
+};
+
+static enum step report_if_changed(void *context, const struct visit *visit) {
+    struct search_state *search = context;
+    if (search->room == 0 || now_ms() > search->deadline) return STEP_STOP;
+    if (S_ISDIR(visit->status.st_mode)) {
+        return is_named(visit, search->folded) || path_size(visit) > MAX_PATH_SIZE ? STEP_OVER : STEP_INTO;
+    }
+    if (nanoseconds(visit->status.st_ctim) >= mark && path_size(visit) <= MAX_PATH_SIZE) {
+        note_write();
+        search->room--;
+        put_path(visit);
+        stream_add(5 + path_size(visit));
+    }
+    return STEP_OVER;
+}
+
+void serve_changes(struct frame *request) {
+    struct search_state search = {.deadline = now_ms() + SEARCH_MS};
+    search.room = take_number(request, 4);
+    search.folded = take_list(request);
+    walk(workspace_open(), report_if_changed, &search);
+    free(search.folded);
+    stream_end();
+    reply(REPLY_OK);
+}

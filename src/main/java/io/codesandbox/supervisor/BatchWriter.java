@@ -1,0 +1,60 @@
+package io.codesandbox.supervisor;
+
+import io.codesandbox.supervisor.WorkspaceFiles.Staged;
+import io.codesandbox.supervisor.WorkspaceFiles.Upload;
+import io.codesandbox.support.Sizes;
+import io.codesandbox.support.Utf8;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Stages uploads. Small ones share a frame, since a frame costs more than a small file does. */
+final class BatchWriter {
+    private static final int FRAME_SIZE = 128 * Sizes.KIB;
+
+    private final Consumer<Request> send;
+    private Request frame = FileRequest.STAGE.start();
+    private int framedBytes;
+    private boolean awaitsFirstPiece;
+
+    BatchWriter(Consumer<Request> send) {
+        this.send = send;
+    }
+
+    void add(Upload upload) {
+        if (framedBytes >= FRAME_SIZE) {
+            flush();
+        }
+        frame.number(List.of(Staged.values()).indexOf(upload.what()), 1)
+                .string(upload.path().value());
+        framedBytes += 16 + Utf8.size(upload.path().value()) + Utf8.size(upload.linkTarget());
+        if (upload.what() == Staged.LINK) {
+            frame.string(upload.linkTarget());
+        } else if (upload.what() != Staged.FOLDER) {
+            awaitsFirstPiece = true;
+            upload.content().writeTo(this::append);
+            append(ByteBuffer.allocate(0));
+        }
+    }
+
+    private void append(ByteBuffer bytes) {
+        if (awaitsFirstPiece) {
+            int size = Math.min(bytes.remaining(), FRAME_SIZE);
+            frame.number(size, 4).bytes(bytes, size);
+            framedBytes += size;
+            awaitsFirstPiece = false;
+        }
+        while (bytes.hasRemaining()) {
+            flush();
+            send.accept(FileRequest.CHUNK.start().bytes(bytes, FRAME_SIZE));
+        }
+    }
+
+    void flush() {
+        if (framedBytes > 0) {
+            send.accept(frame);
+            frame = FileRequest.STAGE.start();
+            framedBytes = 0;
+        }
+    }
+}
