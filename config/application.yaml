@@ -26,6 +26,15 @@ code-sandbox:
   #lenient: false
   #import-project: false
 
+  # What is never imported while import-project is on. A list of your own replaces this one.
+  #secret-files: [
+  #  .env*, .npmrc, .yarnrc.yml, .netrc, _netrc, .pypirc, .git/config, .git/config.worktree,
+  #  .git/modules/**/config, .git-credentials, .ssh, .gnupg, .aws, .azure, .kube, .docker, .config/gcloud,
+  #  .config/gh, .cargo/credentials*, .pgpass, .my.cnf, .htpasswd, .vault-token, .mcp.json,
+  #  .streamlit/secrets.toml, id_rsa*, id_dsa*, id_ecdsa*, id_ed25519*, "*.pem", "*.key", "*.p12", "*.pfx",
+  #  "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.tfstate", "*.tfstate.backup", "*.tfvars"
+  #  ]
+
   # One-shot runs under way, and waiting.
   #max-one-shot-runs: 4
   #max-one-shot-queue: 64

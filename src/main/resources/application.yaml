@@ -46,6 +46,7 @@ code-sandbox:
   commands: true
   lenient: true
   import-project: true
+  export-dir: ~/code-sandbox-exports
   fail-closed: false
   max-lifetime: 4h
   idle-timeout: 1h

@@ -18,9 +18,12 @@ final class Launcher {
             "-Xms32m",
             "-Xmx768m");
 
-    /** Clients drop LANG, and in the POSIX locale the JVM can name no file that is not ASCII. */
+    /**
+     * Clients drop LANG, or it names a locale that is not installed, and in the POSIX locale the JVM can name no file that
+     * is not ASCII. A complaint from {@code locale}, or about its absence, has a space in it.
+     */
     private static final String LOCALE =
-            "case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; esac\n";
+            "case $(locale charmap 2>&1) in *' '* | ANSI* | *ASCII | '') export LC_ALL=C.UTF-8 ;; esac\n";
 
     /**
      * The variable keeps cmd from looking in the working directory for chcp or for a kubeconfig's credential plug-in.

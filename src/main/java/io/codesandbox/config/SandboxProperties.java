@@ -60,11 +60,58 @@ public record SandboxProperties(
         @DefaultValue List<String> poolAtStart,
         @DefaultValue("") String importDir,
         @DefaultValue("") String exportDir,
+
+        @DefaultValue({
+            ".env*",
+            ".npmrc",
+            ".yarnrc.yml",
+            ".netrc",
+            "_netrc",
+            ".pypirc",
+            ".git/config",
+            ".git/config.worktree",
+            ".git/modules/**/config",
+            ".git-credentials",
+            ".ssh",
+            ".gnupg",
+            ".aws",
+            ".azure",
+            ".kube",
+            ".docker",
+            ".config/gcloud",
+            ".config/gh",
+            ".cargo/credentials*",
+            ".pgpass",
+            ".my.cnf",
+            ".htpasswd",
+            ".vault-token",
+            ".mcp.json",
+            ".streamlit/secrets.toml",
+            "id_rsa*",
+            "id_dsa*",
+            "id_ecdsa*",
+            "id_ed25519*",
+            "*.pem",
+            "*.key",
+            "*.p12",
+            "*.pfx",
+            "*.ppk",
+            "*.jks",
+            "*.keystore",
+            "*.kdbx",
+            "*.tfstate",
+            "*.tfstate.backup",
+            "*.tfvars"
+        })
+        List<String> secretFiles,
+
         @DefaultValue List<String> passThroughEnv,
         @DefaultValue @NestedConfigurationProperty KubernetesSettings kubernetes,
         @DefaultValue Map<String, ProfileSettings> profiles) {
 
     private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(30);
+    /** The agent profile's. Any other folder must exist, so that a typing error is found at the start. */
+    private static final String PRESET_EXPORT_DIR = "~/code-sandbox-exports";
 
     /** Which engines discovery may pick. A cluster is never picked unasked. */
     public enum Engine {
@@ -115,7 +162,12 @@ public record SandboxProperties(
         Ranges.checkSize("audit-max-size", auditMaxSize, 4 * Sizes.KIB, 1024L * Sizes.MIB);
         Ranges.check("audit-backups", auditBackups, 1, 100);
         requireFolder("import-dir", importDir);
-        requireFolder("export-dir", exportDir);
+        if (!exportDir.equals(PRESET_EXPORT_DIR)) {
+            requireFolder("export-dir", exportDir);
+        }
+        if (secretFiles.stream().anyMatch(pattern -> pattern.length() > 255 || pattern.contains("{"))) {
+            throw SettingException.about("secret-files", "must be globs of at most 255 characters, without braces.");
+        }
         if (!auditLog.isEmpty()) {
             UserFolders.current().absolute("audit-log", auditLog);
         }
@@ -139,6 +191,10 @@ public record SandboxProperties(
 
     public Optional<Path> exportFolder() {
         return folder("export-dir", exportDir);
+    }
+
+    public boolean makesExportFolder() {
+        return exportDir.equals(PRESET_EXPORT_DIR);
     }
 
     private static Optional<Path> folder(String key, String text) {

@@ -46,6 +46,7 @@ class ToolDescriptions {
         placeholders.put("default_output", RunLimits.of(settings).defaultShownBytes());
         placeholders.put("lenient", settings.lenient());
         placeholders.put("read_bytes", FileLimits.of(settings).defaultReadBytes());
+        placeholders.put("import_folder", settings.importFolder().isPresent() ? "import" : "project");
         placeholders.put("entries", settings.maxWorkspaceEntries());
         placeholders.put(
                 "failure_policy",

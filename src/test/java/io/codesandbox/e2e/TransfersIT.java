@@ -22,6 +22,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -60,7 +62,9 @@ class TransfersIT {
 
     private JsonNode transfer(String tool, boolean overwrite, String... paths) {
         JsonNode result = box.call(tool, "paths", List.of(paths), "overwrite", overwrite);
-        assertThat(result.toString()).doesNotContain(top.toString());
+        ObjectNode rest = (ObjectNode) result.deepCopy();
+        rest.remove("location");
+        assertThat(rest.toString()).doesNotContain(top.toString());
         return result;
     }
 
@@ -139,6 +143,25 @@ class TransfersIT {
     }
 
     @Test
+    void aRefusalNamesTheEntry() throws IOException {
+        Files.writeString(Files.createDirectory(source.resolve("a")).resolve("a.csv:Zone.Identifier"), "");
+        Files.createSymbolicLink(Files.createDirectory(source.resolve("b")).resolve("link"), Path.of("."));
+        Command.run("sh", "-c", "mkdir $0/c; : > $0/c/caf$(printf '\\351')", source.toString())
+                .succeeded();
+        Files.writeString(source.resolve(".env"), "");
+        assertThat(transfer("import_files", false, "a").toString())
+                .contains("INVALID_PATH", "'a/a.csv:Zone.Identifier' in paths[0]");
+        assertThat(transfer("import_files", false, "b").toString()).contains("UNSAFE_FILE_TYPE", "'b/link'");
+        assertThat(transfer("import_files", false, "c").toString())
+                .contains("INVALID_PATH", "'c/caf\uFFFD'", "not UTF-8");
+        assertThat(transfer("import_files", false, source + "/.env").toString())
+                .contains("relative to the import folder");
+        assertThat(transfer("import_files", false, ".env").toString())
+                .isEqualTo("{\"ok\":true,\"files\":[{\"path\":\".env\",\"status\":\"written\"}]}");
+        Command.run("rm", "-r", source.resolve("c").toString()).succeeded();
+    }
+
+    @Test
     void aRefusedExportWritesNothing() throws IOException {
         Files.createSymbolicLink(target.resolve("door"), outside);
         Files.createSymbolicLink(target.resolve("private"), outside.resolve("private"));
@@ -187,11 +210,13 @@ class TransfersIT {
                 .isEqualTo("rw-------");
     }
 
-    @Test
-    void namesBeyondAsciiWorkWhenTheClientDropsTheLocale() {
+    @ParameterizedTest
+    @ValueSource(strings = {"", "xx_XX.UTF-8"})
+    void namesBeyondAsciiWorkWithoutAUsableLocale(String language) {
         ProcessBuilder launcher = TestEngine.DOCKER.launcher(
                 "--code-sandbox.import-dir=" + target, "--code-sandbox.export-dir=" + target);
         launcher.environment().keySet().removeIf(name -> name.matches("LANG|LC_.*"));
+        launcher.environment().put("LANG", language);
         try (Server bare = new Server(TestEngine.DOCKER, launcher);
                 Box own = bare.open()) {
             own.write("données.csv", "1");

@@ -41,14 +41,20 @@ final class ConsistentFileReader {
     private static long checksum(FileChannel file, long size, Consumer<ByteBuffer> sink, CallContext call)
             throws IOException {
         CRC32C sum = new CRC32C();
-        ByteBuffer chunk = ByteBuffer.allocate(64 * Sizes.KIB);
-        file.position(0);
-        while (file.position() <= size && file.read(chunk.clear()) >= 0) {
+        // With room for one byte more, the read that ends a small file also shows that it has not grown.
+        ByteBuffer chunk = ByteBuffer.allocate((int) Math.min(size + 1, 128 * Sizes.KIB));
+        long position = 0;
+        while (position <= size && file.read(chunk.clear(), position) >= 0) {
             call.throwIfCancelled();
+            position += chunk.position();
+            boolean atEnd = position == size && chunk.hasRemaining();
             sum.update(chunk.array(), 0, chunk.position());
             sink.accept(chunk.flip());
+            if (atEnd) {
+                break;
+            }
         }
-        return file.position() == size ? sum.getValue() : WRONG_SIZE;
+        return position == size ? sum.getValue() : WRONG_SIZE;
     }
 
     /** A writer can set the modification time back, but not the ctime, which Windows lacks. */

@@ -1,33 +1,72 @@
 package io.codesandbox.sandbox.transfer;
 
+import static java.util.Objects.requireNonNull;
+
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
-/** A folder on the host that the operator has opened to imports or exports. No link below it is ever followed. */
-record HostFolder(Path root) {
+/**
+ * A folder on the host that the operator has opened to imports or exports, for one pass over it. No link below it is
+ * ever followed.
+ */
+final class HostFolder {
+    private static final boolean WINDOWS = File.separatorChar == '\\';
+    private static final Pattern FORBIDDEN_ON_WINDOWS = Pattern.compile("[<>:\"|?*]|[. ]\\z");
+
+    /** Is given each entry of a folder, or the reason why no workspace path can name it. */
+    interface Visitor {
+        void entry(WorkspacePath path, Path file, BasicFileAttributes attributes) throws IOException;
+
+        void misnamed(String path, Path file, SandboxException refusal);
+    }
+
+    private final Path root;
+    /** The last folder that was checked on the way to an entry. The next entry is mostly in the same one. */
+    private Path checkedFolder;
+
+    private boolean checkedFolderExists = true;
+
+    private HostFolder(Path root) {
+        this.root = root;
+        this.checkedFolder = root;
+    }
+
     /** The folder itself may be reached through a link: the operator named it. */
     static HostFolder open(Path named) throws IOException {
         return new HostFolder(named.toRealPath());
     }
 
+    /** For another pass, which checks every folder again. */
+    HostFolder afresh() {
+        return new HostFolder(root);
+    }
+
+    Path root() {
+        return root;
+    }
+
     Path resolve(WorkspacePath path) {
         try {
             Path resolved = root.resolve(path.value());
-            // Windows drops these from a name, which would make it another file's.
-            boolean altered = File.separatorChar == '\\'
-                    && path.components().stream().anyMatch(name -> name.endsWith(".") || name.endsWith(" "));
-            if (!altered && resolved.normalize().startsWith(root)) {
+            if (!(WINDOWS && isUnsafeOnWindows(path)) && resolved.normalize().startsWith(root)) {
                 return resolved;
             }
         } catch (InvalidPathException ignored) {
@@ -37,24 +76,102 @@ record HostFolder(Path root) {
                 ErrorCode.INVALID_PATH, "has a name that the user's file system or locale cannot hold. Rename it.");
     }
 
-    /** A file's or folder's attributes, or nothing if it is absent. Anything else on the way is refused. */
+    /** There such a name is a device, a stream of another file, or loses its last character and is another file's. */
+    static boolean isUnsafeOnWindows(WorkspacePath path) {
+        return path.components().stream()
+                .anyMatch(name -> WorkspacePath.isWindowsDevice(name)
+                        || FORBIDDEN_ON_WINDOWS.matcher(name).find());
+    }
+
+    /** The entry's own attributes, or nothing if it is absent. Anything but folders on the way to it is refused. */
     Optional<BasicFileAttributes> look(WorkspacePath path) throws IOException {
-        BasicFileAttributes found = attributes(root);
-        Path place = root;
-        for (Path name : path.value().isEmpty() ? List.<Path>of() : root.relativize(resolve(path))) {
-            if (!found.isDirectory()) {
-                throw path.refusal(
-                        ErrorCode.INVALID_PATH, "leads through a file in the user's folder. Choose another path.");
+        Path entry = resolve(path);
+        return path.value().isEmpty() || checkFolders(path, requireNonNull(entry.getParent()))
+                ? attributesIfPresent(entry)
+                : Optional.empty();
+    }
+
+    /** Returns whether all of them exist. */
+    private boolean checkFolders(WorkspacePath path, Path folder) throws IOException {
+        if (!folder.equals(checkedFolder)) {
+            boolean exists = true;
+            Path place = root;
+            for (int i = root.getNameCount(); exists && i < folder.getNameCount(); i++) {
+                place = place.resolve(folder.getName(i));
+                Optional<BasicFileAttributes> found = attributesIfPresent(place);
+                exists = found.isPresent();
+                found.ifPresent(attributes -> requireFolder(path, attributes));
             }
-            place = place.resolve(name);
-            try {
-                found = attributes(place);
-            } catch (NoSuchFileException absent) {
-                return Optional.empty();
-            }
-            requirePlain(path, found);
+            checkedFolder = folder;
+            checkedFolderExists = exists;
         }
-        return Optional.of(found);
+        return checkedFolderExists;
+    }
+
+    void makeFoldersFor(WorkspacePath path) throws IOException {
+        if (!checkFolders(path, requireNonNull(resolve(path).getParent()))) {
+            Files.createDirectories(checkedFolder);
+            checkedFolderExists = true;
+        }
+    }
+
+    /** Visits in name order. An entry that vanishes meanwhile was not there. */
+    void readFolder(WorkspacePath folder, int mostEntries, Visitor visitor) throws IOException {
+        List<Path> files = new ArrayList<>();
+        try (DirectoryStream<Path> children = Files.newDirectoryStream(resolve(folder))) {
+            for (Path child : children) {
+                if (files.size() == mostEntries) {
+                    throw folder.refusal(
+                            ErrorCode.WORKSPACE_LIMIT_EXCEEDED,
+                            "has more than " + mostEntries + " entries. Name less.");
+                }
+                files.add(child);
+            }
+        } catch (DirectoryIteratorException e) {
+            throw e.getCause();
+        } catch (AccessDeniedException e) {
+            throw unreadable(folder);
+        }
+        Collections.sort(files);
+        for (Path file : files) {
+            String name = file.getFileName().toString();
+            WorkspacePath path;
+            Optional<BasicFileAttributes> found;
+            try {
+                path = folder.child(name);
+                if (!isExactText(file.getFileName())) {
+                    throw path.refusal(ErrorCode.INVALID_PATH, "has a name that is not UTF-8. Rename it.");
+                }
+                found = attributesIfPresent(file);
+            } catch (AccessDeniedException e) {
+                throw unreadable(folder);
+            } catch (SandboxException refusal) {
+                visitor.misnamed(folder.below(name), file, refusal);
+                continue;
+            }
+            if (found.isPresent()) {
+                visitor.entry(path, file, found.get());
+            }
+        }
+    }
+
+    /** Names are bytes, and those that are no text in the locale's encoding come out changed. */
+    static boolean isExactText(Path name) {
+        String text = name.toString();
+        try {
+            return !text.contains("\uFFFD")
+                    || name.getFileSystem().getPath(text).equals(name);
+        } catch (InvalidPathException e) {
+            return false;
+        }
+    }
+
+    private static void requireFolder(WorkspacePath path, BasicFileAttributes attributes) {
+        requirePlain(path, attributes);
+        if (!attributes.isDirectory()) {
+            throw path.refusal(
+                    ErrorCode.INVALID_PATH, "leads through a file in the user's folder. Choose another path.");
+        }
     }
 
     /** A Windows junction is a directory and "other" at once. */
@@ -62,12 +179,23 @@ record HostFolder(Path root) {
         if (attributes.isSymbolicLink() || attributes.isOther()) {
             throw path.refusal(
                     ErrorCode.UNSAFE_FILE_TYPE,
-                    "involves a link or a special file in the user's folder, which is never followed. Nothing was copied.");
+                    "involves a link or a special file in the user's folder, which is never followed.");
         }
     }
 
-    static BasicFileAttributes attributes(Path path) throws IOException {
-        return Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+    static SandboxException unreadable(WorkspacePath path) {
+        return path.refusal(
+                ErrorCode.INVALID_PATH, "is not readable in the user's folder. Ask the user to check its permissions.");
+    }
+
+    /** They are {@link PosixFileAttributes} where the file system has modes. */
+    private static Optional<BasicFileAttributes> attributesIfPresent(Path path) throws IOException {
+        Class<? extends BasicFileAttributes> type = WINDOWS ? BasicFileAttributes.class : PosixFileAttributes.class;
+        try {
+            return Optional.of(Files.readAttributes(path, type, LinkOption.NOFOLLOW_LINKS));
+        } catch (NoSuchFileException absent) {
+            return Optional.empty();
+        }
     }
 
     /** The cause is left out, since its message is a path. */

@@ -1,5 +1,7 @@
 package io.codesandbox.sandbox.transfer;
 
+import static java.util.Objects.requireNonNull;
+
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
@@ -47,6 +49,14 @@ final class TransferSelection {
         }
     }
 
+    long bytes() {
+        return bytes;
+    }
+
+    long size(WorkspacePath path) {
+        return requireNonNull(files.get(path));
+    }
+
     Map<WorkspacePath, Long> files() {
         return files;
     }
@@ -58,6 +68,6 @@ final class TransferSelection {
     static SandboxException tooMuch(String limit) {
         return new SandboxException(
                 ErrorCode.WORKSPACE_LIMIT_EXCEEDED,
-                "paths names more than " + limit + ", so nothing was copied. Name less.");
+                "paths names more than " + limit + ", so nothing was copied. Name less, or in an import exclude more.");
     }
 }

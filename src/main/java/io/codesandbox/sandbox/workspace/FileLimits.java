@@ -6,11 +6,11 @@ import io.codesandbox.support.Sizes;
 
 /**
  * The largest file or piece of code that a call may submit, how many entries a workspace may be given, and whether
- * file calls are taken as models write them.
+ * file calls are taken as models write them. {@code keepsLinks}: whether a session outlives a link in its workspace.
  */
-public record FileLimits(long maxFileBytes, int maxEntries, boolean lenient) {
+public record FileLimits(long maxFileBytes, int maxEntries, boolean lenient, boolean keepsLinks) {
     public static FileLimits of(SandboxProperties all) {
-        return new FileLimits(all.maxFileSize().toBytes(), all.maxWorkspaceEntries(), all.lenient());
+        return new FileLimits(all.maxFileSize().toBytes(), all.maxWorkspaceEntries(), all.lenient(), !all.failClosed());
     }
 
     public PathRules paths() {

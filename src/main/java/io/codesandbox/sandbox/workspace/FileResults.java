@@ -9,13 +9,11 @@ import io.codesandbox.model.Picture;
 import io.codesandbox.model.Shrinkable;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.support.Utf8;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the workspace's operations return, in the shape that clients see. */
 public final class FileResults {
-    private static final int MAX_REPORTED = 100;
 
     private FileResults() {}
 
@@ -26,7 +24,13 @@ public final class FileResults {
         @JsonProperty("overwritten")
         OVERWRITTEN,
         @JsonProperty("exists")
-        EXISTS;
+        EXISTS,
+        /** Of an export onto an imported file's source: the sandbox has nothing new for it. */
+        @JsonProperty("unchanged")
+        UNCHANGED,
+        /** The same, but both sides have changed it. */
+        @JsonProperty("conflict")
+        CONFLICT;
 
         public static WriteStatus of(boolean exists, boolean overwrite) {
             return !exists ? WRITTEN : overwrite ? OVERWRITTEN : EXISTS;
@@ -53,23 +57,6 @@ public final class FileResults {
                     skipped
                             ? "Files with status 'exists' were left as they were. Pass overwrite: true to replace them."
                             : null);
-        }
-
-        public Written withHint(String more) {
-            return new Written(files, hint == null ? more : hint + " " + more);
-        }
-
-        /** A copied folder may hold thousands of files, and each line costs the model's context. Skipped ones come first. */
-        public Written abridged() {
-            if (files.size() <= MAX_REPORTED) {
-                return this;
-            }
-            List<WrittenFile> shown = files.stream()
-                    .sorted(Comparator.comparing(file -> file.status() != WriteStatus.EXISTS))
-                    .limit(MAX_REPORTED)
-                    .toList();
-            return new Written(shown, hint)
-                    .withHint("Only " + MAX_REPORTED + " of the " + files.size() + " files are listed here.");
         }
     }
 

@@ -51,10 +51,12 @@ public final class Workspace {
     private final WorkspaceFiles store;
     private final FileLimits limits;
     private final long capacity;
+    private final ImportedFiles imported;
 
     public Workspace(Sandbox sandbox, FileLimits limits) {
         this.store = sandbox.supervisor().files();
         this.limits = limits;
+        this.imported = new ImportedFiles(2 * limits.maxEntries());
         this.capacity = sandbox.profile().resources().workspaceBytes();
     }
 
@@ -212,6 +214,15 @@ public final class Workspace {
      */
     public void copyTo(Workspace target, CallContext call) {
         WorkspaceCopy.run(this, target, call);
+        imported.copyTo(target.imported);
+    }
+
+    public ImportedFiles imported() {
+        return imported;
+    }
+
+    public FileLimits limits() {
+        return limits;
     }
 
     public WorkspaceFiles files() {

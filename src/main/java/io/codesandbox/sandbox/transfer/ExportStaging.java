@@ -1,0 +1,133 @@
+package io.codesandbox.sandbox.transfer;
+
+import io.codesandbox.model.PathRules;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.WorkspacePath;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.util.FileSystemUtils;
+
+/**
+ * A hidden folder in the export folder, where files wait until all have arrived. Its owner holds a lock on a file in it,
+ * which the system drops when the process ends, so any server can tell an abandoned one from one in use.
+ */
+final class ExportStaging implements AutoCloseable {
+    private static final String PREFIX = ".code-sandbox-";
+    private static final String LOCK = "lock";
+    /** Names the file that is being copied to another file system. */
+    private static final String AWAY = "away";
+    /** For a folder without a lock: one of an earlier version's, or on a file system that has no locks. */
+    private static final Duration ABANDONED_AFTER = Duration.ofHours(1);
+    /** Closing any descriptor of a file drops the process's lock on it, so a sweep must not try this process's own. */
+    private static final Set<Path> OWN = ConcurrentHashMap.newKeySet();
+
+    private final Path folder;
+    private final FileChannel lock;
+    private int files;
+
+    ExportStaging(HostFolder exports) throws IOException {
+        sweep(exports);
+        folder = Files.createTempDirectory(exports.root(), PREFIX);
+        OWN.add(folder);
+        Path unlocked = folder.resolve("un" + LOCK);
+        lock = FileChannel.open(unlocked, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        try {
+            lock.lock();
+            Files.move(unlocked, folder.resolve(LOCK));
+        } catch (IOException ignored) {
+            // The folder's age has to do.
+        }
+    }
+
+    Path newFile() {
+        return folder.resolve(Integer.toString(files++));
+    }
+
+    /** The target appears whole or not at all, also in a subfolder on another file system. */
+    void move(Path staged, WorkspacePath path, Path target) throws IOException {
+        try {
+            Files.move(staged, target, StandardCopyOption.ATOMIC_MOVE);
+        } catch (AtomicMoveNotSupportedException elsewhere) {
+            Path copy = copyBeside(target, folder);
+            Files.writeString(folder.resolve(AWAY), path.value());
+            try {
+                Files.copy(staged, copy, StandardCopyOption.COPY_ATTRIBUTES);
+                Files.move(copy, target, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                Files.deleteIfExists(copy);
+            }
+        }
+    }
+
+    private static Path copyBeside(Path target, Path staging) {
+        return target.resolveSibling(staging.getFileName() + ".part");
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+        FileSystemUtils.deleteRecursively(folder.toFile());
+        OWN.remove(folder);
+    }
+
+    static synchronized void sweep(HostFolder exports) throws IOException {
+        try (DirectoryStream<Path> folders = Files.newDirectoryStream(exports.root(), PREFIX + "*")) {
+            for (Path folder : folders) {
+                try {
+                    if (isAbandoned(folder)) {
+                        removeCopy(exports, folder);
+                        FileSystemUtils.deleteRecursively(folder);
+                    }
+                } catch (IOException | SandboxException ignored) {
+                    // It is another user's, or another server is removing it too.
+                }
+            }
+        } catch (DirectoryIteratorException e) {
+            throw e.getCause();
+        }
+    }
+
+    private static boolean isAbandoned(Path folder) throws IOException {
+        if (OWN.contains(folder)
+                || !folder.getFileName().toString().substring(PREFIX.length()).matches("\\d+")
+                || !Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS)) {
+            return false;
+        }
+        if (!Files.isRegularFile(folder.resolve(LOCK), LinkOption.NOFOLLOW_LINKS)) {
+            return Files.getLastModifiedTime(folder)
+                    .toInstant()
+                    .plus(ABANDONED_AFTER)
+                    .isBefore(Instant.now());
+        }
+        try (FileChannel file =
+                FileChannel.open(folder.resolve(LOCK), StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
+            return file.tryLock() != null;
+        } catch (OverlappingFileLockException inThisProcess) {
+            return false;
+        }
+    }
+
+    private static void removeCopy(HostFolder exports, Path folder) throws IOException {
+        Path note = folder.resolve(AWAY);
+        if (Files.isRegularFile(note, LinkOption.NOFOLLOW_LINKS)
+                && Files.size(note) > 0
+                && Files.size(note) <= WorkspacePath.MAX_BYTES) {
+            WorkspacePath path = PathRules.LENIENT.file(Files.readString(note), AWAY);
+            exports.afresh().look(path); // refuses a link on the way
+            Files.deleteIfExists(copyBeside(exports.resolve(path), folder));
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package io.codesandbox.sandbox.transfer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.codesandbox.config.UserFolders;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.PathRules;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.WorkspacePath;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Where imports come from, and which names in it stay behind. */
+public final class ImportFolder {
+    private final Path path;
+    private final boolean project;
+    private final SecretFiles secrets;
+
+    /** {@code project}: whether it is only where the client started the server, and the operator did not name it. */
+    ImportFolder(Path path, boolean project, List<String> secretPatterns) {
+        this.path = path;
+        this.project = project;
+        this.secrets = new SecretFiles(secretPatterns);
+    }
+
+    HostFolder open() throws IOException {
+        HostFolder folder = HostFolder.open(path);
+        Optional<String> objection = project
+                ? ProjectFolder.objection(folder.root(), UserFolders.current().home(), secrets)
+                : Optional.empty();
+        if (objection.isPresent()) {
+            throw new SandboxException(
+                    ErrorCode.INVALID_REQUEST,
+                    "The client started this server in " + objection.get()
+                            + ", so there is no project to import from. Ask the user to start the client in the project's folder, or to set import-dir.");
+        }
+        return folder;
+    }
+
+    /** By the lenient rules a path may also be absolute, if it is in this folder. */
+    public WorkspacePath parse(String text, String field, PathRules rules) {
+        String slashed = text.replace('\\', '/');
+        boolean absolute = slashed.startsWith("/") || slashed.startsWith(":/", 1);
+        if (rules == PathRules.LENIENT && (absolute || slashed.startsWith("~/"))) {
+            String full = (absolute ? slashed : slashed(UserFolders.current().home()) + slashed.substring(1)) + "/";
+            for (String prefix : spellings()) {
+                if (full.regionMatches(File.separatorChar == '\\', 0, prefix, 0, prefix.length())) {
+                    return rules.orRoot("./" + full.substring(prefix.length()), field);
+                }
+            }
+        }
+        try {
+            return rules.orRoot(text, field);
+        } catch (SandboxException refusal) {
+            if (!absolute || refusal.code() != ErrorCode.INVALID_PATH) {
+                throw refusal;
+            }
+            throw new SandboxException(
+                    ErrorCode.INVALID_PATH,
+                    field + (rules == PathRules.LENIENT ? " is outside the import folder." : " is absolute.")
+                            + " Give a path relative to the import folder; list_imports shows what is there.");
+        }
+    }
+
+    /** A client may know the folder by a name that leads through a link, as the shell's PWD does. */
+    private List<String> spellings() {
+        List<Path> known = new ArrayList<>(List.of(path));
+        try {
+            Path real = path.toRealPath();
+            known.add(real);
+            Optional<Path> shells = UserFolders.current().variable("PWD");
+            if (shells.isPresent() && shells.get().toRealPath().equals(real)) {
+                known.add(shells.get());
+            }
+        } catch (IOException ignored) {
+            // Opening the folder reports that.
+        }
+        return known.stream()
+                .map(folder -> slashed(folder).replaceFirst("/$", "") + "/")
+                .toList();
+    }
+
+    private static String slashed(Path folder) {
+        return folder.toString().replace('\\', '/');
+    }
+
+    /** For an entry that a walk has come to, whose folders were not secret. */
+    boolean isSecret(Path entry) {
+        return secrets.names(entry);
+    }
+
+    /** For a path that a call names. The file system is asked for the real name too, as a short name like ENV~1 hides it. */
+    boolean isSecret(HostFolder folder, WorkspacePath named) throws IOException {
+        Path entry = folder.resolve(named);
+        int depth = folder.root().getNameCount();
+        if (secrets.covers(entry, depth)) {
+            return true;
+        }
+        Optional<BasicFileAttributes> found = folder.look(named);
+        return found.isPresent()
+                && secrets.covers(
+                        found.get().isSymbolicLink()
+                                ? requireNonNull(entry.getParent()).toRealPath()
+                                : entry.toRealPath(),
+                        depth);
+    }
+}

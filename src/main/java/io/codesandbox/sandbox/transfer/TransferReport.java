@@ -1,0 +1,121 @@
+package io.codesandbox.sandbox.transfer;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
+import io.codesandbox.sandbox.workspace.FileResults.Written;
+import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Collects what an import or export did. A folder may hold thousands of files, and each line costs the model's context. */
+public final class TransferReport {
+    private static final int MAX_SKIPPED = 50;
+    /** What the model has to act on comes first. */
+    private static final List<WriteStatus> BY_INTEREST = List.of(
+            WriteStatus.CONFLICT,
+            WriteStatus.EXISTS,
+            WriteStatus.OVERWRITTEN,
+            WriteStatus.WRITTEN,
+            WriteStatus.UNCHANGED);
+
+    public record Skipped(String path, String reason) {}
+
+    /**
+     * What clients see.
+     *
+     * @param fileCount the files and links that were copied
+     * @param considered all that have a status, listed or not
+     */
+    public record Result(
+            List<WrittenFile> files,
+            @Nullable Integer fileCount,
+            @Nullable Long totalBytes,
+            @Nullable List<Skipped> skipped,
+            @Nullable String location,
+            @Nullable String hint,
+            @JsonIgnore int considered) {}
+
+    private final boolean lenient;
+    private final List<WrittenFile> files = new ArrayList<>();
+    private final Set<Skipped> skipped = new LinkedHashSet<>();
+    private final StringJoiner hints = new StringJoiner(" ");
+    private int unlistedSkips;
+    private int copied;
+    private long bytes;
+
+    TransferReport(boolean lenient) {
+        this.lenient = lenient;
+    }
+
+    void add(WrittenFile file, long size) {
+        files.add(file);
+        if (file.status() == WriteStatus.WRITTEN || file.status() == WriteStatus.OVERWRITTEN) {
+            copied++;
+            bytes += size;
+        }
+    }
+
+    void skip(String path, String reason) {
+        if (skipped.size() < MAX_SKIPPED) {
+            skipped.add(new Skipped(WorkspacePath.printable(path), reason));
+        } else {
+            unlistedSkips++;
+        }
+    }
+
+    void passOver(WorkspacePath path, SandboxException refusal) {
+        passOver(path, path.value(), refusal);
+    }
+
+    /** Notes an entry that cannot be copied, or by the strict rules refuses the call. {@code named}: it, or its folder. */
+    void passOver(WorkspacePath named, String path, SandboxException refusal) {
+        boolean aboutTheEntry = switch (refusal.code()) {
+            case CANCELLED, WORKSPACE_LIMIT_EXCEEDED, FILE_NOT_FOUND, INTERNAL_ERROR -> false;
+            default -> true;
+        };
+        if (!lenient || !aboutTheEntry) {
+            throw refusal;
+        }
+        skip(path, named.predicateOf(refusal).replaceFirst("\\.( .*)?$", ""));
+    }
+
+    void hint(String sentence) {
+        hints.add(sentence);
+    }
+
+    Result result(@Nullable String location) {
+        Optional.ofNullable(Written.of(files).hint()).ifPresent(hints::add);
+        if (files.stream().anyMatch(file -> file.status() == WriteStatus.CONFLICT)) {
+            hints.add(
+                    "Files with status 'conflict' were changed or deleted by the user since the import, and were left so. Export yours under another name, or import theirs with overwrite: true and make the change again.");
+        }
+        int most = lenient ? 20 : 100;
+        List<WrittenFile> shown = files;
+        if (files.size() > most) {
+            shown = files.stream()
+                    .sorted(Comparator.comparingInt(file -> BY_INTEREST.indexOf(file.status())))
+                    .limit(most)
+                    .toList();
+            hints.add("Only " + most + " of the " + files.size() + " files are listed here.");
+        }
+        if (unlistedSkips > 0) {
+            hints.add(unlistedSkips + " more entries were skipped.");
+        }
+        return new Result(
+                shown,
+                lenient ? copied : null,
+                lenient ? bytes : null,
+                skipped.isEmpty() ? null : List.copyOf(skipped),
+                location,
+                hints.length() == 0 ? null : hints.toString(),
+                files.size());
+    }
+}

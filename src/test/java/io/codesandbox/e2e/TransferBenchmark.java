@@ -1,0 +1,129 @@
+package io.codesandbox.e2e;
+
+import static io.codesandbox.testing.Box.stdout;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.codesandbox.testing.Box;
+import io.codesandbox.testing.Command;
+import io.codesandbox.testing.Server;
+import io.codesandbox.testing.TestEngine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+
+/** Prints the transfer figures of docs/performance.md, each beside tar through {@code docker exec} in the same container. */
+class TransferBenchmark {
+    private static final int SAMPLES = 5;
+    private static final double TARGET = 2;
+
+    @TempDir
+    Path top;
+
+    private final List<String> rows = new ArrayList<>();
+
+    @Test
+    void measure() throws IOException {
+        Random random = new Random(1);
+        byte[] bytes = new byte[1000];
+        for (int i = 0; i < 10_000; i++) {
+            random.nextBytes(bytes);
+            Files.write(
+                    Files.createDirectories(top.resolve("in/small/" + i / 100)).resolve(i + ".js"), bytes);
+        }
+        host("mkdir in/large out; head -c 500000000 /dev/urandom > in/large/data");
+        try (Server server = new Server(
+                        TestEngine.DOCKER,
+                        "--spring.profiles.active=agent",
+                        "--code-sandbox.import-dir=" + top.resolve("in"),
+                        "--code-sandbox.export-dir=" + top.resolve("out"));
+                Box box = server.open("toolbox-offline")) {
+            bothWays(box, "small", "10,000 files of 1 KB", 10_000);
+            bothWays(box, "large", "one file of 500 MB", 1);
+            Runnable cell = () -> assertThat(stdout(box.python("1"))).isEqualTo("1\n");
+            Samples.of(200, cell);
+            Samples alone = Samples.of(200, cell);
+            stdout(box.sh("mkdir node_modules && cd node_modules && seq 30000 | xargs touch"));
+            row(
+                    "A cell beside 30,000 files in `node_modules`",
+                    Samples.of(200, cell),
+                    "an empty workspace",
+                    alone,
+                    1.5);
+            rows.add("\nServer RSS at its peak: "
+                    + host("awk '/VmHWM/ {print int($2 / 1000)}' /proc/"
+                                    + server.process().pid() + "/status")
+                            .strip() + " MB");
+        }
+        System.out.println(String.join("\n", rows));
+    }
+
+    private void bothWays(Box box, String folder, String what, int files) {
+        Runnable emptyBox = () -> stdout(box.sh("rm -rf " + folder));
+        Runnable emptyHost = () -> host("rm -rf out/" + folder);
+        String exec = "docker exec -i " + box.container() + " "
+                + stdout(box.sh("command -v tar")).strip() + " -C /workspace ";
+        compare(
+                "`import_files`, " + what,
+                emptyBox,
+                () -> copy(box, "import_files", folder, files),
+                "tar -C in -c " + folder + " | " + exec + "-x");
+        compare(
+                "`export_files`, " + what,
+                emptyHost,
+                () -> copy(box, "export_files", folder, files),
+                exec + "-c " + folder + " </dev/null | tar -C out -x");
+        host("diff -r in/" + folder + " out/" + folder);
+        emptyBox.run();
+    }
+
+    /** In turns, so that a slow moment of the machine falls on both. */
+    private void compare(String name, Runnable empty, Runnable ours, String script) {
+        List<Double> baseline = new ArrayList<>();
+        Samples measured = Samples.of(
+                SAMPLES,
+                () -> {
+                    baseline.addAll(Samples.of(1, empty, () -> host(script)).values());
+                    empty.run();
+                },
+                ours);
+        row(
+                name,
+                measured,
+                "`tar` through `docker exec`",
+                new Samples(baseline.stream().sorted().toList()),
+                TARGET);
+    }
+
+    private static void copy(Box box, String tool, String folder, int files) {
+        JsonNode result = box.call(tool, "paths", List.of(folder));
+        assertThat(result.path("file_count").asInt(0)).as("%s", result).isEqualTo(files);
+    }
+
+    private String host(String script) {
+        return Command.run(new ProcessBuilder("sh", "-ec", script).directory(top.toFile()))
+                .succeeded();
+    }
+
+    private void row(String name, Samples ours, String baselineName, Samples baseline, double target) {
+        double ratio = ours.median() / baseline.median();
+        rows.add(String.format(
+                Locale.ROOT,
+                "| %s | %d | %.1f | %.1f | %s | %.1f | %.2f | %.1f | %s |",
+                name,
+                ours.values().size(),
+                ours.median(),
+                ours.p99(),
+                baselineName,
+                baseline.median(),
+                ratio,
+                target,
+                ratio <= target ? "met" : "missed"));
+    }
+}
