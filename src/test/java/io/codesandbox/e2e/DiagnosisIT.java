@@ -53,14 +53,14 @@ class DiagnosisIT {
             assertThat(server.finish())
                     .containsPattern("DEBUG: \\d{4}-\\S+Z \\[call 1] create_sandbox ended with ok after \\d+ ms")
                     .containsSubsequence(
-                            "[call 1] SparePool: no spare is ready for javascript-offline sessions",
+                            "[call 1] Pool: no spare is ready for javascript-offline sessions",
                             "[call 3] run_javascript started",
                             "[call 3] Supervisor request RUN",
                             "[call 3] The program ended as EXITED with code 1",
                             "[call 4] edit_file ended with INVALID_REQUEST",
                             "A session ended: BROKEN",
                             "Caused by: io.codesandbox.supervisor.SupervisorException\n\tat ")
-                    .contains("AbandonedContainerSweep: the engine lists")
+                    .contains("Sweep: the engine lists")
                     .doesNotContain("canary", box.id())
                     .doesNotContainPattern("[0-9a-f]{12}");
             assertThat(server.otherLines()).isEmpty();

@@ -86,8 +86,8 @@ class PackagesIT {
     void twoCommandsAtOnceBothCountAndARunningServerGetsTheirPackages() {
         CompletableFuture<Command> other =
                 CompletableFuture.supplyAsync(() -> run("packages add --pip alpha --npm gamma@3"));
-        assertThat(run("packages add cachetools").succeeded()).contains("Adding packages from conda-forge");
-        other.join().succeeded();
+        run("packages add cachetools").succeeded();
+assertThat(other.join().succeeded()).contains("Adding packages from pip", "Successfully installed alpha-1.0");
 
         assertThat(run("packages list").succeeded().lines())
                 .containsExactlyInAnyOrder("cachetools", "pip: alpha", "npm: gamma@3");
