@@ -106,9 +106,10 @@ class SampleSettingsTest {
         assertThat(toml).contains("\n[mcp_servers.code-sandbox]\n");
         assertThat(tomlValue(toml, "required").asBoolean()).isTrue();
         assertThat(tomlValue(toml, "tool_timeout_sec").asLong())
-                .isGreaterThan(bind("").maxTimeout().toSeconds());
+                .as("the agent profile's max-timeout")
+                .isGreaterThan(600);
         assertThat(settingsOf(tomlValue(toml, "command"), tomlValue(toml, "args")))
-                .containsExactly("--spring.profiles.active=strict");
+                .containsExactly("--spring.profiles.active=agent");
     }
 
     @Test
@@ -116,7 +117,7 @@ class SampleSettingsTest {
         JsonNode entry = jsonEntry("claude-code.json");
 
         assertThat(settingsOf(entry.path("command"), entry.path("args")))
-                .containsExactly("--spring.profiles.active=workbench");
+                .containsExactly("--spring.profiles.active=agent");
     }
 
     @Test
@@ -124,7 +125,7 @@ class SampleSettingsTest {
         JsonNode entry = jsonEntry("gemini.json");
 
         assertThat(settingsOf(entry.path("command"), entry.path("args")))
-                .containsExactly("--code-sandbox.pass-through-env=REPORT_LOCALE");
+                .containsExactly("--spring.profiles.active=agent", "--code-sandbox.pass-through-env=REPORT_LOCALE");
         assertThat(entry.path("env").propertyNames()).containsExactly("REPORT_LOCALE");
     }
 

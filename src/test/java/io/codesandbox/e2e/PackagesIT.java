@@ -87,7 +87,7 @@ class PackagesIT {
         CompletableFuture<Command> other =
                 CompletableFuture.supplyAsync(() -> run("packages add --pip alpha --npm gamma@3"));
         run("packages add cachetools").succeeded();
-assertThat(other.join().succeeded()).contains("Adding packages from pip", "Successfully installed alpha-1.0");
+        assertThat(other.join().succeeded()).contains("Adding packages from pip", "Successfully installed alpha-1.0");
 
         assertThat(run("packages list").succeeded().lines())
                 .containsExactlyInAnyOrder("cachetools", "pip: alpha", "npm: gamma@3");
