@@ -84,12 +84,12 @@ static bool is_among(pid_t pid, const struct processes *list) {
     return false;
 }
 
-/* Signals the child, and those of its family that are not excepted. */
+/* Signals the child and its family, but for those that are excepted. */
 void family_signal(int index, int number, const struct processes *except) {
     static struct processes all;
     list_processes(&all);
     pid_t founder = children[index].running ? children[index].pid : 0;
-    if (founder) kill(founder, number);
+    if (founder && !is_among(founder, except)) kill(founder, number);
     for (size_t i = 0; i < all.count; i++) {
         pid_t pid = all.pids[i];
         if (pid != founder && family_of(pid) == index && !is_among(pid, except)) kill(pid, number);

@@ -4,8 +4,11 @@
  */
 #include "programs.h"
 
+#include <sys/ioctl.h>
+
 enum {
     INTERRUPT_GRACE_MS = 2000,
+    CELL_START_MS = 100,
     /* Of each stream, from what an interpreter's threads and processes print between its cells. */
     BETWEEN_CELLS_BYTES = 8192,
 };
@@ -155,10 +158,24 @@ static bool begin(struct run *run) {
 
 static bool may_interrupt(enum mode mode) { return mode == MODE_SERVICE || (mode == MODE_CELL && POLICY(POLICY_FORGIVING)); }
 
-static void interrupt(struct run *run) {
+static bool has_read_its_turn(const struct child *interpreter) {
+    int unread;
+    return ioctl(interpreter->turns, TIOCOUTQ, &unread) || unread == 0;
+}
+
+static void interrupt(struct run *run, int64_t started) {
+    int64_t deadline = now_ms() + INTERRUPT_GRACE_MS, earliest = started + CELL_START_MS;
+    /* A driver ignores SIGINT until it has begun the cell, and a cancel can come before that. */
+    while (!is_over(run) && now_ms() < deadline) {
+        if (!has_read_its_turn(run->child)) earliest = now_ms() + CELL_START_MS;
+        else if (now_ms() >= earliest) break;
+        watch(run, now_ms() + 10);
+    }
+    if (is_over(run)) return;
+    /* To its main thread: another could be stopped before it handles the signal, and do so in the next cell. */
+    tgkill(run->child->pid, run->child->pid, SIGINT);
     if (policy) family_signal((int)(run->child - children), SIGINT, &before_cell);
-    else kill(run->child->pid, SIGINT);
-    watch(run, now_ms() + INTERRUPT_GRACE_MS);
+    watch(run, deadline);
 }
 
 /* Kills what may not outlast the run. Returns whether that was seen to be gone. */
@@ -206,7 +223,7 @@ static struct outcome execute(struct run *run) {
     struct outcome outcome = {.inherited = begin(run)};
     watch(run, started + run->timeout);
     outcome.duration = now_ms() - started;
-    if (!is_over(run) && may_interrupt(mode)) interrupt(run);
+    if (!is_over(run) && may_interrupt(mode)) interrupt(run, started);
     if (POLICY(POLICY_BACKGROUND) && (mode == MODE_FILE || mode == MODE_COMMAND) && run->ending == ENDING_EXITED) {
         outcome.remarks |= (unsigned)family_outlives_its_founder(PROGRAM) << REMARK_LEFT_BEHIND;
     }

@@ -38,7 +38,10 @@ import org.springframework.stereotype.Service;
 public class SandboxService implements DisposableBean {
     public record Created(String sessionId, String expiresAt, String profile, long idleTimeoutSeconds) {}
 
-    public record Status(int sessions, int spares, int pendingRemovals) {}
+    /** {@code variablesLeftOut}: Python's variables that could not be copied. */
+public record Forked(String sessionId, String expiresAt, String profile, long idleTimeoutSeconds, List<String> variablesLeftOut, @Nullable String hint) {}
+
+public record Status(int sessions, int spares, int pendingRemovals) {}
 
     private final Sessions sessions;
     private final OneShotRunner oneShots;
@@ -47,6 +50,7 @@ public class SandboxService implements DisposableBean {
     private final SandboxProfiles profiles;
     private final SessionSettings settings;
     private final SessionRunner runner;
+private final SessionForker forker;
     private final FileLimits files;
 
     SandboxService(
@@ -56,7 +60,7 @@ public class SandboxService implements DisposableBean {
             OwnedContainers containers,
             SandboxProfiles profiles,
             SessionSettings settings,
-            SessionRunner runner,
+            SessionRunner runner, SessionForker forker,
             FileLimits files) {
         this.sessions = sessions;
         this.oneShots = oneShots;
@@ -65,6 +69,7 @@ public class SandboxService implements DisposableBean {
         this.profiles = profiles;
         this.settings = settings;
         this.runner = runner;
+this.forker = forker;
         this.files = files;
     }
 
@@ -75,12 +80,20 @@ public class SandboxService implements DisposableBean {
             sessions.end(session, SessionEnd.CANCELLED, call); // nobody will learn its ID
             throw CallContext.cancellation();
         }
-        String expiresAt =
-                session.sandbox().expiresAt().truncatedTo(ChronoUnit.SECONDS).toString();
+        return describe(session);
+}
+
+public Forked fork(SessionId id, CallContext call) {
+ SessionForker.Fork fork = runner.use(id, call, source -> forker.fork(source, call));
+ Created created = describe(fork.session());
+ return new Forked(created.sessionId(), created.expiresAt(), created.profile(), created.idleTimeoutSeconds(), fork.variablesLeftOut(), fork.hint());
+}
+
+private Created describe(Session session) {
+String expiresAt = session.sandbox().expiresAt().truncatedTo(ChronoUnit.SECONDS).toString();
         return new Created(
                 session.id().value(),
-                expiresAt,
-                profile.name(),
+                expiresAt, session.sandbox().profile().name(),
                 settings.idleTimeout().toSeconds());
     }
 

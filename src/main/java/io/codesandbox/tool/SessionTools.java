@@ -20,7 +20,7 @@ class SessionTools implements ToolBean {
             @Nullable
             String profile) {}
 
-    record DestroyRequest(
+    record SessionRequest(
             @ToolParam(description = ToolDescriptions.SESSION_ID)
             String sessionId) {}
 
@@ -40,10 +40,18 @@ class SessionTools implements ToolBean {
         return sandboxes.create(request.profile(), call.call());
     }
 
-    @ToolHints(title = "Destroy sandbox", destructive = true, queued = false)
+    @ToolHints(title = "Fork sandbox")
+@Tool(name = "fork_sandbox", description = """
+Starts a new sandbox with a copy of this one's files and Python variables, to try two ways from one state or keep a \
+checkpoint. Returns its session_id, and variables_left_out.""")
+SandboxService.Forked fork(SessionRequest request, ToolCall call) {
+ return sandboxes.fork(new SessionId(request.sessionId()), call.call());
+}
+
+@ToolHints(title = "Destroy sandbox", destructive = true, queued = false)
     @Tool(name = "destroy_sandbox", description = """
             Removes a sandbox and its files, and stops any program in it. destroyed is false if it was gone already.""")
-    Destroyed destroy(DestroyRequest request, ToolCall call) {
+    Destroyed destroy(SessionRequest request, ToolCall call) {
         return new Destroyed(sandboxes.destroy(new SessionId(request.sessionId()), call.call()));
     }
 }

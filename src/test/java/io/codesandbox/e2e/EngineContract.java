@@ -228,7 +228,13 @@ abstract class EngineContract {
     }
 
     @Test
-    void aLiveInterpreterOutlivesAFileRun() {
+void interruptsJobsAndForksWork() {
+ engine().provideToolbox();
+ SurvivalContract.assertHolds(engine());
+}
+
+@Test
+void aLiveInterpreterOutlivesAFileRun() {
         try (Box box = server.open()) {
             stdout(box.call(
                     "run_js_code", "code", "const kept = require('fs').readFileSync(0, 'utf8')", "stdin", "given"));

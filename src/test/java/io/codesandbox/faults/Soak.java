@@ -78,8 +78,9 @@ class Soak {
         boolean failClosed = number > 0;
         ProcessBuilder launcher = engine.launcher(
                 "--code-sandbox.fail-closed=" + failClosed,
-                "--code-sandbox.idle-timeout=55",
-                "--code-sandbox.max-sessions=" + CLIENTS_PER_SERVER,
+                "--code-sandbox.commands=" + !failClosed,
+"--code-sandbox.idle-timeout=55",
+                "--code-sandbox.max-sessions=" + 2 * CLIENTS_PER_SERVER,
                 "--code-sandbox.audit-log=" + audit);
         launcher.environment().remove("CODE_SANDBOX_POOL_SIZE");
         Server server = new Server(engine, launcher);

@@ -26,7 +26,9 @@ final class SoakClient {
     private final List<String> calls = new ArrayList<>();
     private final List<Integer> cancelled = new ArrayList<>();
     private final Map<String, String> files = new TreeMap<>();
-    private Phrases phrases;
+    /** The session's running jobs, each with the word that it prints when it is stopped. */
+private final Map<String, String> jobs = new TreeMap<>();
+private Phrases phrases;
     private String session;
     /** The variable that the session's cells add to, or null if its interpreter has none. */
     private Long total;
@@ -56,7 +58,9 @@ final class SoakClient {
                 create();
             }
             int roll = random.nextInt(200);
-            if (roll < 40) {
+            if (!failClosed && random.nextInt(5) == 0) {
+useShell();
+} else if (roll < 40) {
                 write();
             } else if (roll < 100) {
                 useFiles();
@@ -66,7 +70,9 @@ final class SoakClient {
                 cell();
             } else if (roll < 188) {
                 runFile();
-            } else if (roll < 194) {
+            } else if (roll < 189) {
+fork();
+} else if (roll < 194) {
                 oneShot();
             } else if (roll < 196) {
                 timeOut();
@@ -108,10 +114,11 @@ final class SoakClient {
 
     private void create() {
         phrases = Phrases.ALL.get(random.nextInt(2));
-        JsonNode created = server.call("create_sandbox", "profile", phrases.profile());
+        JsonNode created = server.call("create_sandbox", "profile", failClosed ? phrases.profile() : "toolbox-offline");
         session = created.path("session_id").asString(null);
         checked(OK, "create_sandbox", session, created);
         files.clear();
+jobs.clear();
         total = null;
         list();
         put(phrases.file(), phrases.echo());
@@ -216,11 +223,41 @@ final class SoakClient {
         assertThat(stdout(checked(OK, own.codeTool(), null, run))).isEqualTo(word + "\n");
     }
 
-    private void timeOut() {
+    /** Only the server that does not fail closed takes commands. */
+private void useShell() {
+ String word = word();
+ int roll = random.nextInt(4);
+ if (roll == 0 && jobs.size() < 3) {
+  // It churns out of sight of the listings, and has set its trap by the time it has printed.
+  String job = call(OK, "run_command", "background", true, "command", "trap 'echo " + word + "; exit 9' TERM; echo up; while :; do d=$(mktemp -d); rmdir $d; sleep .2; done 2>/dev/null").get("job_id").asString();
+  await().atMost(Duration.ofMinutes(1)).pollInSameThread().until(() -> call(OK, "check_job", "job_id", job).get("stdout").asString().equals("up\n"));
+  jobs.put(job, word);
+ } else if (roll == 1 && !jobs.isEmpty()) {
+  String job = jobs.keySet().iterator().next();
+  assertThat(call(OK, "check_job", "job_id", job).get("running").asBoolean()).isTrue();
+  JsonNode stopped = call(OK, "check_job", "job_id", job, "stop", true);
+  assertThat(stopped.get("stdout").asString()).isEqualTo(jobs.remove(job) + "\n");
+  assertThat(stopped.get("exit_code").asInt()).isEqualTo(9);
+ } else {
+  assertThat(stdout(call(OK, "run_command", "command", "cat; echo $W", "stdin", word, "env", Map.of("W", word)))).isEqualTo(word + word + "\n");
+ }
+}
+
+/** Goes on in the fork, which must be as the source was. */
+private void fork() {
+ String forked = call(OK, "fork_sandbox").get("session_id").asString();
+ destroy();
+ session = forked;
+ jobs.clear();
+ total = phrases.codeTool().equals("run_python_code") ? total : null;
+ list();
+}
+
+private void timeOut() {
         JsonNode run = call(OK, phrases.codeTool(), "code", phrases.spin(), "timeout_seconds", 1);
         assertThat(run.get("exit_code").asInt()).isEqualTo(124);
         assertThat(run.path("session_destroyed").asBoolean(false)).isEqualTo(failClosed);
-        interpreterWasKilled();
+        cellWasStopped();
     }
 
     /** A cancel that overtook its run would keep the session, so it waits for the run's first output. */
@@ -239,11 +276,11 @@ final class SoakClient {
         server.notify("notifications/cancelled", Map.of("requestId", run));
         cancelled.add(run);
         note(phrases.codeTool(), "CANCELLED", session);
-        interpreterWasKilled();
+        cellWasStopped();
     }
 
-    private void interpreterWasKilled() {
-        total = null;
+    /** With fail-closed off the cell is interrupted, so its total stands. */
+private void cellWasStopped() {
         if (failClosed) {
             assertEnded();
         } else {

@@ -35,7 +35,10 @@ public interface EngineUnderTest {
     /** Ends a container from outside, and returns once it has stopped. */
     void kill(String container);
 
-    /** Each look costs a process, so looking often would slow what is waited for. */
+    /** For an engine that gets the large image only when a test needs it. */
+default void provideToolbox() {}
+
+/** Each look costs a process, so looking often would slow what is waited for. */
     static ConditionFactory within(int seconds) {
         return await().atMost(Duration.ofSeconds(seconds))
                 .pollDelay(Duration.ZERO)

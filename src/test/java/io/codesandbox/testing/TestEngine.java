@@ -63,7 +63,8 @@ public enum TestEngine implements EngineUnderTest {
     }
 
     /** Docker has the toolbox from setup. Podman gets it only when a test asks, since it is large. */
-    public void provideToolbox() {
+    @Override
+public void provideToolbox() {
         setUp();
         if (this == PODMAN) {
             DOCKER.require();

@@ -1,0 +1,159 @@
+package io.codesandbox.sandbox.run;
+
+import java.util.ArrayList;
+import java.nio.ByteBuffer;
+import io.codesandbox.model.CallContext;
+import java.util.function.Consumer;
+import java.time.Duration;
+import io.codesandbox.model.ErrorCode;
+import tools.jackson.core.JacksonException;
+import io.codesandbox.support.Json;
+import io.codesandbox.model.Language;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.codesandbox.sandbox.container.Sandbox;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.support.Sizes;
+import io.codesandbox.supervisor.Supervisor;
+import io.codesandbox.supervisor.SupervisorException;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * Copies Python's cell variables from one sandbox's interpreter to another's. The pickled bytes pass through in chunks,
+ * and are never kept or read here. containers/python/drivers/sandbox_fork.py is both ends.
+ */
+public final class VariableTransfer {
+    /** A variable that pickles but does not load spoils the rest of the stream, which is then sent again without it. */
+    private static final int MAX_ATTEMPTS = 8;
+    /** Room for the cells' text and the names, beside the variables. */
+    private static final long PLAN_BYTES = 16L * Sizes.MIB;
+    private static final int MAX_REPORT_BYTES = 256 * Sizes.KIB;
+
+    /** {@code failed}: the variable at which loading stopped. */
+    private record Report(@Nullable List<String> leftOut, @Nullable String failed) {}
+
+    /** Service code's result. Its other output is not relayed. */
+    private record ResultStream(Consumer<ByteBuffer> sink) implements Supervisor.Output {
+        @Override
+        public void stdout(ByteBuffer bytes) {}
+
+        @Override
+        public void stderr(ByteBuffer bytes) {}
+
+        @Override
+        public void pictures(ByteBuffer bytes) {
+            sink.accept(bytes);
+        }
+    }
+
+    private final Sandbox source;
+    private final Sandbox target;
+    private final int outputCap;
+    private final Duration timeout;
+    private final CallContext call;
+    /** The fork holds the stream and the variables at once, beside a workspace of up to half of its memory. */
+    private final long budget;
+    private CellVariables inSource;
+    private CellVariables inTarget = CellVariables.NONE;
+    private long sent;
+    private @Nullable SupervisorException targetFailure;
+
+    public VariableTransfer(Sandbox source, CellVariables inSource, Sandbox target, int outputCap, Duration timeout, CallContext call) {
+        this.source = source;
+        this.inSource = inSource;
+        this.target = target;
+        this.outputCap = outputCap;
+        this.timeout = timeout;
+        this.call = call;
+        this.budget = target.profile().resources().memoryBytes() / 4;
+    }
+
+    /** Returns the names that were left out. A {@link SupervisorException} is always about the source. */
+    public List<String> run() {
+        List<String> unloadable = new ArrayList<>();
+        while (true) {
+            save(unloadable);
+            Report report = load();
+            if (report.failed() == null || unloadable.size() + 1 == MAX_ATTEMPTS) {
+                return requireNonNullElse(report.leftOut(), List.of());
+            }
+            unloadable.add(report.failed());
+        }
+    }
+
+    /** Also after a failure, which may have cost the source its interpreter. */
+    public CellVariables inSource() {
+        return inSource;
+    }
+
+    public CellVariables inTarget() {
+        return inTarget;
+    }
+
+    private void save(List<String> unloadable) {
+        sent = 0;
+        Invocation saving = service(source, "save(" + budget + ")");
+        Supervisor.Exit exit = source.supervisor().run(saving.program(Json.RECORDS.writeValueAsString(unloadable), timeout, outputCap), new ResultStream(this::passOn), call);
+        inSource = inSource.after(saving, exit, false);
+        if (!exit.clean()) {
+            throw new SupervisorException(SupervisorException.Fault.SILENT, "processes outlived the run", null);
+        }
+        if (targetFailure != null) {
+            throw forkFailed(targetFailure);
+        }
+        requireSuccess(exit, sent <= budget + PLAN_BYTES, "saved");
+    }
+
+    /** A failure of the target must not break off the source's reply, which would cost the source its session. */
+    private void passOn(ByteBuffer bytes) {
+        sent += bytes.remaining();
+        try {
+            if (targetFailure == null && sent <= budget + PLAN_BYTES) {
+                target.supervisor().feed(bytes);
+            }
+        } catch (SupervisorException e) {
+            targetFailure = e;
+        }
+    }
+
+    private Report load() {
+        ByteBuffer report = ByteBuffer.allocate(MAX_REPORT_BYTES);
+        Invocation loading = service(target, "load()");
+        try {
+            Supervisor.Exit exit = target.supervisor().run(loading.program("", timeout, outputCap),
+                new ResultStream(bytes -> report.put(bytes.limit(bytes.position() + Math.min(bytes.remaining(), report.remaining())))), call);
+            inTarget = inTarget.after(loading, exit, true);
+            requireSuccess(exit, exit.clean(), "loaded");
+            return requireNonNullElse(Json.RECORDS.readValue(report.array(), 0, report.position(), Report.class), new Report(null, null));
+        } catch (SupervisorException e) {
+            throw forkFailed(e);
+        } catch (JacksonException e) {
+            throw notCopied(ErrorCode.INVALID_REQUEST, "could not be loaded");
+        }
+    }
+
+    private static Invocation service(Sandbox sandbox, String call) {
+        return Invocation.service(sandbox, Language.PYTHON, "import sandbox_fork; sandbox_fork." + call);
+    }
+
+    private void requireSuccess(Supervisor.Exit exit, boolean otherwiseFine, String verb) {
+        call.throwIfCancelled();
+        if (exit.ending() == Supervisor.Ending.TIMEOUT) {
+            throw notCopied(ErrorCode.TIMEOUT, "were not " + verb + " within " + timeout.toSeconds() + " s");
+        }
+        if (exit.ending() == Supervisor.Ending.OUT_OF_MEMORY) {
+            throw notCopied(ErrorCode.OUT_OF_MEMORY, "took too much memory to be " + verb);
+        }
+        if (exit.ending() != Supervisor.Ending.EXITED || exit.code() != 0 || !otherwiseFine) {
+            throw notCopied(ErrorCode.INVALID_REQUEST, "could not be " + verb);
+        }
+    }
+
+    private static SandboxException notCopied(ErrorCode code, String what) {
+        return new SandboxException(code, "No fork was made: Python's variables " + what + ". Delete large or unusual ones, and try again.");
+    }
+
+    private static SandboxException forkFailed(SupervisorException cause) {
+        return new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, "No fork was made: its container stopped working. This session is unchanged.", cause);
+    }
+}
