@@ -1,7 +1,7 @@
 /*
  * Tells whose a process is. Parents, groups and sessions all change when a program becomes a daemon, but a hard
- * resource limit is inherited through all of that. So each interpreter and job starts with its own limit on message
- * queues, a few bytes under the supervisor's, and that number marks its descendants.
+ * resource limit is inherited through all of that. So each interpreter and job starts with its own RLIMIT_RSS, which
+ * Linux ignores and gVisor lets a process set, and that number marks its descendants.
  *
  * This is bookkeeping, not a boundary. A process can lower the limit, and so join another family or be in none. It is
  * then killed or stopped with those, and still ends with the sandbox.
@@ -12,26 +12,27 @@
 #include <sys/resource.h>
 
 enum {
-    USUAL_QUEUE_BYTES = 819200,
     /* Helpers such as git's maintenance and Python's resource tracker end by themselves, just after their program. */
     STRAGGLER_GRACE_MS = 250,
 };
 
+static const rlim_t BEYOND_ANY_MEMORY = (rlim_t)1 << 50;
+
 static rlim_t unmarked(void) {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_MSGQUEUE, &limit)) die("reading a limit");
-    return limit.rlim_max < USUAL_QUEUE_BYTES ? limit.rlim_max : USUAL_QUEUE_BYTES;
+    if (getrlimit(RLIMIT_RSS, &limit)) die("reading a limit");
+    return limit.rlim_max < BEYOND_ANY_MEMORY ? limit.rlim_max : BEYOND_ANY_MEMORY;
 }
 
 bool family_found(int index) {
     rlim_t mark = unmarked() - (rlim_t)index;
-    return index == PROGRAM || (unmarked() >= CHILD_COUNT && !setrlimit(RLIMIT_MSGQUEUE, &(struct rlimit){mark, mark}));
+    return index == PROGRAM || (unmarked() >= CHILD_COUNT && !setrlimit(RLIMIT_RSS, &(struct rlimit){mark, mark}));
 }
 
 /* PROGRAM for a process with no mark. */
 int family_of(pid_t pid) {
     struct rlimit limit;
-    if (prlimit(pid, RLIMIT_MSGQUEUE, NULL, &limit)) return PROGRAM;
+    if (prlimit(pid, RLIMIT_RSS, NULL, &limit)) return PROGRAM;
     rlim_t index = unmarked() - limit.rlim_max;
     return limit.rlim_max < unmarked() && index < CHILD_COUNT ? (int)index : PROGRAM;
 }

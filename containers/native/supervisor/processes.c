@@ -64,7 +64,7 @@ static _Noreturn void become(const char *program, const struct launch *launch, i
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     setsid();
-    if (policy && !family_found(family)) cannot_start(program, "the limit on message queues cannot be set");
+    if (policy && !family_found(family)) cannot_start(program, "RLIMIT_RSS cannot be set");
     if (launch->mode == MODE_JOB) setpriority(PRIO_PROCESS, 0, JOB_NICENESS);
     /* The server's stream is closed by now. An undumpable process may not write its own /proc files. */
     prctl(PR_SET_DUMPABLE, 1, 0, 0, 0);

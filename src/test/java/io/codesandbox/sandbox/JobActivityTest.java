@@ -1,5 +1,7 @@
 package io.codesandbox.sandbox;
 
+import io.codesandbox.model.PathRules;
+
 import org.junit.jupiter.api.BeforeEach;
 import io.codesandbox.model.CallContext;
 import java.time.Duration;
@@ -19,7 +21,7 @@ import static org.awaitility.Awaitility.await;
 
 /** A running job is activity for the idle timeout, and never for the lifetime. */
 class JobActivityTest {
-    private static final ShellCommand COMMAND = new ShellCommand("work", WorkspacePath.orRoot(".", "cwd"), Map.of());
+    private static final ShellCommand COMMAND = new ShellCommand("work", PathRules.STRICT.orRoot(".", "cwd"), Map.of());
 
     private SandboxRig rig;
     private SessionId id;
