@@ -76,7 +76,7 @@ function forgetChanged() {
   for (const [file, { stamp, imports, jobs }] of loadedFiles) {
     const threw = [...jobs.values()].some((job) => job.module?.getStatus() === ERRORED);
     if (threw || stamp !== stampOf(file)) stale.add(file);
-    const required = require.cache[file]?.children.map((child) => child.filename) ?? [];
+    const required = require.cache[file]?.children?.map((child) => child.filename) ?? [];
     for (const imported of [...imports, ...required]) {
       if (!importers.get(imported)?.push(file)) importers.set(imported, [file]);
     }

@@ -4,13 +4,16 @@
 
 /** @typedef {{ type: string, start: number, end: number, [field: string]: any }} Node */
 
-const ACORN = "internal/deps/acorn/acorn/dist/acorn";
 /** @type {{ parse(source: string, options: object): Node }} */
-const acorn = require(ACORN);
+const acorn = require("./node-internals.cjs").internal("deps/acorn/acorn/dist/acorn");
 
 /** The globals that rewritten code uses. */
 const LOAD = "$$load";
 const META = "$$meta";
+
+/** @param {string} source */
+const parse = (source) =>
+  acorn.parse(source, { ecmaVersion: "latest", allowImportExportEverywhere: true, allowAwaitOutsideFunction: true });
 
 /** @param {Node} node a name, or a string that stands for one */
 const nameOf = (node) => node.name ?? node.value;
@@ -48,11 +51,7 @@ function editFor(node) {
  * @returns {{ code: string, showsValue: boolean }}
  */
 function prepare(source) {
-  const tree = acorn.parse(source, {
-    ecmaVersion: "latest",
-    allowImportExportEverywhere: true,
-    allowAwaitOutsideFunction: true,
-  });
+  const tree = parse(source);
   /** @type {{ start: number, end: number, text: string }[]} */
   const edits = [];
   for (const pending = [tree]; pending.length > 0; ) {
@@ -71,4 +70,4 @@ function prepare(source) {
   return { code, showsValue: last?.type === "ExpressionStatement" && last.expression.type !== "AssignmentExpression" };
 }
 
-module.exports = { prepare, LOAD, META };
+module.exports = { parse, prepare, LOAD, META };

@@ -16,7 +16,7 @@ const { preload, CODE_FD, TURNS_FD } = require("./preload.cjs");
 const LINGER_MS = 1000;
 const INTERRUPTED_EXIT_CODE = 130;
 const OUR_FRAME =
-  /^\s+at .*(?:\/\.sandbox\/|node:inspector|node:internal\/deps\/acorn|\/workspace\/cell\.cjs|MessagePort|\[nodejs\.internal).*?( \{)?$/;
+  /^\s+at .*(?:\/\.sandbox\/|node:inspector|node:internal\/deps\/acorn|\/workspace\/cell\.cjs|MessagePort|Worker\.emit \(node:|\[nodejs\.internal).*?( \{)?$/;
 
 // The user's code may replace any global.
 const { process, Buffer } = globalThis;
@@ -106,6 +106,7 @@ function awaitCells() {
 
 process.execArgv = process.execArgv.filter((flag) => flag !== "--expose-internals");
 process.argv.length = 1;
+delete process.env.SANDBOX_LENIENT;
 streams.install();
 const interrupts = new Interrupts({
   ready: awaitCells,

@@ -5,6 +5,7 @@ const fs = require("node:fs");
 const Module = require("node:module");
 const path = require("node:path");
 const vm = require("node:vm");
+const { defineGlobal } = require("./globals.cjs");
 const { preload, CODE_FD, TURNS_FD } = require("./preload.cjs");
 
 /** @param {string} source */
@@ -21,6 +22,12 @@ function isCommonJs(source) {
 
 // Node would queue what a full pipe refuses, and lose it in a busy loop or at process.exit().
 for (const stream of [process.stdout, process.stderr]) /** @type {any} */ (stream)._handle.setBlocking(true);
+const lenient = process.env.SANDBOX_LENIENT !== undefined;
+delete process.env.SANDBOX_LENIENT;
+process.execArgv = process.execArgv.filter((flag) => flag !== "--expose-internals");
+const lastValue = require("./last-value.cjs");
+if (lenient && process.env.SANDBOX_PRELOAD !== undefined) lastValue.warmUp();
+
 if (preload()) {
   fs.readSync(TURNS_FD, Buffer.alloc(1));
   fs.closeSync(TURNS_FD);
@@ -28,14 +35,15 @@ if (preload()) {
 }
 
 let file = process.argv[2];
-if (!isCommonJs(fs.readFileSync(file, "utf8"))) {
+const source = fs.readFileSync(file, "utf8");
+if (lenient) lastValue.show(source, file);
+else lastValue.reportIfUnshown(source);
+if (!isCommonJs(source)) {
   const asModule = file.replace(/\.cjs$/, ".mjs");
   fs.renameSync(file, asModule);
   file = asModule;
   const missing = { require: Module.createRequire(file), __filename: file, __dirname: path.dirname(file) };
-  for (const [name, value] of Object.entries(missing)) {
-    Object.defineProperty(globalThis, name, { value, writable: true, configurable: true });
-  }
+  for (const [name, value] of Object.entries(missing)) defineGlobal(name, value);
 }
 process.argv.splice(1, 2, file);
 

@@ -2,4 +2,5 @@
 
 from sandbox_notebook import serve
 
-serve()
+if __name__ == "__main__":
+    serve()

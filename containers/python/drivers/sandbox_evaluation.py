@@ -16,12 +16,33 @@ CO_COROUTINE = 0x80
 DRIVERS = os.path.dirname(__file__) + "/"
 
 
-def parse(source: str, name: str) -> Any:
+def put_drivers_last() -> None:
+    """The workspace takes their place. They stay within reach, for service code and for their own late imports."""
+    drivers = DRIVERS.rstrip("/")
+    sys.path[:] = [os.getcwd(), *(folder for folder in sys.path if folder != drivers), drivers]
+
+
+def compile_tree(source: str, name: str) -> Any:
     return compile(source, name, "exec", _ast.PyCF_ONLY_AST | ALLOW_AWAIT, dont_inherit=True)
 
 
-def evaluate(tree: Any, source: str, name: str, variables: dict[str, Any]) -> object:
+def parse(source: str, name: str) -> Any:
+    try:
+        tree = compile_tree(source, name)
+    except SyntaxError:
+        tree = None
+    if tree is not None and "get_ipython()." not in source:
+        return tree
+    import sandbox_magics
+
+    if tree is not None and sandbox_magics.has_ipython():  # as in a notebook that was exported as a script
+        sandbox_magics.shell()
+    return tree or sandbox_magics.parse_notebook_code(source, name)
+
+
+def evaluate(source: str, name: str, variables: dict[str, Any]) -> object:
     """Returns the value of the last expression. Nothing runs unless all of the code compiles."""
+    tree = parse(source, name)
     last = tree.body[-1] if tree.body else None
     parts: list[tuple[Any, str]] = [(tree, "exec")]
     if isinstance(last, _ast.Expr) and not source.rstrip().endswith(";"):
@@ -45,9 +66,7 @@ async def evaluate_in_loop(codes: list[CodeType], variables: dict[str, Any]) -> 
     return value
 
 
-def print_failure(error: BaseException) -> None:
-    import traceback
-
+def hide_driver_frames(error: BaseException) -> None:
     seen = set()
     pending: list[BaseException | None] = [error]
     while pending:
@@ -56,7 +75,6 @@ def print_failure(error: BaseException) -> None:
             seen.add(id(link))
             link.__traceback__ = users_frames(link.__traceback__)
             pending += [link.__cause__, link.__context__]
-    traceback.print_exception(type(error), error, error.__traceback__)
 
 
 def users_frames(frames: TracebackType | None) -> TracebackType | None:
@@ -65,7 +83,7 @@ def users_frames(frames: TracebackType | None) -> TracebackType | None:
     in_machinery = False
     while frames is not None:
         file = frames.tb_frame.f_code.co_filename
-        in_machinery = file.startswith(DRIVERS) or in_machinery and is_machinery(file)
+        in_machinery = file.startswith(DRIVERS) or "/IPython/core/" in file or in_machinery and is_machinery(file)
         if not in_machinery:
             if last is None:
                 first = frames
@@ -79,4 +97,4 @@ def users_frames(frames: TracebackType | None) -> TracebackType | None:
 
 
 def is_machinery(file: str) -> bool:
-    return any(part in file for part in ("/asyncio/", "/selectors.py", "/IPython/", "importlib"))
+    return any(part in file for part in ("/asyncio/", "/selectors.py", "/IPython/", "importlib", "/contextlib.py"))

@@ -8,9 +8,14 @@ import linecache
 import os
 import sys
 
-from sandbox_evaluation import evaluate, parse, print_failure
+import sandbox_display
+import sandbox_helpers
+import sandbox_reloading
+import sandbox_session
+from sandbox_evaluation import evaluate, hide_driver_frames, put_drivers_last
 from sandbox_figures import Figures
 from sandbox_interrupts import Interrupts
+from sandbox_libraries import locate_missing_module
 from sandbox_preload import CODE_FD, TURNS_FD, preload
 
 TYPE_CHECKING = False  # spares every run the import of typing
@@ -25,6 +30,9 @@ class Notebook:
     def __init__(self) -> None:
         self.interrupts = Interrupts()
         self.figures = Figures()
+        sandbox_display.install(self.figures)
+        sandbox_helpers.install()
+        sandbox_reloading.install()
         self.cell_count = 0
         self.stdio = [os.dup(fd) for fd in range(3)]
         self.driver = sys.modules["__main__"]  # kept alive, since the user's module takes its name
@@ -35,12 +43,23 @@ class Notebook:
         name = f"<cell {self.cell_count}>"
         linecache.cache[name] = (len(source), None, source.splitlines(True), name)
         self.figures.sent.clear()
-        code = self.attempt(lambda: self.show(evaluate(parse(source, name), source, name, vars(self.main))))
+        code = self.attempt(lambda: self.evaluate_cell(source, name))
         if self.interrupts.happened:
             self.figures.close_open()  # drawing could take longer than the supervisor waits
             return code
         drawing_code = self.attempt(self.figures.send_open)
         return code or drawing_code
+
+    def evaluate_cell(self, source: str, name: str) -> None:
+        sandbox_helpers.recover()
+        sandbox_reloading.find_changes()
+        for action in sandbox_session.before_cell:
+            action()
+        value = evaluate(source, name, vars(self.main))
+        if not self.figures.is_open(value):  # an open figure is sent with the others, in their order
+            sandbox_display.show_value(value)
+        for action in sandbox_session.after_cell:
+            action()
 
     def run_service(self, source: str) -> int:
         """Runs code of the server's own, which leaves no trace among the cells. It gets the true output streams."""
@@ -68,7 +87,11 @@ class Notebook:
         if getattr(sys.stderr, "closed", False):
             sys.stderr = open_output(2)
         if not isinstance(error, SystemExit):
-            print_failure(error)
+            import traceback
+
+            hide_driver_frames(error)
+            traceback.print_exception(type(error), error, error.__traceback__)
+            locate_missing_module(error)
             return INTERRUPTED_EXIT_CODE if self.interrupts.happened else 1
         if error.code is None or isinstance(error.code, int):
             return (error.code or 0) & 0xFF
@@ -83,13 +106,6 @@ class Notebook:
         for fd, name in ((1, "stdout"), (2, "stderr")):
             if getattr(getattr(sys, name), "closed", False):
                 setattr(sys, name, open_output(fd))
-
-    def show(self, value: object) -> None:
-        pyplot = sys.modules.get("matplotlib.pyplot")
-        if pyplot is None or not isinstance(value, pyplot.Figure):
-            sys.displayhook(value)
-        elif not pyplot.fignum_exists(getattr(value, "number", -1)):
-            self.figures.send(value)  # one of an earlier cell; an open one is sent with the others
 
     def take_turn(self, turn: bytes) -> int:
         self.interrupts.begin_cell()
@@ -114,8 +130,7 @@ def serve() -> None:
     owner = os.getpid()
     os.set_inheritable(CODE_FD, False)
     os.set_inheritable(TURNS_FD, False)
-    # The drivers stay within reach, for service code and for their own late imports.
-    sys.path[:] = [os.getcwd(), *sys.path[1:], sys.path[0]]
+    put_drivers_last()
     sys.argv = [""]
     notebook = Notebook()
     preload()

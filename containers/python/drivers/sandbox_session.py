@@ -1,8 +1,15 @@
-"""What service code may ask of the live interpreter."""
+"""What service code and IPython share with the live interpreter."""
 
 from __future__ import annotations
 
 import sys
+
+TYPE_CHECKING = False  # spares every run the import of typing
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+before_cell: list[Callable[[], object]] = []
+after_cell: list[Callable[[], object]] = []
 
 # What IPython has put among the user's variables, if it has been started.
 tool_variables: dict[str, object] = {}

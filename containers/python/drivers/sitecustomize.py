@@ -1,21 +1,19 @@
-"""Makes a one-shot script's figures come back, holds a spare until its script is there, and then steps aside.
+"""Adapts libraries in each Python that the server or a command starts, and then steps aside.
 
-The server puts this folder first on PYTHONPATH, so the script is still run by plain `python3 main.py`.
+The server puts this folder on PYTHONPATH, so a file is still run by plain `python3 file.py`.
 """
 
 import importlib
 import os
 import sys
 
-from sandbox_figures import Figures
-from sandbox_preload import CODE_FD, TURNS_FD, preload
+import sandbox_libraries
 
-Figures()
-
-sys.path.remove(os.path.dirname(__file__))
-others = os.environ.pop("PYTHONPATH").partition(os.pathsep)[2]
+here = os.path.dirname(__file__)
+sys.path[:] = [folder for folder in sys.path if folder != here]
+others = [folder for folder in os.environ.pop("PYTHONPATH", here).split(os.pathsep) if folder != here]
 if others:
-    os.environ["PYTHONPATH"] = others
+    os.environ["PYTHONPATH"] = os.pathsep.join(others)
 
 # The image's own module of this name runs too.
 this = sys.modules.pop(__name__)
@@ -24,8 +22,5 @@ try:
 except ImportError:
     sys.modules[__name__] = this
 
-# Python opens the script only after this module has run.
-if preload():
-    os.read(TURNS_FD, 1)
-    os.close(TURNS_FD)
-    os.close(CODE_FD)
+sys.path.append(here)  # for the drivers' late imports
+sandbox_libraries.adapt_for_program()

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param fileCommand runs a file when its path is appended
  * @param cellCommand starts the live interpreter; null for a language without cells
  * @param environment variables that its programs need
+ * @param searchPaths folders that its programs have first in these variables
+ * @param outOfMemory the interpreter's complaint when it hits the memory limit before the kernel acts
  */
 public record Language(
         String id,
@@ -23,17 +25,17 @@ public record Language(
         Snippet snippet,
         @Nullable List<String> cellCommand,
         Map<String, String> environment,
+Map<String, String> searchPaths,
         Set<Trait> traits,
-        ErrorPatterns errors) {
+        Pattern outOfMemory) {
 
     /**
      * How a one-shot run's code is run.
      *
      * @param file where the code is written
      * @param command runs that file as a script when its path is appended
-     * @param searchPaths folders that the run has first in these variables
      */
-    public record Snippet(String file, List<String> command, Map<String, String> searchPaths) {}
+    public record Snippet(String file, List<String> command) {}
 
     /** What the server must do for some languages only. */
     public enum Trait {
@@ -43,38 +45,26 @@ public record Language(
         FIGURES
     }
 
-    /**
-     * What to look for at the end of a failed run's stderr.
-     *
-     * @param missingModule the interpreter's complaint about an import
-     * @param outOfMemory its complaint when it hits the memory limit before the kernel acts
-     */
-    public record ErrorPatterns(Pattern missingModule, Pattern outOfMemory) {}
-
     public static final Language JAVASCRIPT = new Language(
             "javascript",
             List.of(".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"),
             List.of("node", "--disable-proto=throw"),
             new Snippet(
-                    "main.cjs", List.of("node", "--disable-proto=throw", "/.sandbox/javascript/script.cjs"), Map.of()),
+                    "main.cjs", List.of("node", "--disable-proto=throw", "--expose-internals", "/.sandbox/javascript/script.cjs")),
             List.of("node", "--disable-proto=throw", "--expose-internals", "/.sandbox/javascript/cells.cjs"),
-            Map.of(),
-            Set.of(),
-            new ErrorPatterns(
-                    Pattern.compile("Cannot find (?:module|package) '[^./]"),
-                    Pattern.compile("FATAL ERROR: .{0,200}JavaScript heap out of memory")));
+            Map.of(), Map.of(), Set.of(),
+                    Pattern.compile("FATAL ERROR: .{0,200}JavaScript heap out of memory"));
 
     public static final Language PYTHON = new Language(
             "python",
             List.of(".py"),
             List.of("python3"),
-            new Snippet("main.py", List.of("python3"), Map.of("PYTHONPATH", "/.sandbox/python")),
+            new Snippet("main.py", List.of("python3", "/.sandbox/python/script.py")),
             List.of("python3", "/.sandbox/python/cells.py"),
-            Map.of("PYTHONUNBUFFERED", "1", "PYTHONDONTWRITEBYTECODE", "1", "PYTHONUTF8", "1"),
+            Map.of("PYTHONUNBUFFERED", "1", "PYTHONDONTWRITEBYTECODE", "1", "PYTHONUTF8", "1"), Map.of("PYTHONPATH", "/.sandbox/python"),
             Set.of(Trait.NUMERIC_THREADS, Trait.FIGURES),
-            new ErrorPatterns(
-                    Pattern.compile("ModuleNotFoundError: No module named"),
-                    Pattern.compile("_ArrayMemoryError: Unable to allocate .{0,300}+\\s*+\\z")));
+            
+                    Pattern.compile("_ArrayMemoryError: Unable to allocate .{0,300}+\\s*+\\z"));
 
     public static final List<Language> ALL = List.of(JAVASCRIPT, PYTHON);
 

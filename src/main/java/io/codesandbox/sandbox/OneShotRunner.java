@@ -1,5 +1,7 @@
 package io.codesandbox.sandbox;
 
+import io.codesandbox.sandbox.run.MarkdownFence;
+
 import io.codesandbox.config.PassedVariables;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
@@ -69,7 +71,7 @@ class OneShotRunner {
 
     RunResult run(SandboxProfile profile, Language language, String code, RunOptions options, CallContext call) {
         return run(profile, SparePool.Use.snippet(language), Run.heapBytes(code, options), options, call, sandbox -> {
-            NewFile script = NewFile.text(WorkspacePath.of(language.snippet().file(), "code"), code);
+            NewFile script = NewFile.text(WorkspacePath.of(language.snippet().file(), "code"), MarkdownFence.remove(code));
             new Workspace(sandbox, files).write(List.of(script), false);
             return Invocation.snippet(sandbox, language, passed.values());
         });

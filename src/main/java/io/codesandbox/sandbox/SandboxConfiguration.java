@@ -70,7 +70,7 @@ class SandboxConfiguration {
     @Bean
     OwnedContainers ownedContainers(
             ContainerEngine engine, Supervisor.Connector connector, SandboxProperties all, Clock clock) {
-        return new OwnedContainers(engine, connector, all.containerLabels(), clock);
+        return new OwnedContainers(engine, connector, all.containerLabels(), all.lenient(), clock);
     }
 
     @Bean

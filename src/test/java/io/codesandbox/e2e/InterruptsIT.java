@@ -21,7 +21,7 @@ class InterruptsIT {
     @BeforeAll
     static void openSession() {
         server = new Server(TestEngine.DOCKER, "--spring.profiles.active=agent");
-        box = server.open();
+        box = server.open("toolbox-offline");
         stdout(box.sh("mkfifo /tmp/silent"));
         stdout(box.python("import asyncio, concurrent.futures, os, threading, time; kept = 42"));
         stdout(box.node("const kept = 42, fs = require('fs'), sleep = require('timers/promises').setTimeout"));

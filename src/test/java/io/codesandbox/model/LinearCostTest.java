@@ -39,11 +39,11 @@ class LinearCostTest {
                 return text;
             }
         };
-        assertThat(Language.PYTHON.errors().outOfMemory().matcher(counted).find())
+        assertThat(Language.PYTHON.outOfMemory().matcher(counted).find())
                 .isFalse();
         assertThat(reads).hasValueLessThan(4L * text.length());
         assertThat(complaint + "8 GiB for an array\n")
-                .containsPattern(Language.PYTHON.errors().outOfMemory());
+                .containsPattern(Language.PYTHON.outOfMemory());
     }
 
     /** "Aa" and "BB" have one hash code. Without an order, this takes many minutes. */

@@ -14,9 +14,12 @@ final class ProgramEnvironment {
     private static final List<String> THREAD_COUNTS = List.of(
             "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT", "PYTHON_CPU_COUNT");
 
-    private ProgramEnvironment() {}
+    /** The first is for the drivers. */
+private static final Map<String, String> LENIENT = Map.of("SANDBOX_LENIENT", "1", "POLARS_FMT_MAX_COLS", "50");
 
-    static Map<String, String> of(SandboxProfile profile, ContainerEngine.Image image) {
+private ProgramEnvironment() {}
+
+    static Map<String, String> of(SandboxProfile profile, ContainerEngine.Image image, boolean lenient) {
         Map<String, String> variables = new LinkedHashMap<>();
         variables.put("PATH", "/usr/local/bin:/usr/bin:/bin");
         variables.put("LANG", "C.UTF-8");
@@ -26,7 +29,13 @@ final class ProgramEnvironment {
         }
         variables.put("HOME", "/tmp");
         variables.put("TMPDIR", "/tmp");
-        profile.languages().forEach(language -> variables.putAll(language.environment()));
+        for (Language language : profile.languages()) {
+variables.putAll(language.environment());
+language.searchPaths().forEach((name, folder) -> variables.merge(name, folder, (others, first) -> first + ":" + others));
+}
+if (lenient) {
+variables.putAll(LENIENT);
+}
         if (profile.languages().stream().anyMatch(language -> language.has(Language.Trait.NUMERIC_THREADS))) {
             String threads =
                     Long.toString(Math.max(1, Math.round(profile.resources().cpus())));

@@ -11,9 +11,10 @@ public record Sandbox(
         SandboxProfile profile,
         Supervisor supervisor,
         Map<String, String> environment,
-        Instant expiresAt) {
+        boolean lenient,
+ Instant expiresAt) {
     Sandbox endingAt(Instant end) {
-        return new Sandbox(name, profile, supervisor, environment, end);
+        return new Sandbox(name, profile, supervisor, environment, lenient, end);
     }
 
     @Override

@@ -36,11 +36,13 @@ public record Invocation(
 
     public static Invocation file(
             Sandbox sandbox, Language language, WorkspacePath entrypoint, List<String> arguments) {
-        return new Invocation(
-                Supervisor.Mode.FILE,
+Map<String, String> environment = new LinkedHashMap<>(sandbox.environment());
+if (language.has(Language.Trait.FIGURES)) {
+environment.put("SANDBOX_FILE_RUN", "1"); // the drivers then define display()
+}
+return new Invocation( Supervisor.Mode.FILE,
                 language,
-                argv(language.fileCommand(), entrypoint.value(), arguments),
-                sandbox.environment(),
+                argv(language.fileCommand(), entrypoint.value(), arguments), environment,
                 "",
                 slotOf(language));
     }
@@ -49,8 +51,6 @@ public record Invocation(
         Language.Snippet snippet = language.snippet();
         Map<String, String> environment = new LinkedHashMap<>(sandbox.environment());
         environment.putAll(passed);
-        snippet.searchPaths()
-                .forEach((name, folder) -> environment.merge(name, folder, (others, first) -> first + ":" + others));
         return new Invocation(
                 Supervisor.Mode.SNIPPET,
                 language,
@@ -66,7 +66,7 @@ public record Invocation(
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST, language.id() + " has no cells. Leave session_id out, or run a file.");
         }
-        return new Invocation(Supervisor.Mode.CELL, language, command, sandbox.environment(), code, slotOf(language));
+        return new Invocation(Supervisor.Mode.CELL, language, command, sandbox.environment(), MarkdownFence.remove(code), slotOf(language));
     }
 
     /** The server's own code for a language's live interpreter. It leaves no trace among the cells. */

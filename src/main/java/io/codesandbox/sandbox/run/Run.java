@@ -33,10 +33,13 @@ public final class Run implements Supervisor.Output {
     private static final int KILLED_EXIT_CODE = 137;
     private static final int NOT_STARTED_EXIT_CODE = 126;
 
-    /** How much of a failed run's stderr is searched for the cause. */
+    /** How much of a run's output is searched for the cause of a failure. */
     private static final int ERROR_TEXT_BYTES = 32 * Sizes.KIB;
 
-    private final Sandbox sandbox;
+    /** What a driver sends in place of a picture's size when a snippet ends in a value that is not printed. */
+private static final int UNSHOWN_VALUE = -2;
+
+private final Sandbox sandbox;
     private final Invocation command;
     private final RunOptions options;
     private final int cap;
@@ -48,6 +51,7 @@ public final class Run implements Supervisor.Output {
     private @Nullable Exit exit;
     private Set<Language> lostVariables = Set.of();
     private boolean picturesDropped;
+private boolean valueUnshown;
 
     public Run(Sandbox sandbox, Invocation command, RunOptions options, int outputCap, CallContext call) {
         this.sandbox = sandbox;
@@ -55,8 +59,8 @@ public final class Run implements Supervisor.Output {
         this.options = options;
         this.cap = outputCap;
         this.call = call;
-        this.stdout = new CapturedOutput(options.shownBytes());
-        this.stderr = new CapturedOutput(Math.max(options.shownBytes(), ERROR_TEXT_BYTES));
+        this.stdout = new CapturedOutput(Math.max(options.shownBytes(), ERROR_TEXT_BYTES), sandbox.lenient() ? new OutputShaper(false) : null);
+        this.stderr = new CapturedOutput(Math.max(options.shownBytes(), ERROR_TEXT_BYTES), sandbox.lenient() ? new OutputShaper(true) : null);
     }
 
     /** The most that a run takes without figures: its encoded input, and two streams as bytes and as text. */
@@ -119,7 +123,11 @@ public final class Run implements Supervisor.Output {
 
     @Override
     public void pictures(ByteBuffer bytes) {
-        if (picturesDropped || !drawsFigures()) {
+        if (command.mode() == Mode.SNIPPET && pictures.size() == 0 && bytes.remaining() >= Integer.BYTES && bytes.getInt(bytes.position()) == UNSHOWN_VALUE) {
+valueUnshown = true;
+bytes.position(bytes.position() + Integer.BYTES);
+}
+if (picturesDropped || !drawsFigures()) {
             return;
         }
         // They are copied on their way to the reply. A wait here would count against the program's timeout.
@@ -156,8 +164,8 @@ public final class Run implements Supervisor.Output {
                 stdout.shown(budget, end.stdoutBytes() > stdout.size()),
                 stderr.shown(budget, end.stderrBytes() > stderr.size()),
                 timedOut,
-                end.stdoutBytes() > budget,
-                end.stderrBytes() > budget,
+                stdout.exceeds(budget) || end.stdoutBytes() > stdout.size(),
+                stderr.exceeds(budget) || end.stderrBytes() > stderr.size(),
                 end.stdoutBytes(),
                 end.stderrBytes(),
                 end.durationMs(),
@@ -170,7 +178,8 @@ public final class Run implements Supervisor.Output {
     }
 
     private @Nullable TerminationReason reason(Exit end, String errorText) {
-        // An interpreter that is still there was not stopped.
+        Language language = command.language();
+// An interpreter that is still there was not stopped.
         boolean died = command.mode() != Mode.CELL || end.interpreter() == Interpreter.NONE;
         return switch (end.ending()) {
             case TIMEOUT -> TerminationReason.TIMEOUT;
@@ -178,7 +187,7 @@ public final class Run implements Supervisor.Output {
             case OUT_OF_MEMORY -> TerminationReason.OUT_OF_MEMORY;
             case PROCESS_LIMIT, NO_PROGRAM -> null;
             case EXITED, CANCELLED ->
-                died && complains(Language.ErrorPatterns::outOfMemory, errorText)
+                died && language != null && language.outOfMemory().matcher(errorText).find()
                         ? TerminationReason.OUT_OF_MEMORY
                         : null;
         };
@@ -201,10 +210,11 @@ public final class Run implements Supervisor.Output {
                             Sizes.words(Figures.MAX_BYTES),
                             Sizes.words(Figures.MAX_TOTAL_BYTES)));
         }
-        if (complains(Language.ErrorPatterns::missingModule, errorText)) {
-            hints.add("The sandbox is offline, so packages cannot be installed. It has: " + profile.description());
-        }
-        return hints.isEmpty() ? null : String.join(" ", hints);
+        if (valueUnshown && end.code() == 0 && stdout.size() == 0 && figures.pictures().isEmpty()) {
+hints.add(CodeHints.forgottenPrint(command.language()));
+}
+hints.addAll(CodeHints.of(profile, command, end.code() != 0, searchedText()));
+return hints.isEmpty() ? null : String.join(" ", hints);
     }
 
     private boolean drawsFigures() {
@@ -212,9 +222,9 @@ public final class Run implements Supervisor.Output {
         return language != null && language.has(Language.Trait.FIGURES) && command.mode() != Mode.FILE;
     }
 
-    private boolean complains(Function<Language.ErrorPatterns, Pattern> complaint, String errorText) {
-        Language language = command.language();
-        return language != null
-                && complaint.apply(language.errors()).matcher(errorText).find();
-    }
+/** A command's errors are often on stdout, through 2>&1 or a test runner. */
+private String searchedText() {
+String errors = stderr.shown(ERROR_TEXT_BYTES, false);
+return command.language() == null ? stdout.shown(ERROR_TEXT_BYTES, false) + "\n" + errors : errors;
+}
 }

@@ -21,7 +21,7 @@ class CapturedOutputTest {
             @ForAll @IntRange(min = 1, max = 60) int budget) {
         String text = letters.replace("E", "😀");
         byte[] bytes = text.getBytes(UTF_8);
-        CapturedOutput printed = new CapturedOutput(budget);
+        CapturedOutput printed = new CapturedOutput(budget, null);
         StringBuilder streamed = new StringBuilder();
         for (int at = 0; at < bytes.length; at += chunk) {
             streamed.append(printed.add(ByteBuffer.wrap(bytes, at, Math.min(chunk, bytes.length - at))));

@@ -1,0 +1,43 @@
+"""Runs a one-shot run's code, whose file is the first argument, as the main script."""
+
+from __future__ import annotations
+
+import builtins
+import os
+import sys
+
+import sandbox_display
+from sandbox_evaluation import evaluate, hide_driver_frames, put_drivers_last
+from sandbox_figures import Figures
+from sandbox_libraries import LENIENT
+from sandbox_preload import CODE_FD, TURNS_FD, preload
+
+
+def run() -> None:
+    put_drivers_last()
+    figures = Figures()
+    sandbox_display.install(figures)
+    if preload():
+        os.read(TURNS_FD, 1)
+        os.close(TURNS_FD)
+        os.close(CODE_FD)
+    del sys.argv[0]
+    path = sys.argv[0]
+    with open(path, encoding="utf-8-sig") as file:
+        source = file.read()
+    main = sys.modules["__main__"] = type(sys)("__main__")
+    vars(main).update(__file__=path, __cached__=None, __builtins__=builtins)
+    try:
+        value = evaluate(source, path, vars(main))
+        if LENIENT:
+            sandbox_display.show_value(value)
+        elif value is not None:
+            figures.report_unshown_value()
+        return
+    except SystemExit:
+        raise
+    except BaseException as error:
+        failure = error
+    hide_driver_frames(failure)
+    sys.excepthook(type(failure), failure, failure.__traceback__)
+    sys.exit(1)
