@@ -1,4 +1,4 @@
-"""The part of a spare interpreter's life that comes before its code. See MODE_PREPARE in native/supervisor/protocol.h."""
+"""What a spare interpreter does before its code comes. See MODE_PREPARE in native/supervisor/protocol.h."""
 
 from __future__ import annotations
 

@@ -25,7 +25,7 @@ public record Language(
         Snippet snippet,
         @Nullable List<String> cellCommand,
         Map<String, String> environment,
-Map<String, String> searchPaths,
+        Map<String, String> searchPaths,
         Set<Trait> traits,
         Pattern outOfMemory) {
 
@@ -50,10 +50,13 @@ Map<String, String> searchPaths,
             List.of(".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"),
             List.of("node", "--disable-proto=throw"),
             new Snippet(
-                    "main.cjs", List.of("node", "--disable-proto=throw", "--expose-internals", "/.sandbox/javascript/script.cjs")),
+                    "main.cjs",
+                    List.of("node", "--disable-proto=throw", "--expose-internals", "/.sandbox/javascript/script.cjs")),
             List.of("node", "--disable-proto=throw", "--expose-internals", "/.sandbox/javascript/cells.cjs"),
-            Map.of(), Map.of(), Set.of(),
-                    Pattern.compile("FATAL ERROR: .{0,200}JavaScript heap out of memory"));
+            Map.of(),
+            Map.of(),
+            Set.of(),
+            Pattern.compile("FATAL ERROR: .{0,200}JavaScript heap out of memory"));
 
     public static final Language PYTHON = new Language(
             "python",
@@ -61,10 +64,10 @@ Map<String, String> searchPaths,
             List.of("python3"),
             new Snippet("main.py", List.of("python3", "/.sandbox/python/script.py")),
             List.of("python3", "/.sandbox/python/cells.py"),
-            Map.of("PYTHONUNBUFFERED", "1", "PYTHONDONTWRITEBYTECODE", "1", "PYTHONUTF8", "1"), Map.of("PYTHONPATH", "/.sandbox/python"),
+            Map.of("PYTHONUNBUFFERED", "1", "PYTHONDONTWRITEBYTECODE", "1", "PYTHONUTF8", "1"),
+            Map.of("PYTHONPATH", "/.sandbox/python"),
             Set.of(Trait.NUMERIC_THREADS, Trait.FIGURES),
-            
-                    Pattern.compile("_ArrayMemoryError: Unable to allocate .{0,300}+\\s*+\\z"));
+            Pattern.compile("_ArrayMemoryError: Unable to allocate .{0,300}+\\s*+\\z"));
 
     public static final List<Language> ALL = List.of(JAVASCRIPT, PYTHON);
 

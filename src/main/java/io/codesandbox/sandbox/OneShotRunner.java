@@ -1,7 +1,5 @@
 package io.codesandbox.sandbox;
 
-import io.codesandbox.sandbox.run.MarkdownFence;
-
 import io.codesandbox.config.PassedVariables;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
@@ -16,6 +14,7 @@ import io.codesandbox.sandbox.container.SparePool;
 import io.codesandbox.sandbox.container.SupervisorFailures;
 import io.codesandbox.sandbox.run.CellVariables;
 import io.codesandbox.sandbox.run.Invocation;
+import io.codesandbox.sandbox.run.MarkdownFence;
 import io.codesandbox.sandbox.run.Run;
 import io.codesandbox.sandbox.run.RunLimits;
 import io.codesandbox.sandbox.run.RunOptions;
@@ -71,7 +70,8 @@ class OneShotRunner {
 
     RunResult run(SandboxProfile profile, Language language, String code, RunOptions options, CallContext call) {
         return run(profile, SparePool.Use.snippet(language), Run.heapBytes(code, options), options, call, sandbox -> {
-            NewFile script = NewFile.text(WorkspacePath.of(language.snippet().file(), "code"), MarkdownFence.remove(code));
+            NewFile script =
+                    NewFile.text(WorkspacePath.of(language.snippet().file(), "code"), MarkdownFence.remove(code));
             new Workspace(sandbox, files).write(List.of(script), false);
             return Invocation.snippet(sandbox, language, passed.values());
         });

@@ -39,11 +39,9 @@ class LinearCostTest {
                 return text;
             }
         };
-        assertThat(Language.PYTHON.outOfMemory().matcher(counted).find())
-                .isFalse();
+        assertThat(Language.PYTHON.outOfMemory().matcher(counted).find()).isFalse();
         assertThat(reads).hasValueLessThan(4L * text.length());
-        assertThat(complaint + "8 GiB for an array\n")
-                .containsPattern(Language.PYTHON.outOfMemory());
+        assertThat(complaint + "8 GiB for an array\n").containsPattern(Language.PYTHON.outOfMemory());
     }
 
     /** "Aa" and "BB" have one hash code. Without an order, this takes many minutes. */

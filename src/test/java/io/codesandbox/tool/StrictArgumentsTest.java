@@ -66,6 +66,7 @@ class StrictArgumentsTest {
                     run_js_code    | null                                          | code is required
                     run_js_code    | ['private']                                   | arguments must be an object
                     create_sandbox | {'profile':'private:latest'}                  | profile must be one of
+                    list_files     | {'start_line':1}                              | unknown field. The valid fields are
                     list_files     | {'sessionId':'private'}                       | nearest valid field is 'session_id'
                     list_files     | {$,'recursive':'yes'}                         | recursive must be true or false
                     list_files     | {$,'max_depth':11}                            | from 0 to 10

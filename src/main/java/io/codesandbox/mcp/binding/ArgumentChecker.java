@@ -16,9 +16,9 @@ final class ArgumentChecker {
     private static final String IGNORED = "wait_for_previous";
 
     /** A field that is less like the unknown one would be a wrong guess. */
-private static final double MIN_LIKENESS = 0.22;
+    private static final double MIN_LIKENESS = 0.22;
 
-private ArgumentChecker() {}
+    private ArgumentChecker() {}
 
     /** Returns the arguments without their null-valued optional fields. */
     static JsonNode check(JsonNode arguments, JsonNode schema) {
@@ -105,12 +105,12 @@ private ArgumentChecker() {}
     private static SandboxException unknown(String name, Collection<String> valid, String owner) {
         String typed = name.substring(0, Math.min(name.length(), 64)).toLowerCase(Locale.ROOT);
         String nearest = valid.stream()
-.max(Comparator.comparingDouble(candidate -> likeness(typed, candidate)))
-.filter(candidate -> likeness(typed, candidate) >= MIN_LIKENESS)
-.map(candidate -> " The nearest valid field is '" + candidate + "'; all are: ")
-.orElse(" The valid fields are: ");
-String advice = valid.isEmpty() ? "" : nearest + String.join(", ", valid) + ".";
-return new SandboxException(
+                .max(Comparator.comparingDouble(candidate -> likeness(typed, candidate)))
+                .filter(candidate -> likeness(typed, candidate) >= MIN_LIKENESS)
+                .map(candidate -> " The nearest valid field is '" + candidate + "'; all are: ")
+                .orElse(" The valid fields are: ");
+        String advice = valid.isEmpty() ? "" : nearest + String.join(", ", valid) + ".";
+        return new SandboxException(
                 ErrorCode.INVALID_REQUEST,
                 (owner.isEmpty() ? "The request" : owner) + " has an unknown field." + advice);
     }

@@ -33,7 +33,7 @@ public class OwnedContainers {
     private final ContainerEngine engine;
     private final Supervisor.Connector connector;
     private final Clock clock;
- private final boolean lenient;
+    private final boolean lenient;
     private final Map<String, String> labels;
     private final Map<String, Optional<Supervisor>> owned = new ConcurrentHashMap<>();
     private final Set<String> pendingRemovals = ConcurrentHashMap.newKeySet();
@@ -41,8 +41,12 @@ public class OwnedContainers {
     private volatile boolean closed;
 
     public OwnedContainers(
-            ContainerEngine engine, Supervisor.Connector connector, Map<String, String> labels, boolean lenient, Clock clock) {
- this.lenient = lenient;
+            ContainerEngine engine,
+            Supervisor.Connector connector,
+            Map<String, String> labels,
+            boolean lenient,
+            Clock clock) {
+        this.lenient = lenient;
         this.labels = labels;
         this.engine = engine;
         this.connector = connector;
@@ -75,7 +79,8 @@ public class OwnedContainers {
             judge.accept(ConfinementCheck.shortfalls(
                     supervisor.confinement(), profile.resources(), streams.reportedLimits()));
             requireOpen();
-            return new Sandbox(name, profile, supervisor, ProgramEnvironment.of(profile, image, lenient), lenient, expiresAt);
+            return new Sandbox(
+                    name, profile, supervisor, ProgramEnvironment.of(profile, image, lenient), lenient, expiresAt);
         } catch (RuntimeException e) {
             remove(name);
             throw e instanceof SupervisorException

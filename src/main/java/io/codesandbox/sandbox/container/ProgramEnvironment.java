@@ -15,9 +15,9 @@ final class ProgramEnvironment {
             "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT", "PYTHON_CPU_COUNT");
 
     /** The first is for the drivers. */
-private static final Map<String, String> LENIENT = Map.of("SANDBOX_LENIENT", "1", "POLARS_FMT_MAX_COLS", "50");
+    private static final Map<String, String> LENIENT = Map.of("SANDBOX_LENIENT", "1", "POLARS_FMT_MAX_COLS", "50");
 
-private ProgramEnvironment() {}
+    private ProgramEnvironment() {}
 
     static Map<String, String> of(SandboxProfile profile, ContainerEngine.Image image, boolean lenient) {
         Map<String, String> variables = new LinkedHashMap<>();
@@ -30,12 +30,13 @@ private ProgramEnvironment() {}
         variables.put("HOME", "/tmp");
         variables.put("TMPDIR", "/tmp");
         for (Language language : profile.languages()) {
-variables.putAll(language.environment());
-language.searchPaths().forEach((name, folder) -> variables.merge(name, folder, (others, first) -> first + ":" + others));
-}
-if (lenient) {
-variables.putAll(LENIENT);
-}
+            variables.putAll(language.environment());
+            language.searchPaths()
+                    .forEach((name, folder) -> variables.merge(name, folder, (others, first) -> first + ":" + others));
+        }
+        if (lenient) {
+            variables.putAll(LENIENT);
+        }
         if (profile.languages().stream().anyMatch(language -> language.has(Language.Trait.NUMERIC_THREADS))) {
             String threads =
                     Long.toString(Math.max(1, Math.round(profile.resources().cpus())));

@@ -12,7 +12,7 @@ public record Sandbox(
         Supervisor supervisor,
         Map<String, String> environment,
         boolean lenient,
- Instant expiresAt) {
+        Instant expiresAt) {
     Sandbox endingAt(Instant end) {
         return new Sandbox(name, profile, supervisor, environment, lenient, end);
     }

@@ -1,12 +1,11 @@
 package io.codesandbox.sandbox.run;
 
-import org.jspecify.annotations.Nullable;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.support.Utf8;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** One stream of a run: its head and its tail, as far as they can be shown. */
 final class CapturedOutput {
@@ -14,23 +13,24 @@ final class CapturedOutput {
     private static final int SLACK = 16;
 
     private final int largestBudget;
-private final @Nullable OutputShaper shaper;
-/** How many bytes came, before shaping. */
-private long received;
+    private final @Nullable OutputShaper shaper;
+    /** How many bytes came, before shaping. */
+    private long received;
+
     private byte[] kept = new byte[0];
     private int length;
     /** How many bytes are missing from the middle. */
     private long dropped;
     /** How many more never came. */
     private long skipped;
-/** How many bytes were kept or dropped before those, if any never came. */
-private long beforeSkip;
+    /** How many bytes were kept or dropped before those, if any never came. */
+    private long beforeSkip;
     /** The start of a character whose rest has not come yet. */
     private byte[] unfinished = new byte[0];
 
     /** {@code largestBudget}: the most that {@link #shown} will be asked for. */
     CapturedOutput(int largestBudget, @Nullable OutputShaper shaper) {
-this.shaper = shaper;
+        this.shaper = shaper;
         this.largestBudget = largestBudget;
     }
 
@@ -39,29 +39,29 @@ this.shaper = shaper;
         byte[] bytes = Arrays.copyOf(unfinished, unfinished.length + chunk.remaining());
         chunk.get(bytes, unfinished.length, chunk.remaining());
         int count = bytes.length - unfinished.length;
-received += count;
-if (shaper == null) {
-keep(bytes, unfinished.length, count);
-} else {
-keep(shaper.add(bytes, unfinished.length, count));
-}
+        received += count;
+        if (shaper == null) {
+            keep(bytes, unfinished.length, count);
+        } else {
+            keep(shaper.add(bytes, unfinished.length, count));
+        }
         int whole = Utf8.wholeLength(bytes, bytes.length);
         unfinished = Arrays.copyOfRange(bytes, whole, bytes.length);
         return new String(bytes, 0, whole, UTF_8);
     }
 
     private void keep(byte[] bytes) {
-keep(bytes, 0, bytes.length);
-}
+        keep(bytes, 0, bytes.length);
+    }
 
-/** Takes what the shaper still holds. */
-private void settle() {
-if (shaper != null) {
-keep(shaper.finish());
-}
-}
+    /** Takes what the shaper still holds. */
+    private void settle() {
+        if (shaper != null) {
+            keep(shaper.finish());
+        }
+    }
 
-/** Drops the middle whenever a third half has gathered, so that copying costs no more than receiving. */
+    /** Drops the middle whenever a third half has gathered, so that copying costs no more than receiving. */
     private void keep(byte[] bytes, int offset, int count) {
         int half = largestBudget / 2 + SLACK;
         if (length + count > kept.length) {

@@ -1,14 +1,14 @@
 package io.codesandbox.sandbox.run;
 
-import java.util.function.BiFunction;
-import java.util.EnumMap;
 import io.codesandbox.model.Language;
+import io.codesandbox.model.SandboxProfile;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.regex.MatchResult;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import io.codesandbox.model.SandboxProfile;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table of advice on what a run printed. The lines that start with "Note:" come from the Python drivers.
@@ -34,58 +34,141 @@ final class CodeHints {
         INPUT
     }
 
-    private record Rule(Topic topic, When when, Pattern pattern, BiFunction<SandboxProfile, MatchResult, String> advice) {}
+    private record Rule(
+            Topic topic, When when, Pattern pattern, BiFunction<SandboxProfile, MatchResult, String> advice) {}
 
     private static final String NAME = "(\\w[\\w.+-]{0,63})";
     private static final String NPM_NAME = "((?:@\\w[\\w.-]{0,63}/)?\\w[\\w.-]{0,63})";
-    private static final String OTHER_PLACE = "/(?:mnt|content|kaggle|home|Users|root|data|app|output|outputs|sandbox)\\b";
-    private static final String NO_SUCH_PLACE = "(?:No such file or directory|non-existent directory|Read-only file system|ENOENT|EROFS)";
+    private static final String OTHER_PLACE =
+            "/(?:mnt|content|kaggle|home|Users|root|data|app|output|outputs|sandbox)\\b";
+    private static final String NO_SUCH_PLACE =
+            "(?:No such file or directory|non-existent directory|Read-only file system|ENOENT|EROFS)";
     /** Python shows the line, marks the place and names the error. */
     private static final String REFUSED_LINE = "[^\\n]{0,500}+\\n {4,500}+\\^{1,500}+\\nSyntaxError: ";
 
+    /** The same error comes from loading a pickle, where no worker is involved. */
+    private static final String BESIDE_A_WORKER =
+            "[\\s\\S]{1,4000}?Broken(?:Process)?Pool|^ {2}File [^\\n]{1,200}, in _main\\n[\\s\\S]{1,300}?Can't get attribute";
+
     private static final List<Rule> RULES = List.of(
-            rule(Topic.PACKAGES, When.FAILED, "^Note: " + NAME + " is in (/workspace[\\w./-]{0,200}), which is not on sys\\.path",
-                    (profile, found) -> "The module %s is in the workspace. Run sys.path.insert(0, '%s') before the import, or put that folder on PYTHONPATH.".formatted(found.group(1), found.group(2))),
-            rule(Topic.PACKAGES, When.FAILED, "^Note: [^\\n]{1,500}, which is not on sys\\.path",
+            rule(
+                    Topic.PACKAGES,
+                    When.FAILED,
+                    "^Note: " + NAME + " is in (/workspace[\\w./-]{0,200}), which is not on sys\\.path",
+                    (profile, found) ->
+                            "The module %s is in the workspace. Run sys.path.insert(0, '%s') before the import, or put that folder on PYTHONPATH."
+                                    .formatted(found.group(1), found.group(2))),
+            rule(
+                    Topic.PACKAGES,
+                    When.FAILED,
+                    "^Note: [^\\n]{1,500}, which is not on sys\\.path",
                     "The module is in the workspace. Put its folder on sys.path."),
-            rule(Topic.PACKAGES, When.FAILED, "^ImportError: Unable to find a usable engine; tried using: 'pyarrow'",
-                    (profile, found) -> "This sandbox has no Parquet engine, and is offline, so pip cannot add one. Use CSV, or the toolbox-offline profile if it is offered."),
-            rule(Topic.PACKAGES, When.FAILED, "^ImportError: (?:Missing optional dependency '|`Import )" + NAME + "['`]",
+            rule(
+                    Topic.PACKAGES,
+                    When.FAILED,
+                    "^ImportError: Unable to find a usable engine; tried using: 'pyarrow'",
+                    (profile, found) ->
+                            "This sandbox has no Parquet engine, and is offline, so pip cannot add one. Use CSV, or the toolbox-offline profile if it is offered."),
+            rule(
+                    Topic.PACKAGES,
+                    When.FAILED,
+                    "^ImportError: (?:Missing optional dependency '|`Import )" + NAME + "['`]",
                     (profile, found) -> PackageAdvice.forPythonModule(profile, found.group(1))),
             // A name with a dot is a part that an installed package lacks.
-            rule(Topic.PACKAGES, When.FAILED, "(?:ModuleNotFoundError: No module named '|/python[\\d.]{0,5}: No module named )(\\w{1,64})'?$",
+            rule(
+                    Topic.PACKAGES,
+                    When.FAILED,
+                    "(?:ModuleNotFoundError: No module named '|/python[\\d.]{0,5}: No module named )(\\w{1,64})'?$",
                     (profile, found) -> PackageAdvice.forPythonModule(profile, found.group(1))),
-            rule(Topic.PACKAGES, When.FAILED, "Cannot find (?:module|package) '(?![\\w.-]{1,64}\\.[cm]?[jt]s(?:on)?')" + NPM_NAME + "['/]",
-                    (profile, found) -> PackageAdvice.forNpmPackage(profile, found.group(1)) + " A file of your own needs a path that starts with ./"),
-            rule(Topic.PACKAGES, When.ALWAYS, "^Note: nothing was installed, as the sandbox is offline\\. All of it",
+            rule(
+                    Topic.PACKAGES,
+                    When.FAILED,
+                    "Cannot find (?:module|package) '" + NPM_NAME + "['/]",
+                    (profile, found) -> PackageAdvice.forNpmPackage(profile, found.group(1))
+                            + " A file of your own needs a path that starts with ./"),
+            rule(
+                    Topic.PACKAGES,
+                    When.ALWAYS,
+                    "^Note: nothing was installed, as the sandbox is offline\\. All of it",
                     "The sandbox is offline, so nothing was installed, but those packages are there already."),
-            rule(Topic.PACKAGES, When.ALWAYS, "^Note: nothing was installed, as the sandbox is offline\\.(?: Missing: (\\w[\\w. -]{0,200})$)?",
-                    (profile, found) -> PackageAdvice.offline(profile, found.group(1) == null ? "NAME" : "--pip " + found.group(1))),
-            rule(Topic.PACKAGES, When.FAILED_OR_INSTALLING, "^ *+ERROR: No matching distribution found for " + NAME,
+            rule(
+                    Topic.PACKAGES,
+                    When.ALWAYS,
+                    "^Note: nothing was installed, as the sandbox is offline\\.(?: Missing: (\\w[\\w. -]{0,200})$)?",
+                    (profile, found) -> PackageAdvice.offline(
+                            profile, found.group(1) == null ? "NAME" : "--pip " + found.group(1))),
+            rule(
+                    Topic.PACKAGES,
+                    When.FAILED_OR_INSTALLING,
+                    "^ *+ERROR: No matching distribution found for " + NAME,
                     (profile, found) -> PackageAdvice.offline(profile, "--pip " + found.group(1))),
-            rule(Topic.PACKAGES, When.FAILED_OR_INSTALLING, "^npm error (?:code ENOTCACHED|[^\\n]{0,100}EROFS[^\\n]{0,100}'/(?:node_modules|opt/toolbox)|request to [^\\n]{1,300} failed: cache mode)",
+            rule(
+                    Topic.PACKAGES,
+                    When.FAILED_OR_INSTALLING,
+                    "^npm error (?:code ENOTCACHED|[^\\n]{0,100}EROFS[^\\n]{0,100}'/(?:node_modules|opt/toolbox)|request to [^\\n]{1,300} failed: cache mode)",
                     (profile, found) -> PackageAdvice.forNpmPackage(profile, "NAME")),
-            rule(Topic.PACKAGES, When.ALWAYS, "^(?:bash|sh): (?:line )?\\d{1,6}: (?:curl|wget): (?:command )?not found$",
+            rule(
+                    Topic.PACKAGES,
+                    When.ALWAYS,
+                    "^(?:bash|sh): (?:line )?\\d{1,6}: (?:curl|wget): (?:command )?not found$",
                     "The sandbox has no curl or wget, and is offline. For a server on localhost, use Python's urllib or Node's fetch."),
-            rule(Topic.PACKAGES, When.ALWAYS, "^[\\w./-]{1,100}: (?:line \\d{1,6}: " + NAME + ": command|\\d{1,6}: " + NAME + ":) not found$",
+            rule(
+                    Topic.PACKAGES,
+                    When.ALWAYS,
+                    "^[\\w./-]{1,100}: (?:line \\d{1,6}: " + NAME + ": command|\\d{1,6}: " + NAME + ":) not found$",
                     (profile, found) -> PackageAdvice.forProgram(profile, found.group(found.group(1) == null ? 2 : 1))),
-            rule(Topic.NETWORK, When.FAILED, "Temporary failure in name resolution|Name or service not known|Network is unreachable|Could not resolve host|getaddrinfo (?:EAI_AGAIN|ENOTFOUND)|connect ENETUNREACH",
+            rule(
+                    Topic.NETWORK,
+                    When.FAILED,
+                    "Temporary failure in name resolution|Name or service not known|Network is unreachable|Could not resolve host|getaddrinfo (?:EAI_AGAIN|ENOTFOUND)|connect ENETUNREACH",
                     "The sandbox is offline, so nothing can be downloaded. Use data that is in the workspace or that comes with a library."),
-            rule(Topic.PATHS, When.FAILED, NO_SUCH_PLACE + "[^\\n/]{0,60}+" + OTHER_PLACE + "|[ '\"]" + OTHER_PLACE + "[^\\n:]{0,200}+: " + NO_SUCH_PLACE,
+            rule(
+                    Topic.PATHS,
+                    When.FAILED,
+                    NO_SUCH_PLACE + "[^\\n/]{0,60}+(?<=[ '\"])" + OTHER_PLACE + "|[ '\"]" + OTHER_PLACE
+                            + "[^\\n:]{0,200}+: " + NO_SUCH_PLACE,
                     "Your files are in /workspace, where programs start, so use a relative path. Only that folder and /tmp can be written."),
-            rule(Topic.SYNTAX, When.FAILED, "^ {4}(?:\\w{1,64} = )?(?:%%?[a-z]|![\\w./])" + REFUSED_LINE + "invalid syntax",
+            rule(
+                    Topic.SYNTAX,
+                    When.FAILED,
+                    "^ {4}(?:\\w{1,64} = )?(?:%%?[a-z]|![\\w./])" + REFUSED_LINE + "invalid syntax",
                     "Magics and ! lines work only in run_python_code, in a sandbox that has IPython, such as toolbox-offline. Write plain Python here. The sandbox is offline, so pip cannot help."),
-            rule(Topic.SYNTAX, When.FAILED, "^ {4}```" + REFUSED_LINE, "The code holds a markdown fence. Send only the code."),
-            rule(Topic.SYNTAX, When.FAILED, "^SyntaxError: '(?:await|async with|async for)' outside function",
+            rule(
+                    Topic.SYNTAX,
+                    When.FAILED,
+                    "^ {4}```" + REFUSED_LINE,
+                    "The code holds a markdown fence. Send only the code."),
+            rule(
+                    Topic.SYNTAX,
+                    When.FAILED,
+                    "^SyntaxError: '(?:await|async with|async for)' outside function",
                     "A file cannot use await at the top level. Put that code in an async function, and call it with asyncio.run()."),
-            rule(Topic.POOLS, When.ALWAYS, "^ {8}An attempt has been made to start a new process before the",
+            rule(
+                    Topic.POOLS,
+                    When.ALWAYS,
+                    "^ {8}An attempt has been made to start a new process before the",
                     "A spawn or forkserver worker runs the script again, so start workers under `if __name__ == '__main__':`."),
-            rule(Topic.POOLS, When.ALWAYS, "^AttributeError: (?:Can't get attribute '\\w{1,64}' on <module '__main__'|module '__main__' has no attribute[\\s\\S]{1,4000}?Broken\\w{0,7}Pool)",
+            rule(
+                    Topic.POOLS,
+                    When.ALWAYS,
+                    "^AttributeError: (?:Can't get attribute '\\w{1,64}' on <module '__main__'|module '__main__' has no attribute)"
+                            + BESIDE_A_WORKER,
                     "A worker process could not find the function or class. Define it before making a pool with the fork start method, or in a module in the workspace, or use joblib."),
-            rule(Topic.POOLS, When.FAILED, "^[\\w.]{1,40}Broken(?:Process)?Pool: ", "A worker process died, and the pool cannot be used again. Make a new one, in the cell that uses it."),
-            rule(Topic.PICTURES, When.ALWAYS, "^Note: this kind of run cannot show pictures\\.",
+            rule(
+                    Topic.POOLS,
+                    When.FAILED,
+                    "^[\\w.]{1,40}Broken(?:Process)?Pool: ",
+                    "A worker process died, and the pool cannot be used again. Make a new one, in the cell that uses it."),
+            rule(
+                    Topic.PICTURES,
+                    When.ALWAYS,
+                    "^Note: this kind of run cannot show pictures\\.",
                     "Only run_python_code returns pictures. Here, save the picture to a file, as with plt.savefig(), and call read_file with format \"image\"."),
-            rule(Topic.INPUT, When.FAILED, "^EOFError: EOF when reading a line", "Nobody can type into a run. Give its input in stdin."));
+            rule(
+                    Topic.INPUT,
+                    When.FAILED,
+                    "^EOFError: EOF when reading a line",
+                    "Nobody can type into a run. Give its input in stdin."));
 
     private CodeHints() {}
 
@@ -93,14 +176,20 @@ final class CodeHints {
         if (text.isBlank()) {
             return List.of();
         }
-        boolean installing = (command.code() + command.argv()).contains(" install") || command.argv().toString().contains("npm i ");
+        boolean installing = (command.code() + command.argv()).contains(" install")
+                || command.argv().toString().contains("npm i ");
         Map<Topic, String> hints = new EnumMap<>(Topic.class);
         for (Rule rule : RULES) {
-            boolean applies = failed || rule.when() == When.ALWAYS || (rule.when() == When.FAILED_OR_INSTALLING && installing);
+            boolean applies =
+                    failed || rule.when() == When.ALWAYS || (rule.when() == When.FAILED_OR_INSTALLING && installing);
             if (applies && !hints.containsKey(rule.topic())) {
                 // The last error is the one that ended the run.
-                rule.pattern().matcher(text).results().reduce((earlier, later) -> later)
-                        .ifPresent(found -> hints.put(rule.topic(), rule.advice().apply(profile, found)));
+                rule.pattern()
+                        .matcher(text)
+                        .results()
+                        .reduce((earlier, later) -> later)
+                        .ifPresent(
+                                found -> hints.put(rule.topic(), rule.advice().apply(profile, found)));
             }
         }
         return List.copyOf(hints.values());
@@ -115,7 +204,8 @@ final class CodeHints {
         return rule(topic, when, pattern, (profile, found) -> advice);
     }
 
-    private static Rule rule(Topic topic, When when, String pattern, BiFunction<SandboxProfile, MatchResult, String> advice) {
+    private static Rule rule(
+            Topic topic, When when, String pattern, BiFunction<SandboxProfile, MatchResult, String> advice) {
         return new Rule(topic, when, Pattern.compile(pattern, Pattern.MULTILINE), advice);
     }
 }

@@ -36,13 +36,15 @@ public record Invocation(
 
     public static Invocation file(
             Sandbox sandbox, Language language, WorkspacePath entrypoint, List<String> arguments) {
-Map<String, String> environment = new LinkedHashMap<>(sandbox.environment());
-if (language.has(Language.Trait.FIGURES)) {
-environment.put("SANDBOX_FILE_RUN", "1"); // the drivers then define display()
-}
-return new Invocation( Supervisor.Mode.FILE,
+        Map<String, String> environment = new LinkedHashMap<>(sandbox.environment());
+        if (language.has(Language.Trait.FIGURES)) {
+            environment.put("SANDBOX_FILE_RUN", "1"); // the drivers then define display()
+        }
+        return new Invocation(
+                Supervisor.Mode.FILE,
                 language,
-                argv(language.fileCommand(), entrypoint.value(), arguments), environment,
+                argv(language.fileCommand(), entrypoint.value(), arguments),
+                environment,
                 "",
                 slotOf(language));
     }
@@ -66,7 +68,13 @@ return new Invocation( Supervisor.Mode.FILE,
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST, language.id() + " has no cells. Leave session_id out, or run a file.");
         }
-        return new Invocation(Supervisor.Mode.CELL, language, command, sandbox.environment(), MarkdownFence.remove(code), slotOf(language));
+        return new Invocation(
+                Supervisor.Mode.CELL,
+                language,
+                command,
+                sandbox.environment(),
+                MarkdownFence.remove(code),
+                slotOf(language));
     }
 
     /** The server's own code for a language's live interpreter. It leaves no trace among the cells. */

@@ -6,7 +6,8 @@ import java.util.regex.Pattern;
 /** The fence that a model may leave around code. In that place, it is part of no program that works. */
 public final class MarkdownFence {
     /** A "#!" line is valid only as the first, so it goes too. */
-    private static final Pattern OPENING = Pattern.compile("\\s*+(?:`{3,}+|~{3,}+)[ \\t]*+[\\w+.{}-]*+[ \\t]*+\\r?\\n(?:#![^\\n]*+)?");
+    private static final Pattern OPENING =
+            Pattern.compile("\\s*+(?:`{3,}+|~{3,}+)[ \\t]*+[\\w+.{}-]*+[ \\t]*+\\r?\\n(?:#![^\\n]*+)?");
 
     private static final Pattern CLOSING = Pattern.compile("[ \\t]*+(?:`{3,}+|~{3,}+)");
 
@@ -15,9 +16,12 @@ public final class MarkdownFence {
     /** Every other line keeps its number. */
     public static String remove(String code) {
         Matcher opening = OPENING.matcher(code);
-        String rest = opening.lookingAt() ? opening.group().replaceAll("[^\\n]", "") + code.substring(opening.end()) : code;
+        String rest =
+                opening.lookingAt() ? opening.group().replaceAll("[^\\n]", "") + code.substring(opening.end()) : code;
         String stripped = rest.stripTrailing();
         int lastLine = stripped.lastIndexOf('\n') + 1;
-        return CLOSING.matcher(stripped).region(lastLine, stripped.length()).matches() ? stripped.substring(0, lastLine) : rest;
+        return CLOSING.matcher(stripped).region(lastLine, stripped.length()).matches()
+                ? stripped.substring(0, lastLine)
+                : rest;
     }
 }

@@ -1,10 +1,10 @@
 package io.codesandbox.sandbox.run;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import io.codesandbox.support.Sizes;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.codesandbox.support.Sizes;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
 
 /**
  * Turns output for a terminal into output for a reader, as it comes: a redrawn line is left in its last state, and

@@ -1,12 +1,12 @@
 package io.codesandbox.sandbox.run;
 
 import io.codesandbox.model.BuiltInImage;
-import java.util.stream.Collectors;
+import io.codesandbox.model.SandboxProfile;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Pattern;
-import io.codesandbox.model.SandboxProfile;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** What to say about a module or a program that the sandbox lacks. Each name has passed a pattern of plain characters. */
 final class PackageAdvice {
@@ -27,12 +27,15 @@ final class PackageAdvice {
         gfortran=fortran-compiler java=openjdk javac=openjdk magick=imagemagick mvn=maven pdftotext=poppler psql=postgresql
         R=r-base Rscript=r-base rustc=rust""");
 
-    private static final Set<String> NPM_PROGRAMS = Set.of("eslint", "jest", "mocha", "prettier", "ts-node", "tsx", "vite", "vitest");
+    private static final Set<String> NPM_PROGRAMS =
+            Set.of("eslint", "jest", "mocha", "prettier", "ts-node", "tsx", "vite", "vitest");
 
     /** Having these would not help. */
-    private static final Set<String> ONLINE_PROGRAMS = Set.of("apk", "apt", "apt-get", "brew", "conda", "mamba", "micromamba", "sudo", "yum");
+    private static final Set<String> ONLINE_PROGRAMS =
+            Set.of("apk", "apt", "apt-get", "brew", "conda", "mamba", "micromamba", "sudo", "yum");
 
-    private static final Set<String> REMOVED_MODULES = Set.of("asynchat", "asyncore", "audioop", "cgi", "imghdr", "imp", "pipes", "telnetlib");
+    private static final Set<String> REMOVED_MODULES =
+            Set.of("asynchat", "asyncore", "audioop", "cgi", "imghdr", "imp", "pipes", "telnetlib");
 
     private PackageAdvice() {}
 
@@ -55,19 +58,23 @@ final class PackageAdvice {
         if (ONLINE_PROGRAMS.contains(program)) {
             return offline(profile, "NAME");
         }
-        String name = NPM_PROGRAMS.contains(program) ? "--npm " + program : PROGRAM_PACKAGES.getOrDefault(program, program);
+        String name =
+                NPM_PROGRAMS.contains(program) ? "--npm " + program : PROGRAM_PACKAGES.getOrDefault(program, program);
         return "No " + program + " is on PATH. " + offline(profile, name);
     }
 
     /** {@code arguments}: those of {@code packages add}. The toolbox's long list is in the tool descriptions already. */
     static String offline(SandboxProfile profile, String arguments) {
         return profile.image().equals(BuiltInImage.TOOLBOX)
-                ? OFFLINE + " If it is a package that you need, ask the user to run `code-sandbox-mcp packages add " + arguments + "`, and then use a new sandbox."
+                ? OFFLINE + " If it is a package that you need, ask the user to run `code-sandbox-mcp packages add "
+                        + arguments + "`, and then use a new sandbox."
                 : OFFLINE + " It has: " + profile.description();
     }
 
     private static Map<String, String> pairs(String text) {
-        return Pattern.compile("(\\S+)=(\\S+)").matcher(text).results()
+        return Pattern.compile("(\\S+)=(\\S+)")
+                .matcher(text)
+                .results()
                 .collect(Collectors.toUnmodifiableMap(pair -> pair.group(1), pair -> pair.group(2)));
     }
 }

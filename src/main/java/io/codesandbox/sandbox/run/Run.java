@@ -20,8 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,9 +35,9 @@ public final class Run implements Supervisor.Output {
     private static final int ERROR_TEXT_BYTES = 32 * Sizes.KIB;
 
     /** What a driver sends in place of a picture's size when a snippet ends in a value that is not printed. */
-private static final int UNSHOWN_VALUE = -2;
+    private static final int UNSHOWN_VALUE = -2;
 
-private final Sandbox sandbox;
+    private final Sandbox sandbox;
     private final Invocation command;
     private final RunOptions options;
     private final int cap;
@@ -51,7 +49,7 @@ private final Sandbox sandbox;
     private @Nullable Exit exit;
     private Set<Language> lostVariables = Set.of();
     private boolean picturesDropped;
-private boolean valueUnshown;
+    private boolean valueUnshown;
 
     public Run(Sandbox sandbox, Invocation command, RunOptions options, int outputCap, CallContext call) {
         this.sandbox = sandbox;
@@ -59,8 +57,10 @@ private boolean valueUnshown;
         this.options = options;
         this.cap = outputCap;
         this.call = call;
-        this.stdout = new CapturedOutput(Math.max(options.shownBytes(), ERROR_TEXT_BYTES), sandbox.lenient() ? new OutputShaper(false) : null);
-        this.stderr = new CapturedOutput(Math.max(options.shownBytes(), ERROR_TEXT_BYTES), sandbox.lenient() ? new OutputShaper(true) : null);
+        this.stdout = new CapturedOutput(
+                Math.max(options.shownBytes(), ERROR_TEXT_BYTES), sandbox.lenient() ? new OutputShaper(false) : null);
+        this.stderr = new CapturedOutput(
+                Math.max(options.shownBytes(), ERROR_TEXT_BYTES), sandbox.lenient() ? new OutputShaper(true) : null);
     }
 
     /** The most that a run takes without figures: its encoded input, and two streams as bytes and as text. */
@@ -123,11 +123,14 @@ private boolean valueUnshown;
 
     @Override
     public void pictures(ByteBuffer bytes) {
-        if (command.mode() == Mode.SNIPPET && pictures.size() == 0 && bytes.remaining() >= Integer.BYTES && bytes.getInt(bytes.position()) == UNSHOWN_VALUE) {
-valueUnshown = true;
-bytes.position(bytes.position() + Integer.BYTES);
-}
-if (picturesDropped || !drawsFigures()) {
+        if (command.mode() == Mode.SNIPPET
+                && pictures.size() == 0
+                && bytes.remaining() >= Integer.BYTES
+                && bytes.getInt(bytes.position()) == UNSHOWN_VALUE) {
+            valueUnshown = true;
+            bytes.position(bytes.position() + Integer.BYTES);
+        }
+        if (picturesDropped || !drawsFigures()) {
             return;
         }
         // They are copied on their way to the reply. A wait here would count against the program's timeout.
@@ -179,7 +182,7 @@ if (picturesDropped || !drawsFigures()) {
 
     private @Nullable TerminationReason reason(Exit end, String errorText) {
         Language language = command.language();
-// An interpreter that is still there was not stopped.
+        // An interpreter that is still there was not stopped.
         boolean died = command.mode() != Mode.CELL || end.interpreter() == Interpreter.NONE;
         return switch (end.ending()) {
             case TIMEOUT -> TerminationReason.TIMEOUT;
@@ -187,7 +190,9 @@ if (picturesDropped || !drawsFigures()) {
             case OUT_OF_MEMORY -> TerminationReason.OUT_OF_MEMORY;
             case PROCESS_LIMIT, NO_PROGRAM -> null;
             case EXITED, CANCELLED ->
-                died && language != null && language.outOfMemory().matcher(errorText).find()
+                died
+                                && language != null
+                                && language.outOfMemory().matcher(errorText).find()
                         ? TerminationReason.OUT_OF_MEMORY
                         : null;
         };
@@ -210,11 +215,14 @@ if (picturesDropped || !drawsFigures()) {
                             Sizes.words(Figures.MAX_BYTES),
                             Sizes.words(Figures.MAX_TOTAL_BYTES)));
         }
-        if (valueUnshown && end.code() == 0 && stdout.size() == 0 && figures.pictures().isEmpty()) {
-hints.add(CodeHints.forgottenPrint(command.language()));
-}
-hints.addAll(CodeHints.of(profile, command, end.code() != 0, searchedText()));
-return hints.isEmpty() ? null : String.join(" ", hints);
+        if (valueUnshown
+                && end.code() == 0
+                && stdout.size() == 0
+                && figures.pictures().isEmpty()) {
+            hints.add(CodeHints.forgottenPrint(command.language()));
+        }
+        hints.addAll(CodeHints.of(profile, command, end.code() != 0, searchedText()));
+        return hints.isEmpty() ? null : String.join(" ", hints);
     }
 
     private boolean drawsFigures() {
@@ -222,9 +230,9 @@ return hints.isEmpty() ? null : String.join(" ", hints);
         return language != null && language.has(Language.Trait.FIGURES) && command.mode() != Mode.FILE;
     }
 
-/** A command's errors are often on stdout, through 2>&1 or a test runner. */
-private String searchedText() {
-String errors = stderr.shown(ERROR_TEXT_BYTES, false);
-return command.language() == null ? stdout.shown(ERROR_TEXT_BYTES, false) + "\n" + errors : errors;
-}
+    /** A command's errors are often on stdout, through 2>&1 or a test runner. */
+    private String searchedText() {
+        String errors = stderr.shown(ERROR_TEXT_BYTES, false);
+        return command.language() == null ? stdout.shown(ERROR_TEXT_BYTES, false) + "\n" + errors : errors;
+    }
 }

@@ -39,8 +39,8 @@ final class BareSandbox implements AutoCloseable {
                 .connect(docker.getInputStream(), docker.getOutputStream(), docker.getOutputStream());
         SandboxProperties settings = SettingsFixture.of("workspace-size=" + workspaceMib + "MB");
         SandboxProfile profile = new SandboxProfiles(settings, "", "").named(null);
-        workspace =
-                new Workspace(new Sandbox(name, profile, supervisor, Map.of(), Instant.MAX), FileLimits.of(settings));
+        workspace = new Workspace(
+                new Sandbox(name, profile, supervisor, Map.of(), false, Instant.MAX), FileLimits.of(settings));
     }
 
     Workspace workspace() {

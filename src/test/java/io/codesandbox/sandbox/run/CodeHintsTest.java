@@ -1,0 +1,99 @@
+package io.codesandbox.sandbox.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.Resources;
+import io.codesandbox.model.SandboxProfile;
+import io.codesandbox.supervisor.Supervisor;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CodeHintsTest {
+    private static List<String> hints(BuiltInImage image, boolean failed, String printed) {
+        var profile =
+                new SandboxProfile(image.profileName(), image, image.contents(), new Resources(1, 1, 1, 1, 1, false));
+        var command = new Invocation(
+                Supervisor.Mode.COMMAND, null, List.of("bash"), Map.of(), "", Supervisor.Placement.inSlot(0));
+        return CodeHints.of(profile, command, failed, printed.replace("~", "\n"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+        ModuleNotFoundError: No module named 'cv2'                                    | packages add opencv`
+        E   ModuleNotFoundError: No module named 'shapely'                            | packages add shapely`
+        ModuleNotFoundError: No module named 'imp'                                    | no longer part of Python
+        ModuleNotFoundError: No module named 'IPython'                                | display() works
+        /opt/toolbox/bin/python: No module named black                                | packages add black`
+        ModuleNotFoundError: No module named 'a'~Note: a is in /workspace/src, which is not on sys.path. | sys.path.insert(0, '/workspace/src')
+        ModuleNotFoundError: No module named 'a'~Note: a is in /workspace/it's, which is not on sys.path. | Put its folder on sys.path
+        ImportError: Unable to find a usable engine; tried using: 'pyarrow', 'x'.     | no Parquet engine
+        ImportError: Missing optional dependency 'tables'.  Use pip                   | packages add pytables`
+        ImportError: `Import odfpy` failed.  Use pip                                  | packages add odfpy`
+        Error: Cannot find module '@scope/name/part'                                  | packages add --npm @scope/name`
+        Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'chart.js' imported         | packages add --npm chart.js`
+        Note: nothing was installed, as the sandbox is offline. Missing: a b          | packages add --pip a b`
+        Note: nothing was installed, as the sandbox is offline. All of it is installed | there already
+        ERROR: No matching distribution found for shapely>=2                          | packages add --pip shapely`
+        npm error code ENOTCACHED                                                     | packages add --npm NAME`
+        npm error rofs EROFS: read-only file system, mkdir '/node_modules/x'          | packages add --npm NAME`
+        bash: line 1: gcc: command not found                                          | packages add c-compiler`
+        sh: 1: jest: not found                                                        | packages add --npm jest`
+        bash: line 2: apt-get: command not found                                      | packages add NAME`
+        bash: line 1: curl: command not found                                         | urllib
+        URLError: <urlopen error [Errno -2] Name or service not known>                | nothing can be downloaded
+        FileNotFoundError: [Errno 2] No such file or directory: '/mnt/data/x.csv'     | /workspace
+        Error: ENOENT: no such file or directory, open '/home/user/a'                 | /workspace
+        cat: /mnt/data/x: No such file or directory                                   | /workspace
+        ~    %time f()~    ^~SyntaxError: invalid syntax                              | IPython
+        ~    ```python~    ^~SyntaxError: invalid syntax                              | markdown fence
+        SyntaxError: 'await' outside function                                         | asyncio.run()
+        ~        An attempt has been made to start a new process before the           | __main__
+        AttributeError: Can't get attribute 'f' on <module '__main__'>~multiprocessing.BrokenPool: A | could not find the function
+        concurrent.futures.process.BrokenProcessPool: A process                       | Make a new one
+        Note: this kind of run cannot show pictures.                                  | read_file
+        EOFError: EOF when reading a line                                             | stdin
+        """)
+    void eachFaultGetsOneHint(String printed, String advice) {
+        assertThat(hints(BuiltInImage.TOOLBOX, true, printed))
+                .singleElement()
+                .asString()
+                .contains(advice)
+                .doesNotContain("pandas");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ModuleNotFoundError: No module named 'sklearn.cross_validation'",
+                "ModuleNotFoundError: No module named 'a; rm -rf b'",
+                "Error: Cannot find module './absent'",
+                "FileNotFoundError: [Errno 2] No such file or directory: '/workspace/data/x.csv'",
+                "FileNotFoundError: [Errno 2] No such file or directory: 'raw/data/x.csv'",
+                "    % 3 +~         ^~SyntaxError: invalid syntax",
+                "AttributeError: Can't get attribute 'Model' on <module '__main__'>",
+                "bash: line 1: ./run: No such file or directory"
+            })
+    void whatOnlyLooksAlikeGetsNone(String printed) {
+        assertThat(hints(BuiltInImage.TOOLBOX, true, printed)).isEmpty();
+    }
+
+    @Test
+    void anErrorThatTheProgramHandledGetsNone() {
+        assertThat(hints(BuiltInImage.TOOLBOX, false, "ModuleNotFoundError: No module named 'a'"))
+                .isEmpty();
+    }
+
+    @Test
+    void onlyTheToolboxTakesPackages() {
+        assertThat(hints(BuiltInImage.PYTHON, true, "ModuleNotFoundError: No module named 'a'"))
+                .singleElement()
+                .asString()
+                .contains("offline", "pandas")
+                .doesNotContain("packages add");
+    }
+}
