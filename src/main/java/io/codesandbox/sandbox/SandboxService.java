@@ -39,9 +39,15 @@ public class SandboxService implements DisposableBean {
     public record Created(String sessionId, String expiresAt, String profile, long idleTimeoutSeconds) {}
 
     /** {@code variablesLeftOut}: Python's variables that could not be copied. */
-public record Forked(String sessionId, String expiresAt, String profile, long idleTimeoutSeconds, List<String> variablesLeftOut, @Nullable String hint) {}
+    public record Forked(
+            String sessionId,
+            String expiresAt,
+            String profile,
+            long idleTimeoutSeconds,
+            List<String> variablesLeftOut,
+            @Nullable String hint) {}
 
-public record Status(int sessions, int spares, int pendingRemovals) {}
+    public record Status(int sessions, int spares, int pendingRemovals) {}
 
     private final Sessions sessions;
     private final OneShotRunner oneShots;
@@ -50,7 +56,7 @@ public record Status(int sessions, int spares, int pendingRemovals) {}
     private final SandboxProfiles profiles;
     private final SessionSettings settings;
     private final SessionRunner runner;
-private final SessionForker forker;
+    private final SessionForker forker;
     private final FileLimits files;
 
     SandboxService(
@@ -60,7 +66,8 @@ private final SessionForker forker;
             OwnedContainers containers,
             SandboxProfiles profiles,
             SessionSettings settings,
-            SessionRunner runner, SessionForker forker,
+            SessionRunner runner,
+            SessionForker forker,
             FileLimits files) {
         this.sessions = sessions;
         this.oneShots = oneShots;
@@ -69,7 +76,7 @@ private final SessionForker forker;
         this.profiles = profiles;
         this.settings = settings;
         this.runner = runner;
-this.forker = forker;
+        this.forker = forker;
         this.files = files;
     }
 
@@ -81,19 +88,27 @@ this.forker = forker;
             throw CallContext.cancellation();
         }
         return describe(session);
-}
+    }
 
-public Forked fork(SessionId id, CallContext call) {
- SessionForker.Fork fork = runner.use(id, call, source -> forker.fork(source, call));
- Created created = describe(fork.session());
- return new Forked(created.sessionId(), created.expiresAt(), created.profile(), created.idleTimeoutSeconds(), fork.variablesLeftOut(), fork.hint());
-}
+    public Forked fork(SessionId id, CallContext call) {
+        SessionForker.Fork fork = runner.use(id, call, source -> forker.fork(source, call));
+        Created created = describe(fork.session());
+        return new Forked(
+                created.sessionId(),
+                created.expiresAt(),
+                created.profile(),
+                created.idleTimeoutSeconds(),
+                fork.variablesLeftOut(),
+                fork.hint());
+    }
 
-private Created describe(Session session) {
-String expiresAt = session.sandbox().expiresAt().truncatedTo(ChronoUnit.SECONDS).toString();
+    private Created describe(Session session) {
+        String expiresAt =
+                session.sandbox().expiresAt().truncatedTo(ChronoUnit.SECONDS).toString();
         return new Created(
                 session.id().value(),
-                expiresAt, session.sandbox().profile().name(),
+                expiresAt,
+                session.sandbox().profile().name(),
                 settings.idleTimeout().toSeconds());
     }
 

@@ -1,19 +1,22 @@
 package io.codesandbox.sandbox;
 
-import java.util.ArrayList;
 import io.codesandbox.model.CallContext;
-import org.springframework.stereotype.Component;
 import io.codesandbox.model.Language;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.codesandbox.sandbox.run.RunLimits;
 import io.codesandbox.sandbox.run.VariableTransfer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
 
 /** Makes a new session that starts as a copy of another. A fork that fails is removed, and the source is kept. */
 @Component
 class SessionForker {
     /** {@code hint}: what else the source has that the fork lacks. */
-    record Fork(Session session, List<String> variablesLeftOut, @Nullable String hint) {}
+    record Fork(
+            Session session,
+            List<String> variablesLeftOut,
+            @Nullable String hint) {}
 
     private final Sessions sessions;
     private final RunLimits limits;
@@ -30,7 +33,9 @@ class SessionForker {
         try {
             target.enter(); // so that a long copy is not taken for idleness
             source.workspace().copyTo(target.workspace(), call);
-            List<String> leftOut = source.variables().live().contains(Language.PYTHON) ? copyVariables(source, target, call) : List.of();
+            List<String> leftOut = source.variables().live().contains(Language.PYTHON)
+                    ? copyVariables(source, target, call)
+                    : List.of();
             made = call.settle();
             call.throwIfCancelled();
             return new Fork(target, leftOut, hint(source));
@@ -44,7 +49,13 @@ class SessionForker {
     }
 
     private List<String> copyVariables(Session source, Session target, CallContext call) {
-        VariableTransfer transfer = new VariableTransfer(source.sandbox(), source.variables(), target.sandbox(), limits.outputCap(), source.within(limits.defaultTimeout()), call);
+        VariableTransfer transfer = new VariableTransfer(
+                source.sandbox(),
+                source.variables(),
+                target.sandbox(),
+                limits.outputCap(),
+                source.within(limits.defaultTimeout()),
+                call);
         try {
             return transfer.run();
         } finally {
@@ -55,7 +66,9 @@ class SessionForker {
 
     private static @Nullable String hint(Session source) {
         List<String> lacking = new ArrayList<>();
-        source.variables().live().stream().filter(language -> !language.equals(Language.PYTHON)).forEach(language -> lacking.add("the variables of " + language.id() + " cells"));
+        source.variables().live().stream()
+                .filter(language -> !language.equals(Language.PYTHON))
+                .forEach(language -> lacking.add("the variables of " + language.id() + " cells"));
         if (source.jobs().anyOpen()) {
             lacking.add("background jobs");
         }

@@ -41,14 +41,14 @@ class SessionTools implements ToolBean {
     }
 
     @ToolHints(title = "Fork sandbox")
-@Tool(name = "fork_sandbox", description = """
+    @Tool(name = "fork_sandbox", description = """
 Starts a new sandbox with a copy of this one's files and Python variables, to try two ways from one state or keep a \
 checkpoint. Returns its session_id, and variables_left_out.""")
-SandboxService.Forked fork(SessionRequest request, ToolCall call) {
- return sandboxes.fork(new SessionId(request.sessionId()), call.call());
-}
+    SandboxService.Forked fork(SessionRequest request, ToolCall call) {
+        return sandboxes.fork(new SessionId(request.sessionId()), call.call());
+    }
 
-@ToolHints(title = "Destroy sandbox", destructive = true, queued = false)
+    @ToolHints(title = "Destroy sandbox", destructive = true, queued = false)
     @Tool(name = "destroy_sandbox", description = """
             Removes a sandbox and its files, and stops any program in it. destroyed is false if it was gone already.""")
     Destroyed destroy(SessionRequest request, ToolCall call) {

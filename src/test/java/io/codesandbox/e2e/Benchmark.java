@@ -50,9 +50,9 @@ class Benchmark {
         smallCalls();
         fromThePool();
         forks(100, 3);
-forks(10, 3);
-startUp();
-scale();
+        forks(10, 3);
+        startUp();
+        scale();
         List<String> notes = List.of(throughput(), memory());
         System.out.printf(
                 Locale.ROOT,
@@ -120,31 +120,38 @@ scale();
     }
 
     /** The source holds that many MB of files, and a DataFrame as large. */
-private void forks(int megabytes, double target) {
- try (Server server = new Server(DOCKER, "--spring.profiles.active=agent", "--code-sandbox.pool-size=1"); Box box = server.open("toolbox-offline")) {
-  stdout(box.python("""
+    private void forks(int megabytes, double target) {
+        try (Server server = new Server(DOCKER, "--spring.profiles.active=agent", "--code-sandbox.pool-size=1");
+                Box box = server.open("toolbox-offline")) {
+            stdout(box.python("""
     import os, numpy, pandas
     for n in range(%d):
         with open(f'part{n}.bin', 'wb') as part: part.write(os.urandom(10**6))
     del part
     frame = pandas.DataFrame(numpy.random.rand(%d * 12500, 10))""".formatted(megabytes, megabytes)));
-  String fingerprint = "float(frame.to_numpy().sum()), sum(map(os.path.getsize, os.listdir()))";
-  String expected = stdout(box.python(fingerprint));
-  Deque<Box> made = new ArrayDeque<>();
-  Runnable checkAndClose = () -> Stream.ofNullable(made.poll()).forEach(fork -> {
-   assertThat(stdout(fork.python(fingerprint))).isEqualTo(expected);
-   fork.close();
-  });
-  Samples forks = Samples.of(7, () -> {
-   checkAndClose.run();
-   Samples.pause(5000);
-  }, () -> made.add(box.sibling(box.call("fork_sandbox"))));
-  checkAndClose.run();
-  row("`fork_sandbox`, pooled, %d MB of files and a %d MB DataFrame".formatted(megabytes, megabytes), forks, target);
- }
-}
+            String fingerprint = "float(frame.to_numpy().sum()), sum(map(os.path.getsize, os.listdir()))";
+            String expected = stdout(box.python(fingerprint));
+            Deque<Box> made = new ArrayDeque<>();
+            Runnable checkAndClose = () -> Stream.ofNullable(made.poll()).forEach(fork -> {
+                assertThat(stdout(fork.python(fingerprint))).isEqualTo(expected);
+                fork.close();
+            });
+            Samples forks = Samples.of(
+                    7,
+                    () -> {
+                        checkAndClose.run();
+                        Samples.pause(5000);
+                    },
+                    () -> made.add(box.sibling(box.call("fork_sandbox"))));
+            checkAndClose.run();
+            row(
+                    "`fork_sandbox`, pooled, %d MB of files and a %d MB DataFrame".formatted(megabytes, megabytes),
+                    forks,
+                    target);
+        }
+    }
 
-private static Samples creations(Server server, Runnable rest) {
+    private static Samples creations(Server server, Runnable rest) {
         Deque<String> open = new ArrayDeque<>();
         Runnable close = () ->
                 Stream.ofNullable(open.poll()).forEach(id -> ok(server.call("destroy_sandbox", "session_id", id)));

@@ -228,13 +228,13 @@ abstract class EngineContract {
     }
 
     @Test
-void interruptsJobsAndForksWork() {
- engine().provideToolbox();
- SurvivalContract.assertHolds(engine());
-}
+    void interruptsJobsAndForksWork() {
+        engine().provideToolbox();
+        SurvivalContract.assertHolds(engine());
+    }
 
-@Test
-void aLiveInterpreterOutlivesAFileRun() {
+    @Test
+    void aLiveInterpreterOutlivesAFileRun() {
         try (Box box = server.open()) {
             stdout(box.call(
                     "run_js_code", "code", "const kept = require('fs').readFileSync(0, 'utf8')", "stdin", "given"));

@@ -1,23 +1,22 @@
 package io.codesandbox.e2e;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import io.codesandbox.testing.Box;
-import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.codesandbox.testing.Server;
-import org.junit.jupiter.api.Test;
-import io.codesandbox.testing.TestEngine;
-import org.junit.jupiter.api.TestInstance;
+import static io.codesandbox.testing.Box.code;
+import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import static io.codesandbox.testing.Box.code;
-import static io.codesandbox.testing.Box.stdout;
-
+import io.codesandbox.testing.Box;
+import io.codesandbox.testing.Server;
+import io.codesandbox.testing.TestEngine;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 /** What a fork carries, and what is left when it fails. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -39,7 +38,10 @@ class ForksIT {
     }
 
     private static List<String> leftOut(JsonNode forked) {
-        return forked.required("variables_left_out").valueStream().map(JsonNode::asString).toList();
+        return forked.required("variables_left_out")
+                .valueStream()
+                .map(JsonNode::asString)
+                .toList();
     }
 
     @Test
@@ -71,8 +73,9 @@ class ForksIT {
                     lock = threading.Lock(); rate = 10; alias.append(2)
                     print(total(), table, fib(80), twice(4), point.scaled(), isinstance(point, Point), point.colour is Colour.RED)
                     print(os.getcwd(), os.environ['MODE'], xml.etree.ElementTree.fromstring('<a/>').tag)""")))
-                    .isEqualTo("30 {'rows': [1, 2]} 23416728348467685 8 121 True True\n/workspace/lib trial a\n");
-                assertThat(fork.python("broken()").get("stderr").asString()).contains("<cell 1 before a fork>", "def broken(): return 1 / 0");
+                        .isEqualTo("30 {'rows': [1, 2]} 23416728348467685 8 121 True True\n/workspace/lib trial a\n");
+                assertThat(fork.python("broken()").get("stderr").asString())
+                        .contains("<cell 1 before a fork>", "def broken(): return 1 / 0");
             }
             assertThat(stdout(source.python("total(), rows"))).isEqualTo("(2, [1])\n");
         }
@@ -89,7 +92,8 @@ class ForksIT {
 
             assertThat(leftOut(forked)).containsExactly("odd", "large");
             try (Box fork = source.sibling(forked)) {
-                assertThat(stdout(fork.python("after['shared'] is shared, 'odd' in globals()"))).isEqualTo("(True, False)\n");
+                assertThat(stdout(fork.python("after['shared'] is shared, 'odd' in globals()")))
+                        .isEqualTo("(True, False)\n");
             }
         }
     }
@@ -101,7 +105,8 @@ class ForksIT {
         """)
     void aForkThatFailsLeavesNothingAndKeepsTheSource(String reduced, String expected) {
         try (Box source = server.open("python-offline")) {
-            stdout(source.python("import os, time\nclass Bad:\n    def __reduce__(self): return " + reduced + "\nbad = Bad(); kept = 7"));
+            stdout(source.python("import os, time\nclass Bad:\n    def __reduce__(self): return " + reduced
+                    + "\nbad = Bad(); kept = 7"));
             JsonNode failure = source.call("fork_sandbox");
 
             assertThat(code(failure)).isEqualTo(expected);
@@ -114,7 +119,9 @@ class ForksIT {
     @Test
     void aCancelledForkLeavesNothingAndKeepsTheSource() {
         try (Box source = server.open("python-offline")) {
-            stdout(source.python("import time\nclass Slow:\n    def __reduce__(self): return time.sleep, (600,)\nslow = Slow(); kept = 7"));
+            stdout(
+                    source.python(
+                            "import time\nclass Slow:\n    def __reduce__(self): return time.sleep, (600,)\nslow = Slow(); kept = 7"));
             int call = source.start("fork_sandbox");
             await().until(() -> DOCKER.containers().size() == 2);
             server.notify("notifications/cancelled", Map.of("requestId", call));
@@ -133,7 +140,8 @@ class ForksIT {
 
             assertThat(forked.get("hint").asString()).contains("javascript cells");
             assertThat(leftOut(forked)).isEmpty();
-            try (Box first = source.sibling(forked); Box second = source.sibling(first.call("fork_sandbox"))) {
+            try (Box first = source.sibling(forked);
+                    Box second = source.sibling(first.call("fork_sandbox"))) {
                 assertThat(second.paths()).containsExactly("a.txt");
                 assertThat(code(source.call("fork_sandbox"))).isEqualTo("SESSION_LIMIT_EXCEEDED");
             }

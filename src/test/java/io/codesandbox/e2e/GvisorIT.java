@@ -46,10 +46,12 @@ class GvisorIT {
                 .contains(" 0 failed");
     }
 
-@Test
-void interruptsJobsAndForksWorkUnderGvisor() {
- TestEngine.DOCKER.setUp();
- TestEngine.require(TestEngine.DOCKER.cli("info", "--format", "{{json .Runtimes}}").contains("\"runsc\""), "Docker's runsc runtime");
- SurvivalContract.assertHolds(TestEngine.DOCKER, "--code-sandbox.runtime=runsc");
-}
+    @Test
+    void interruptsJobsAndForksWorkUnderGvisor() {
+        TestEngine.DOCKER.setUp();
+        TestEngine.require(
+                TestEngine.DOCKER.cli("info", "--format", "{{json .Runtimes}}").contains("\"runsc\""),
+                "Docker's runsc runtime");
+        SurvivalContract.assertHolds(TestEngine.DOCKER, "--code-sandbox.runtime=runsc");
+    }
 }

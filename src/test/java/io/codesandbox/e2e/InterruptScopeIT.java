@@ -1,18 +1,17 @@
 package io.codesandbox.e2e;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import io.codesandbox.testing.Box;
-import tools.jackson.databind.JsonNode;
-import java.util.Map;
-import io.codesandbox.testing.Server;
-import org.junit.jupiter.api.Test;
-import io.codesandbox.testing.TestEngine;
-import org.junit.jupiter.api.TestInstance;
+import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static io.codesandbox.testing.Box.stdout;
-
+import io.codesandbox.testing.Box;
+import io.codesandbox.testing.Server;
+import io.codesandbox.testing.TestEngine;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import tools.jackson.databind.JsonNode;
 
 /** Which processes an interrupt reaches, and what is kept when it comes early or is ignored. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -36,13 +35,19 @@ class InterruptScopeIT {
     @Test
     void anInterruptReachesThisCellsProcessesAndSparesThoseOfEarlierOnes() {
         String job = box.job("sleep 600");
-        stdout(box.python("import multiprocessing, os; pool = multiprocessing.Pool(2); workers = [p.pid for p in multiprocessing.active_children()]"));
+        stdout(
+                box.python(
+                        "import multiprocessing, os; pool = multiprocessing.Pool(2); workers = [p.pid for p in multiprocessing.active_children()]"));
         JsonNode run = box.python("if os.system('sleep 600'): raise KeyboardInterrupt", "timeout_seconds", 1);
 
         assertThat(run.get("exit_code").asInt()).isEqualTo(124);
         assertThat(run.has("state_lost")).isFalse();
         assertThat(run.get("hint").asString()).contains("interrupted", "kept");
-        assertThat(stdout(box.python("pool.map(abs, [-1]), sorted(workers) == sorted(p.pid for p in multiprocessing.active_children())"))).isEqualTo("([1], True)\n");
+        assertThat(
+                        stdout(
+                                box.python(
+                                        "pool.map(abs, [-1]), sorted(workers) == sorted(p.pid for p in multiprocessing.active_children())")))
+                .isEqualTo("([1], True)\n");
         assertThat(box.check(job, "stop", true).get("exit_code").asInt()).isEqualTo(143);
     }
 
@@ -62,23 +67,25 @@ class InterruptScopeIT {
     }
 
     @Test
-void aCancelThatFollowsItsCallAtOnceKeepsTheVariables() {
- stdout(box.python("early = 6"));
- for (int pause = 0; pause < 10; pause++) {
-  int call = box.start("run_python_code", "code", "while True: pass", "timeout_seconds", 600);
-  Samples.pause(pause);
-  server.notify("notifications/cancelled", Map.of("requestId", call));
-  assertThat(stdout(box.python("early"))).isEqualTo("6\n");
- }
-}
+    void aCancelThatFollowsItsCallAtOnceKeepsTheVariables() {
+        stdout(box.python("early = 6"));
+        for (int pause = 0; pause < 10; pause++) {
+            int call = box.start("run_python_code", "code", "while True: pass", "timeout_seconds", 600);
+            Samples.pause(pause);
+            server.notify("notifications/cancelled", Map.of("requestId", call));
+            assertThat(stdout(box.python("early"))).isEqualTo("6\n");
+        }
+    }
 
-@Test
-void aCellThatWillNotStopCostsOnlyItsOwnInterpreterAndItsProcesses() {
+    @Test
+    void aCellThatWillNotStopCostsOnlyItsOwnInterpreterAndItsProcesses() {
         stdout(box.node("const stays = 1"));
         stdout(box.python("import subprocess; child = subprocess.Popen(['sleep', '7004'])"));
-        JsonNode run = box.python("import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)\nwhile True: pass", "timeout_seconds", 1);
+        JsonNode run = box.python(
+                "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)\nwhile True: pass", "timeout_seconds", 1);
 
-        assertThat(run.get("timed_out").asBoolean() && run.get("state_lost").asBoolean()).isTrue();
+        assertThat(run.get("timed_out").asBoolean() && run.get("state_lost").asBoolean())
+                .isTrue();
         assertThat(box.sh("pgrep -fx 'sleep 7004'").get("exit_code").asInt()).isEqualTo(1);
         assertThat(stdout(box.node("stays"))).isEqualTo("1\n");
     }

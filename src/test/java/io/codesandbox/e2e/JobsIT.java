@@ -1,28 +1,26 @@
 package io.codesandbox.e2e;
 
-import java.io.IOException;
-
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import io.codesandbox.testing.Box;
-import java.time.Duration;
-import io.codesandbox.testing.EngineUnderTest;
-import java.util.stream.IntStream;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.codesandbox.testing.Server;
-import org.junit.jupiter.api.Test;
-import io.codesandbox.testing.TestEngine;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.params.provider.ValueSource;
+import static io.codesandbox.testing.Box.code;
+import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import static io.codesandbox.testing.Box.code;
-import static io.codesandbox.testing.Box.stdout;
-
+import io.codesandbox.testing.Box;
+import io.codesandbox.testing.EngineUnderTest;
+import io.codesandbox.testing.Server;
+import io.codesandbox.testing.TestEngine;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
 
 /** Background jobs: their output, their limits and their ends. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -36,7 +34,12 @@ class JobsIT {
 
     @BeforeAll
     void open() {
-        server = new Server(DOCKER, AGENT, "--code-sandbox.pids=96", "--code-sandbox.memory=512MB", "--code-sandbox.workspace-size=64MB");
+        server = new Server(
+                DOCKER,
+                AGENT,
+                "--code-sandbox.pids=96",
+                "--code-sandbox.memory=512MB",
+                "--code-sandbox.workspace-size=64MB");
         box = server.open(TOOLBOX);
     }
 
@@ -48,20 +51,27 @@ class JobsIT {
     }
 
     private void awaitFile(String path) {
-        await().atMost(Duration.ofSeconds(30)).until(() -> box.call("read_file", "path", path).get("ok").asBoolean());
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> box.call("read_file", "path", path).get("ok").asBoolean());
     }
 
     @Test
     void outputComesOnceAndNeverInARun() {
-        String job = box.job("cat; printf 'caf\\303'; echo warn >&2; touch said; until [ -e go ]; do sleep .02; done; printf '\\251'; exit 3", "stdin", "in ");
+        String job = box.job(
+                "cat; printf 'caf\\303'; echo warn >&2; touch said; until [ -e go ]; do sleep .02; done; printf '\\251'; exit 3",
+                "stdin",
+                "in ");
         awaitFile("said");
         assertThat(stdout(box.sh("cat; echo own"))).isEqualTo("own\n");
         JsonNode first = box.check(job);
         box.write("go", "");
         JsonNode last = box.check(job, "wait_seconds", 60);
 
-        assertThat(first.toString()).contains("\"running\":true", "\"stdout\":\"in caf\"", "\"stderr\":\"warn\\n\"").doesNotContain("exit_code");
-        assertThat(last.toString()).contains("\"running\":false", "\"exit_code\":3", "\"stdout\":\"é\"", "\"stderr\":\"\"");
+        assertThat(first.toString())
+                .contains("\"running\":true", "\"stdout\":\"in caf\"", "\"stderr\":\"warn\\n\"")
+                .doesNotContain("exit_code");
+        assertThat(last.toString())
+                .contains("\"running\":false", "\"exit_code\":3", "\"stdout\":\"é\"", "\"stderr\":\"\"");
         assertThat(box.check(job).toString()).contains("\"exit_code\":3", "\"stdout\":\"\"");
         assertThat(code(box.check("job-999"))).isEqualTo("INVALID_REQUEST");
     }
@@ -73,7 +83,11 @@ class JobsIT {
         awaitFile("flooded" + shown);
         JsonNode report = box.check(job, "wait_seconds", 60, "max_output_bytes", shown);
 
-        assertThat(stdout(report)).startsWith("first\n").endsWith("é€\nlast\n").containsOnlyOnce("bytes omitted").doesNotContain("\uFFFD");
+        assertThat(stdout(report))
+                .startsWith("first\n")
+                .endsWith("é€\nlast\n")
+                .containsOnlyOnce("bytes omitted")
+                .doesNotContain("\uFFFD");
         assertThat(report.get("stdout_truncated").asBoolean()).isTrue();
     }
 
@@ -81,11 +95,15 @@ class JobsIT {
     void stoppingEndsAllThatAJobStartedAndNothingElse() {
         String other = box.job("(setsid sleep 7002 &); sleep 7002");
         box.python("import subprocess; child = subprocess.Popen(['sleep', '7002'])");
-        String job = box.job("trap '' TERM; (env -i setsid nohup sleep 7001 >/dev/null 2>&1 &); touch daemon; sleep 7001");
+        String job =
+                box.job("trap '' TERM; (env -i setsid nohup sleep 7001 >/dev/null 2>&1 &); touch daemon; sleep 7001");
         awaitFile("daemon");
 
         assertThat(box.check(job, "stop", true).toString()).contains("\"running\":false", "\"exit_code\":137");
-        assertThat(box.sh("pgrep -cfx 'sleep 7001'; pgrep -cfx 'sleep 7002'").get("stdout").asString()).isEqualTo("0\n3\n");
+        assertThat(box.sh("pgrep -cfx 'sleep 7001'; pgrep -cfx 'sleep 7002'")
+                        .get("stdout")
+                        .asString())
+                .isEqualTo("0\n3\n");
         assertThat(box.check(other, "stop", true).get("exit_code").asInt()).isEqualTo(143);
         assertThat(stdout(box.python("child.kill(); child.wait()"))).isEqualTo("-9\n");
     }
@@ -111,14 +129,20 @@ class JobsIT {
 
     @Test
     void eightRunAtOnceAndThoseThatHaveEndedDoNotCount() {
-        List<String> unchecked = IntStream.range(0, 18).mapToObj(n -> {
-            String job = box.job("echo " + n + "; exit " + n);
-            stdout(box.sh("sleep .02"));
-            return job;
-        }).toList();
-        assertThat(box.check(unchecked.get(17), "wait_seconds", 60).get("stdout").asString()).isEqualTo("17\n");
+        List<String> unchecked = IntStream.range(0, 18)
+                .mapToObj(n -> {
+                    String job = box.job("echo " + n + "; exit " + n);
+                    stdout(box.sh("sleep .02"));
+                    return job;
+                })
+                .toList();
+        assertThat(box.check(unchecked.get(17), "wait_seconds", 60)
+                        .get("stdout")
+                        .asString())
+                .isEqualTo("17\n");
         assertThat(box.check(unchecked.get(1)).toString()).contains("\"exit_code\":1", "output was dropped");
-        List<String> running = IntStream.range(0, 8).mapToObj(n -> box.job("sleep 600")).toList();
+        List<String> running =
+                IntStream.range(0, 8).mapToObj(n -> box.job("sleep 600")).toList();
 
         JsonNode ninth = box.sh("true", "background", true);
         running.forEach(job -> box.check(job, "stop", true));
@@ -149,7 +173,8 @@ class JobsIT {
     void aJobThatFillsTheMemoryIsToldSo() {
         String job = box.job("python3 -S -c 'big = [bytes([1]) * 2**25 for _ in range(99)]'; exit $?");
 
-        assertThat(box.check(job, "wait_seconds", 60).toString()).contains("\"exit_code\":137", "OUT_OF_MEMORY", "512 MiB");
+        assertThat(box.check(job, "wait_seconds", 60).toString())
+                .contains("\"exit_code\":137", "OUT_OF_MEMORY", "512 MiB");
     }
 
     @Test
@@ -159,20 +184,24 @@ class JobsIT {
             web = http.server.HTTPServer(('127.0.0.1', 8111), http.server.SimpleHTTPRequestHandler)
             threading.Thread(target=web.serve_forever).start()"""));
 
-        assertThat(box.sh("exec 3<>/dev/tcp/127.0.0.1/8111; printf 'GET /nothing HTTP/1.0\\r\\n\\r\\n' >&3; cat <&3").toString()).contains("404", "\"stderr\":\"\"");
+        assertThat(box.sh("exec 3<>/dev/tcp/127.0.0.1/8111; printf 'GET /nothing HTTP/1.0\\r\\n\\r\\n' >&3; cat <&3")
+                        .toString())
+                .contains("404", "\"stderr\":\"\"");
         assertThat(box.python("web.shutdown()").get("stderr").asString()).contains("GET /nothing");
     }
 
     @Test
-void theManualsWebServerExampleRuns() throws IOException {
- try (Server agent = new Server(DOCKER, AGENT)) {
-  assertThat(Transcript.replay("docs/commands.md", "Test a web server", agent)).hasSize(7);
- }
-}
+    void theManualsWebServerExampleRuns() throws IOException {
+        try (Server agent = new Server(DOCKER, AGENT)) {
+            assertThat(Transcript.replay("docs/commands.md", "Test a web server", agent))
+                    .hasSize(7);
+        }
+    }
 
-@Test
-void jobsAlsoWorkWhenTheServerFailsClosed() {
-        try (Server closed = new Server(DOCKER, "--code-sandbox.commands=true"); Box session = closed.open(TOOLBOX)) {
+    @Test
+    void jobsAlsoWorkWhenTheServerFailsClosed() {
+        try (Server closed = new Server(DOCKER, "--code-sandbox.commands=true");
+                Box session = closed.open(TOOLBOX)) {
             String job = session.job("sleep 600");
             stdout(session.python("import subprocess; child = subprocess.Popen(['sleep', '600'])"));
 
@@ -188,7 +217,12 @@ void jobsAlsoWorkWhenTheServerFailsClosed() {
     @Test
     void noJobOutlivesAKilledServerOrTheLifetimeOfASilentOne() {
         String busy = "trap '' TERM HUP PIPE; while :; do setsid yes & done";
-        try (Server silent = new Server(DOCKER, AGENT, "--code-sandbox.max-lifetime=30", "--code-sandbox.cpus=0.1", "--code-sandbox.pids=32");
+        try (Server silent = new Server(
+                        DOCKER,
+                        AGENT,
+                        "--code-sandbox.max-lifetime=30",
+                        "--code-sandbox.cpus=0.1",
+                        "--code-sandbox.pids=32");
                 Server killed = new Server(DOCKER, AGENT, "--code-sandbox.cpus=0.1", "--code-sandbox.pids=32")) {
             Box expiring = silent.open(TOOLBOX);
             expiring.job(busy);
@@ -198,7 +232,8 @@ void jobsAlsoWorkWhenTheServerFailsClosed() {
                 orphaned.job(busy);
                 killed.process().destroyForcibly();
                 DOCKER.awaitGone(orphaned.container());
-                EngineUnderTest.within(60).until(() -> !DOCKER.cli("ps", "-q", "--no-trunc").contains(expiring.container()));
+                EngineUnderTest.within(60)
+                        .until(() -> !DOCKER.cli("ps", "-q", "--no-trunc").contains(expiring.container()));
             } finally {
                 silent.signal("CONT");
             }

@@ -1,8 +1,5 @@
 package io.codesandbox.e2e;
 
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-
 import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,7 +7,9 @@ import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
+import java.util.List;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** Gives a sandbox's own network namespace a second interface, as a cluster would, which leads nowhere. */
 class NetworkGuardIT {
@@ -78,19 +77,22 @@ class NetworkGuardIT {
     }
 
     @Test
-void aServerThatIsDeniedLocalhostIsToldWhy() {
- try (Server server = new Server(DOCKER, "--spring.profiles.active=agent"); Box box = server.open("toolbox-offline")) {
-  addInterface(box);
-  JsonNode started = box.sh("python3 -m http.server 8123 --bind 127.0.0.1", "background", true);
-  JsonNode ended = box.check(started.get("job_id").asString(), "wait_seconds", 60);
-  JsonNode cell = box.python("import socket; socket.socket()");
+    void aServerThatIsDeniedLocalhostIsToldWhy() {
+        try (Server server = new Server(DOCKER, "--spring.profiles.active=agent");
+                Box box = server.open("toolbox-offline")) {
+            addInterface(box);
+            JsonNode started = box.sh("python3 -m http.server 8123 --bind 127.0.0.1", "background", true);
+            JsonNode ended = box.check(started.get("job_id").asString(), "wait_seconds", 60);
+            JsonNode cell = box.python("import socket; socket.socket()");
 
-  assertThat(List.of(started, ended, cell)).allSatisfy(result -> assertThat(result.path("hint").asString()).contains("even for localhost"));
-  assertThat(box.sh("touch /etc/x; ls /.sandbox/sealed").has("hint")).isFalse();
- }
-}
+            assertThat(List.of(started, ended, cell))
+                    .allSatisfy(
+                            result -> assertThat(result.path("hint").asString()).contains("even for localhost"));
+            assertThat(box.sh("touch /etc/x; ls /.sandbox/sealed").has("hint")).isFalse();
+        }
+    }
 
-private static void addInterface(Box box) {
+    private static void addInterface(Box box) {
         assertThat(DOCKER.cli(
                         "run",
                         "--rm",

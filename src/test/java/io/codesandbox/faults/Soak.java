@@ -79,7 +79,7 @@ class Soak {
         ProcessBuilder launcher = engine.launcher(
                 "--code-sandbox.fail-closed=" + failClosed,
                 "--code-sandbox.commands=" + !failClosed,
-"--code-sandbox.idle-timeout=55",
+                "--code-sandbox.idle-timeout=55",
                 "--code-sandbox.max-sessions=" + 2 * CLIENTS_PER_SERVER,
                 "--code-sandbox.audit-log=" + audit);
         launcher.environment().remove("CODE_SANDBOX_POOL_SIZE");

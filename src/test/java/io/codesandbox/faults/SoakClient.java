@@ -27,8 +27,9 @@ final class SoakClient {
     private final List<Integer> cancelled = new ArrayList<>();
     private final Map<String, String> files = new TreeMap<>();
     /** The session's running jobs, each with the word that it prints when it is stopped. */
-private final Map<String, String> jobs = new TreeMap<>();
-private Phrases phrases;
+    private final Map<String, String> jobs = new TreeMap<>();
+
+    private Phrases phrases;
     private String session;
     /** The variable that the session's cells add to, or null if its interpreter has none. */
     private Long total;
@@ -59,8 +60,8 @@ private Phrases phrases;
             }
             int roll = random.nextInt(200);
             if (!failClosed && random.nextInt(5) == 0) {
-useShell();
-} else if (roll < 40) {
+                useShell();
+            } else if (roll < 40) {
                 write();
             } else if (roll < 100) {
                 useFiles();
@@ -71,8 +72,8 @@ useShell();
             } else if (roll < 188) {
                 runFile();
             } else if (roll < 189) {
-fork();
-} else if (roll < 194) {
+                fork();
+            } else if (roll < 194) {
                 oneShot();
             } else if (roll < 196) {
                 timeOut();
@@ -118,7 +119,7 @@ fork();
         session = created.path("session_id").asString(null);
         checked(OK, "create_sandbox", session, created);
         files.clear();
-jobs.clear();
+        jobs.clear();
         total = null;
         list();
         put(phrases.file(), phrases.echo());
@@ -224,36 +225,53 @@ jobs.clear();
     }
 
     /** Only the server that does not fail closed takes commands. */
-private void useShell() {
- String word = word();
- int roll = random.nextInt(4);
- if (roll == 0 && jobs.size() < 3) {
-  // It churns out of sight of the listings, and has set its trap by the time it has printed.
-  String job = call(OK, "run_command", "background", true, "command", "trap 'echo " + word + "; exit 9' TERM; echo up; while :; do d=$(mktemp -d); rmdir $d; sleep .2; done 2>/dev/null").get("job_id").asString();
-  await().atMost(Duration.ofMinutes(1)).pollInSameThread().until(() -> call(OK, "check_job", "job_id", job).get("stdout").asString().equals("up\n"));
-  jobs.put(job, word);
- } else if (roll == 1 && !jobs.isEmpty()) {
-  String job = jobs.keySet().iterator().next();
-  assertThat(call(OK, "check_job", "job_id", job).get("running").asBoolean()).isTrue();
-  JsonNode stopped = call(OK, "check_job", "job_id", job, "stop", true);
-  assertThat(stopped.get("stdout").asString()).isEqualTo(jobs.remove(job) + "\n");
-  assertThat(stopped.get("exit_code").asInt()).isEqualTo(9);
- } else {
-  assertThat(stdout(call(OK, "run_command", "command", "cat; echo $W", "stdin", word, "env", Map.of("W", word)))).isEqualTo(word + word + "\n");
- }
-}
+    private void useShell() {
+        String word = word();
+        int roll = random.nextInt(4);
+        if (roll == 0 && jobs.size() < 3) {
+            // It churns out of sight of the listings, and has set its trap by the time it has printed.
+            String job = call(
+                            OK,
+                            "run_command",
+                            "background",
+                            true,
+                            "command",
+                            "trap 'echo " + word
+                                    + "; exit 9' TERM; echo up; while :; do d=$(mktemp -d); rmdir $d; sleep .2; done 2>/dev/null")
+                    .get("job_id")
+                    .asString();
+            await().atMost(Duration.ofMinutes(1))
+                    .pollInSameThread()
+                    .until(() -> call(OK, "check_job", "job_id", job)
+                            .get("stdout")
+                            .asString()
+                            .equals("up\n"));
+            jobs.put(job, word);
+        } else if (roll == 1 && !jobs.isEmpty()) {
+            String job = jobs.keySet().iterator().next();
+            assertThat(call(OK, "check_job", "job_id", job).get("running").asBoolean())
+                    .isTrue();
+            JsonNode stopped = call(OK, "check_job", "job_id", job, "stop", true);
+            assertThat(stopped.get("stdout").asString()).isEqualTo(jobs.remove(job) + "\n");
+            assertThat(stopped.get("exit_code").asInt()).isEqualTo(9);
+        } else {
+            assertThat(stdout(call(
+                            OK, "run_command", "command", "cat; echo $W", "stdin", word, "env", Map.of("W", word))))
+                    .isEqualTo(word + word + "\n");
+        }
+    }
 
-/** Goes on in the fork, which must be as the source was. */
-private void fork() {
- String forked = call(OK, "fork_sandbox").get("session_id").asString();
- destroy();
- session = forked;
- jobs.clear();
- total = phrases.codeTool().equals("run_python_code") ? total : null;
- list();
-}
+    /** Goes on in the fork, which must be as the source was. */
+    private void fork() {
+        String forked = call(OK, "fork_sandbox").get("session_id").asString();
+        destroy();
+        session = forked;
+        jobs.clear();
+        total = phrases.codeTool().equals("run_python_code") ? total : null;
+        list();
+    }
 
-private void timeOut() {
+    private void timeOut() {
         JsonNode run = call(OK, phrases.codeTool(), "code", phrases.spin(), "timeout_seconds", 1);
         assertThat(run.get("exit_code").asInt()).isEqualTo(124);
         assertThat(run.path("session_destroyed").asBoolean(false)).isEqualTo(failClosed);
@@ -280,7 +298,7 @@ private void timeOut() {
     }
 
     /** With fail-closed off the cell is interrupted, so its total stands. */
-private void cellWasStopped() {
+    private void cellWasStopped() {
         if (failClosed) {
             assertEnded();
         } else {

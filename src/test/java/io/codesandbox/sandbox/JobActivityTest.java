@@ -1,23 +1,22 @@
 package io.codesandbox.sandbox;
 
-import io.codesandbox.model.PathRules;
-
-import org.junit.jupiter.api.BeforeEach;
-import io.codesandbox.model.CallContext;
-import java.time.Duration;
-import io.codesandbox.model.ErrorCode;
-import java.util.Map;
-import java.nio.file.Path;
-import io.codesandbox.model.Refusals;
-import io.codesandbox.model.SessionId;
-import java.util.Set;
-import io.codesandbox.sandbox.run.ShellCommand;
-import io.codesandbox.supervisor.Supervisor;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.codesandbox.model.WorkspacePath;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import io.codesandbox.model.CallContext;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.PathRules;
+import io.codesandbox.model.Refusals;
+import io.codesandbox.model.SessionId;
+import io.codesandbox.sandbox.run.ShellCommand;
+import io.codesandbox.supervisor.Supervisor;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A running job is activity for the idle timeout, and never for the lifetime. */
 class JobActivityTest {
@@ -41,7 +40,8 @@ class JobActivityTest {
         assertThat(rig.list(id)).contains("main.js");
 
         rig.clock.advance(500);
-        assertThat(Refusals.assertRefused(ErrorCode.SESSION_EXPIRED, () -> rig.list(id))).hasMessageContaining("lifetime");
+        assertThat(Refusals.assertRefused(ErrorCode.SESSION_EXPIRED, () -> rig.list(id)))
+                .hasMessageContaining("lifetime");
     }
 
     @Test
@@ -56,6 +56,7 @@ class JobActivityTest {
             rig.reaper.expireSessions();
             return rig.engine.containers.isEmpty();
         });
-        assertThat(Refusals.assertRefused(ErrorCode.SESSION_EXPIRED, () -> rig.list(id))).hasMessageContaining("idle");
+        assertThat(Refusals.assertRefused(ErrorCode.SESSION_EXPIRED, () -> rig.list(id)))
+                .hasMessageContaining("idle");
     }
 }

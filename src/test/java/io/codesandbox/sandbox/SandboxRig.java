@@ -83,8 +83,10 @@ public final class SandboxRig {
                 containers,
                 profiles,
                 SessionSettings.of(settings),
-                new SessionRunner(sessions, SessionSettings.of(settings)), new SessionForker(sessions, limits), files);
-reaper = new Reaper(sessions, pool, wiring.sweep(engine, settings, clock));
+                new SessionRunner(sessions, SessionSettings.of(settings)),
+                new SessionForker(sessions, limits),
+                files);
+        reaper = new Reaper(sessions, pool, wiring.sweep(engine, settings, clock));
     }
 
     /** Does what the pool has left for the background. */

@@ -45,12 +45,12 @@ public record Box(Server server, String id, String container) implements AutoClo
     }
 
     /** The session that a result of fork_sandbox names. Its container is not looked up. */
-public Box sibling(JsonNode forked) {
- assertThat(forked.has("session_id")).as("%s", forked).isTrue();
- return new Box(server, forked.get("session_id").asString(), "");
-}
+    public Box sibling(JsonNode forked) {
+        assertThat(forked.has("session_id")).as("%s", forked).isTrue();
+        return new Box(server, forked.get("session_id").asString(), "");
+    }
 
-public JsonNode sh(String command, Object... arguments) {
+    public JsonNode sh(String command, Object... arguments) {
         return call("run_command", with("command", command, arguments));
     }
 

@@ -36,9 +36,9 @@ public interface EngineUnderTest {
     void kill(String container);
 
     /** For an engine that gets the large image only when a test needs it. */
-default void provideToolbox() {}
+    default void provideToolbox() {}
 
-/** Each look costs a process, so looking often would slow what is waited for. */
+    /** Each look costs a process, so looking often would slow what is waited for. */
     static ConditionFactory within(int seconds) {
         return await().atMost(Duration.ofSeconds(seconds))
                 .pollDelay(Duration.ZERO)

@@ -64,7 +64,7 @@ public enum TestEngine implements EngineUnderTest {
 
     /** Docker has the toolbox from setup. Podman gets it only when a test asks, since it is large. */
     @Override
-public void provideToolbox() {
+    public void provideToolbox() {
         setUp();
         if (this == PODMAN) {
             DOCKER.require();

@@ -45,7 +45,9 @@ class ToolListTest {
                         "run_javascript",
                         "run_python",
                         "run_js_code",
-                        "run_python_code", "fork_sandbox", "destroy_sandbox");
+                        "run_python_code",
+                        "fork_sandbox",
+                        "destroy_sandbox");
         assertThat(tools).allSatisfy((name, tool) -> {
             assertThat(tool.path("title").asString()).isNotBlank();
             assertThat(tool.at("/annotations/openWorldHint").asBoolean(true)).isFalse();

@@ -1,22 +1,23 @@
 package io.codesandbox.sandbox.run;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
+import static java.util.Objects.requireNonNullElse;
+
 import io.codesandbox.model.CallContext;
-import java.util.function.Consumer;
-import java.time.Duration;
 import io.codesandbox.model.ErrorCode;
-import tools.jackson.core.JacksonException;
-import io.codesandbox.support.Json;
 import io.codesandbox.model.Language;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.model.SandboxException;
-import io.codesandbox.support.Sizes;
+import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorException;
-import static java.util.Objects.requireNonNullElse;
+import io.codesandbox.support.Json;
+import io.codesandbox.support.Sizes;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 
 /**
  * Copies Python's cell variables from one sandbox's interpreter to another's. The pickled bytes pass through in chunks,
@@ -27,10 +28,12 @@ public final class VariableTransfer {
     private static final int MAX_ATTEMPTS = 8;
     /** Room for the cells' text and the names, beside the variables. */
     private static final long PLAN_BYTES = 16L * Sizes.MIB;
+
     private static final int MAX_REPORT_BYTES = 256 * Sizes.KIB;
 
     /** {@code failed}: the variable at which loading stopped. */
-    private record Report(@Nullable List<String> leftOut, @Nullable String failed) {}
+    private record Report(
+            @Nullable List<String> leftOut, @Nullable String failed) {}
 
     /** Service code's result. Its other output is not relayed. */
     private record ResultStream(Consumer<ByteBuffer> sink) implements Supervisor.Output {
@@ -53,12 +56,14 @@ public final class VariableTransfer {
     private final CallContext call;
     /** The fork holds the stream and the variables at once, beside a workspace of up to half of its memory. */
     private final long budget;
+
     private CellVariables inSource;
     private CellVariables inTarget = CellVariables.NONE;
     private long sent;
     private @Nullable SupervisorException targetFailure;
 
-    public VariableTransfer(Sandbox source, CellVariables inSource, Sandbox target, int outputCap, Duration timeout, CallContext call) {
+    public VariableTransfer(
+            Sandbox source, CellVariables inSource, Sandbox target, int outputCap, Duration timeout, CallContext call) {
         this.source = source;
         this.inSource = inSource;
         this.target = target;
@@ -93,7 +98,11 @@ public final class VariableTransfer {
     private void save(List<String> unloadable) {
         sent = 0;
         Invocation saving = service(source, "save(" + budget + ")");
-        Supervisor.Exit exit = source.supervisor().run(saving.program(Json.RECORDS.writeValueAsString(unloadable), timeout, outputCap), new ResultStream(this::passOn), call);
+        Supervisor.Exit exit = source.supervisor()
+                .run(
+                        saving.program(Json.RECORDS.writeValueAsString(unloadable), timeout, outputCap),
+                        new ResultStream(this::passOn),
+                        call);
         inSource = inSource.after(saving, exit, false);
         if (!exit.clean()) {
             throw new SupervisorException(SupervisorException.Fault.SILENT, "processes outlived the run", null);
@@ -120,11 +129,16 @@ public final class VariableTransfer {
         ByteBuffer report = ByteBuffer.allocate(MAX_REPORT_BYTES);
         Invocation loading = service(target, "load()");
         try {
-            Supervisor.Exit exit = target.supervisor().run(loading.program("", timeout, outputCap),
-                new ResultStream(bytes -> report.put(bytes.limit(bytes.position() + Math.min(bytes.remaining(), report.remaining())))), call);
+            Supervisor.Exit exit = target.supervisor()
+                    .run(
+                            loading.program("", timeout, outputCap),
+                            new ResultStream(bytes -> report.put(
+                                    bytes.limit(bytes.position() + Math.min(bytes.remaining(), report.remaining())))),
+                            call);
             inTarget = inTarget.after(loading, exit, true);
             requireSuccess(exit, exit.clean(), "loaded");
-            return requireNonNullElse(Json.RECORDS.readValue(report.array(), 0, report.position(), Report.class), new Report(null, null));
+            return requireNonNullElse(
+                    Json.RECORDS.readValue(report.array(), 0, report.position(), Report.class), new Report(null, null));
         } catch (SupervisorException e) {
             throw forkFailed(e);
         } catch (JacksonException e) {
@@ -150,10 +164,15 @@ public final class VariableTransfer {
     }
 
     private static SandboxException notCopied(ErrorCode code, String what) {
-        return new SandboxException(code, "No fork was made: Python's variables " + what + ". Delete large or unusual ones, and try again.");
+        return new SandboxException(
+                code,
+                "No fork was made: Python's variables " + what + ". Delete large or unusual ones, and try again.");
     }
 
     private static SandboxException forkFailed(SupervisorException cause) {
-        return new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, "No fork was made: its container stopped working. This session is unchanged.", cause);
+        return new SandboxException(
+                ErrorCode.CONTAINER_UNAVAILABLE,
+                "No fork was made: its container stopped working. This session is unchanged.",
+                cause);
     }
 }
