@@ -52,8 +52,8 @@ code-sandbox:
   #workspace-size: 64MB
   #tmp-size: 64MB
 
-  # Containers kept ready for each profile in use, and profiles to have them ready for from the start.
-  #pool-size: 1
+  # The memory within which the spare containers follow demand, and profiles to have spares for from the start.
+  #pool-memory: 0
   #pool-at-start: []
 
   # auto, docker, podman or kubernetes.
@@ -68,6 +68,9 @@ code-sandbox:
   #audit-backups: 5
 
   # The values from here on are examples.
+
+  # A fixed number of spare containers for each profile in use. It turns pool-memory off, and 0 keeps none.
+  #pool-size: 2
 
   #audit-log: ~/logs/code-sandbox.jsonl
 

@@ -15,7 +15,8 @@ enum {
     CHUNK_SIZE = 1 << 16,
     MAX_PICTURE_BYTES = 5 << 20, /* for each run; what follows is dropped */
     MAX_CAP = 64 << 20,
-    INTERPRETER_SLOTS = 4,
+    INTERPRETER_SLOTS = 8,
+    FIRST_SNIPPET_SLOT = 4, /* from here on, a prepared interpreter is of use only to a snippet */
     JOB_SLOTS = 16,
 };
 
@@ -90,7 +91,8 @@ enum mode {
     MODE_SNIPPET, /* the same, with FD_PICTURES */
     MODE_CELL,    /* a cell for the live interpreter, which argv starts if there is none */
     /* Starts an interpreter with a cell's descriptors, and waits for a byte that says it is ready. The next run
-     * takes it over, as its snippet's program or as the live interpreter; without POLICY_BACKGROUND, a file's run kills it. */
+     * takes it over, as its snippet's program or as the live interpreter; without POLICY_BACKGROUND, a file's run kills it.
+     * A cancel pauses it, and this mode then resumes it. Any other mode kills one that is paused. */
     MODE_PREPARE,
     MODE_SERVICE, /* the server's own code for the live interpreter; only FD_PICTURES is relayed, with no cap */
     MODE_COMMAND, /* as MODE_FILE, but past the cap the middle of the output is dropped and the program goes on */
@@ -101,9 +103,11 @@ enum mode {
 enum driver_fd {
     FD_PICTURES = 3, /* a pipe for u32 sizes, each with that many bytes of PNG; size 0 is a picture left out */
     FD_CODE,         /* a file that holds the cell */
-    FD_TURNS,        /* a socket: a byte in starts a cell (0) or service code (1), and a byte out is its exit code */
+    FD_TURNS,        /* a socket: a byte in starts what enum turn says, and a byte out is its exit code */
     FD_COUNT,
 };
+
+enum turn { TURN_CELL, TURN_SERVICE, TURN_SNIPPET };
 
 /* The live interpreter after a run. */
 enum interpreter { INTERPRETER_NONE, INTERPRETER_NEW, INTERPRETER_SAME };

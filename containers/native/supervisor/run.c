@@ -122,19 +122,33 @@ static void start(struct run *run) {
 /* A write that fails finds the interpreter dying, which the run then reports. */
 static void wake(struct child *interpreter, enum mode mode) {
     interpreter->prepared = false;
-    if (write(interpreter->turns, &(uint8_t){mode == MODE_SERVICE}, 1) != 1) kill(interpreter->pid, SIGKILL);
+    uint8_t turn = mode == MODE_CELL ? TURN_CELL : mode == MODE_SERVICE ? TURN_SERVICE : TURN_SNIPPET;
+    if (write(interpreter->turns, &turn, 1) != 1) kill(interpreter->pid, SIGKILL);
     else if (!policy) kill(interpreter->pid, SIGCONT);
     else if (!POLICY(POLICY_BACKGROUND)) family_signal((int)(interpreter - children), SIGCONT, NULL);
+}
+
+static bool is_in_the_way(size_t slot, const struct run *run) {
+    const struct child *child = &children[FIRST_INTERPRETER + slot];
+    enum mode mode = run->launch.mode;
+    if (!child->running || !child->prepared || mode == MODE_PREPARE) return false;
+    bool memory_is_the_programs = slot == run->slot && mode == MODE_FILE && !POLICY(POLICY_BACKGROUND);
+    return child->paused || memory_is_the_programs || (slot >= FIRST_SNIPPET_SLOT && mode != MODE_SNIPPET);
+}
+
+static void end_unwanted_preparations(const struct run *run) {
+    bool any = false;
+    for (size_t slot = 0; slot < INTERPRETER_SLOTS; slot++) {
+        any |= children[FIRST_INTERPRETER + slot].doomed = is_in_the_way(slot, run);
+    }
+    if (any && !(POLICY(POLICY_BACKGROUND) ? sweep(false) : freeze())) end_interpreters();
 }
 
 /* Settles which child this run watches, and sets it going. Returns whether it is an interpreter from before. */
 static bool begin(struct run *run) {
     enum mode mode = run->launch.mode;
     struct child *interpreter = &children[FIRST_INTERPRETER + run->slot];
-    if (interpreter->running && interpreter->prepared && mode == MODE_FILE && !POLICY(POLICY_BACKGROUND)) {
-        interpreter->doomed = true; /* its memory is the program's */
-        if (!freeze()) end_interpreters();
-    }
+    end_unwanted_preparations(run);
     /* What an interpreter has left must be gone before another takes its slot, and with it its mark. */
     if (release_ended_interpreters() && POLICY(POLICY_BACKGROUND) && !sweep(false)) end_interpreters();
     bool inherited = interpreter->running;
@@ -146,9 +160,15 @@ static bool begin(struct run *run) {
     for (int stream = 0; mode == MODE_CELL && stream < TEXT_STREAMS; stream++) {
         run->printed[stream] = backlog_send(&interpreter->backlog[stream], stream, false);
     }
-    if (mode == MODE_PREPARE) interpreter->prepared = true;
-    else if (run->child == interpreter && policy) list_processes(&before_cell);
-    if (run->child == interpreter && mode != MODE_PREPARE) wake(interpreter, mode);
+    if (mode == MODE_PREPARE) {
+        if (interpreter->paused) family_signal((int)(interpreter - children), SIGCONT, NULL);
+        else if (inherited) run->cell_code = 0; /* it is ready already */
+        interpreter->prepared |= !inherited;
+        interpreter->paused = false;
+    } else if (run->child == interpreter) {
+        if (policy && !claimed) list_processes(&before_cell);
+        wake(interpreter, mode);
+    }
     if (claimed) {
         close(interpreter->turns);
         interpreter->turns = -1;
@@ -183,7 +203,9 @@ static bool clean_up(struct run *run) {
     enum mode mode = run->launch.mode;
     /* A cell that was stopped without an interrupt leaves its interpreter in no state to go on. */
     bool fit = uses_interpreter(mode) && run->cell_code >= 0 && (run->ending == ENDING_EXITED || may_interrupt(mode));
-    run->child->doomed = run->child->running && !fit;
+    run->child->paused = mode == MODE_PREPARE && run->ending == ENDING_CANCELLED && run->child->running;
+    if (run->child->paused) family_signal((int)(run->child - children), SIGSTOP, NULL);
+    run->child->doomed = run->child->running && !fit && !run->child->paused;
     bool any_stays = false;
     for (const struct child *child = children; child < children + CHILD_COUNT; child++) {
         any_stays |= child->running && !child->doomed;

@@ -16,21 +16,22 @@ from sandbox_evaluation import evaluate, hide_driver_frames, put_drivers_last
 from sandbox_figures import Figures
 from sandbox_interrupts import Interrupts
 from sandbox_libraries import locate_missing_module
-from sandbox_preload import CODE_FD, TURNS_FD, preload
+from sandbox_preload import CODE_FD, SERVICE_TURN, TURNS_FD, preload
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-SERVICE_TURN = b"\1"
 INTERRUPTED_EXIT_CODE = 130
 
 
 class Notebook:
-    def __init__(self) -> None:
+    def __init__(self, figures: Figures) -> None:
+        os.set_inheritable(CODE_FD, False)
+        os.set_inheritable(TURNS_FD, False)
+        sys.argv = [""]
         self.interrupts = Interrupts()
-        self.figures = Figures()
-        sandbox_display.install(self.figures)
+        self.figures = figures
         sandbox_helpers.install()
         sandbox_reloading.install()
         self.cell_count = 0
@@ -120,6 +121,15 @@ class Notebook:
                 stream.flush()
         return code
 
+    def take_turns(self, turn: bytes) -> None:
+        owner = os.getpid()
+        while turn:
+            code = self.take_turn(turn)
+            if os.getpid() != owner:  # a child that the cell forked has reached the cell's end
+                os._exit(code)
+            os.write(TURNS_FD, bytes([code]))
+            turn = os.read(TURNS_FD, 1)
+
 
 def open_output(fd: int) -> io.TextIOWrapper:
     raw = open(fd, "wb", buffering=0, closefd=False)
@@ -127,15 +137,14 @@ def open_output(fd: int) -> io.TextIOWrapper:
 
 
 def serve() -> None:
-    owner = os.getpid()
-    os.set_inheritable(CODE_FD, False)
-    os.set_inheritable(TURNS_FD, False)
     put_drivers_last()
-    sys.argv = [""]
-    notebook = Notebook()
+    figures = Figures()
+    sandbox_display.install(figures)
+    notebook = Notebook(figures)
     preload()
-    for turn in iter(lambda: os.read(TURNS_FD, 1), b""):
-        code = notebook.take_turn(turn)
-        if os.getpid() != owner:  # a child that the cell forked has reached the cell's end
-            os._exit(code)
-        os.write(TURNS_FD, bytes([code]))
+    notebook.take_turns(os.read(TURNS_FD, 1))
+
+
+def take_over(figures: Figures, turn: bytes) -> None:
+    """Makes the live interpreter out of one that waited for a snippet, and has read its first turn."""
+    Notebook(figures).take_turns(turn)

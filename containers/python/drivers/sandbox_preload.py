@@ -9,6 +9,8 @@ import sys
 
 CODE_FD = 4
 TURNS_FD = 5
+SERVICE_TURN = b"\1"
+SNIPPET_TURN = b"\2"
 
 
 def preload() -> bool:
@@ -43,5 +45,20 @@ def import_for_good(names: list[str]) -> None:
     atexit.register(hide)  # first, so it runs last
     for name in names:
         importlib.import_module(name)
+    if "matplotlib.pyplot" in names:
+        draw_first_chart()
     kept.update((name, module) for name, module in sys.modules.items() if name not in before)
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(kept))
+
+
+def draw_first_chart() -> None:
+    """The first chart also loads the backend, the fonts and the PNG writer."""
+    import io
+
+    pyplot = sys.modules["matplotlib.pyplot"]
+    figure, axes = pyplot.subplots()
+    axes.plot([0, 1], label="line")
+    axes.set_title("title")
+    axes.legend()
+    figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
+    pyplot.close(figure)

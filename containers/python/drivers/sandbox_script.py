@@ -10,7 +10,7 @@ import sandbox_display
 from sandbox_evaluation import evaluate, hide_driver_frames, put_drivers_last
 from sandbox_figures import Figures
 from sandbox_libraries import LENIENT
-from sandbox_preload import CODE_FD, TURNS_FD, preload
+from sandbox_preload import CODE_FD, SNIPPET_TURN, TURNS_FD, preload
 
 
 def run() -> None:
@@ -18,7 +18,12 @@ def run() -> None:
     figures = Figures()
     sandbox_display.install(figures)
     if preload():
-        os.read(TURNS_FD, 1)
+        turn = os.read(TURNS_FD, 1)
+        if turn != SNIPPET_TURN:  # the spare has become a session
+            import sandbox_notebook
+
+            sandbox_notebook.take_over(figures, turn)
+            return
         os.close(TURNS_FD)
         os.close(CODE_FD)
     del sys.argv[0]

@@ -60,6 +60,7 @@ code-sandbox:
   workspace-size: 1GB
   tmp-size: 1GB
   max-workspace-entries: 100000
+  pool-memory: 1536MB
 ---
 spring.config.activate.on-profile: dev
 spring:

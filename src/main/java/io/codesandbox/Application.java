@@ -17,14 +17,14 @@ import io.codesandbox.engine.ImageBuilder;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.docker.DockerConfiguration;
 import io.codesandbox.engine.kubernetes.KubernetesConfiguration;
-import io.codesandbox.mcp.transport.ParentProcess;
+import io.codesandbox.mcp.opening.KeptReplies;
+import io.codesandbox.mcp.opening.Opening;
+import io.codesandbox.mcp.protocol.ProtocolProvider;
 import io.codesandbox.mcp.transport.StdioTransport;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.sandbox.SandboxService;
 import io.codesandbox.support.Threads;
-import java.io.FileDescriptor;
-import java.io.FileInputStream;
-import java.io.FileOutputStream;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +38,7 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.ComponentScan;
+import org.springframework.core.env.Environment;
 
 /** The Spring Boot application. Auto-configuration is imported where it is needed, which keeps the start short. */
 @SpringBootConfiguration(proxyBeanMethods = false)
@@ -47,13 +48,12 @@ public class Application {
 
     // Most clients kill the server two seconds after they ask it to stop, so the two waits together must be shorter.
     private static final Duration LAST_REPLIES = Duration.ofMillis(300);
+    private static final Duration KEEPING_LIMIT = Duration.ofSeconds(1);
     private static final Duration SHUTDOWN_LIMIT = Duration.ofMillis(1400);
 
-    static int serve(CommandLine command) throws InterruptedException {
-        BooleanSupplier parentGone = ParentProcess.watch();
-        var streams = new StdioTransport.Streams(
-                new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
-        System.setOut(System.err);
+    static int serve(CommandLine command, Opening opening, KeptReplies kept, BooleanSupplier parentGone)
+            throws InterruptedException {
+        var streams = new StdioTransport.Streams(opening.remainingInput(), opening.remainingOutput());
         SpringApplication application = application(Application.class);
         application.addInitializers(context -> context.getBeanFactory().registerSingleton("streams", streams));
         ConfigurableApplicationContext context =
@@ -72,9 +72,35 @@ public class Application {
             StderrLogging.flush();
         }));
         log.debug("Version {} is serving", Version.current());
+        Thread keeping = Threads.start("keep-replies", () -> keepReplies(context, command, kept));
         transport.serve(parentGone);
         transport.drain(LAST_REPLIES);
+        Threads.join(keeping, KEEPING_LIMIT);
         return 0;
+    }
+
+    /** Not where the settings have changed since the start, or depend on a port or on files that the fingerprint does not cover. */
+    private static void keepReplies(ConfigurableApplicationContext context, CommandLine command, KeptReplies kept) {
+        Environment environment = context.getEnvironment();
+        boolean otherFiles = environment.containsProperty("spring.config.import")
+                || environment.containsProperty("spring.config.import[0]");
+        boolean webServer = !"none".equalsIgnoreCase(environment.getProperty("spring.main.web-application-type"));
+        if (otherFiles
+                || webServer
+                || !kept.isMissing()
+                || !kept.equals(KeptReplies.forThisStart(command.settings()))) {
+            return;
+        }
+        ProtocolProvider protocols = context.getBean(ProtocolProvider.class);
+        try {
+            kept.keep(
+                    protocols.protocolVersions(),
+                    ProtocolProvider.STATELESS_REVISION,
+                    protocols.rehearsal(),
+                    context.getBean(SandboxProperties.class).requiredFolders());
+        } catch (IOException e) {
+            log.debug("The opening replies could not be kept: {}", e.getClass().getSimpleName());
+        }
     }
 
     static int packages(CommandLine command) throws InterruptedException {

@@ -28,6 +28,7 @@ class ArchitectureTest {
     /** Beside the shared packages. */
     private static final Map<String, List<String>> MAY_USE = Map.ofEntries(
             Map.entry("mcp", List.of("mcp.transport", "mcp.protocol", "mcp.binding")),
+            Map.entry("mcp.opening", List.of()),
             Map.entry("mcp.transport", List.of()),
             Map.entry("mcp.protocol", List.of("mcp.transport", "mcp.binding")),
             Map.entry("mcp.binding", List.of("audit")),

@@ -118,6 +118,26 @@ final class Installation {
         }
     }
 
+    /** Starts each command with no input, so that it keeps its opening replies for a client's first start. */
+    static void rehearse(List<List<String>> commands) throws IOException, InterruptedException {
+        List<Process> servers = new ArrayList<>();
+        try {
+            for (List<String> command : commands) {
+                Process server = new ProcessBuilder(command)
+                        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                        .redirectError(ProcessBuilder.Redirect.DISCARD)
+                        .start();
+                servers.add(server);
+                server.getOutputStream().close();
+            }
+            for (Process server : servers) {
+                AwakeClock.await(Duration.ofMinutes(1), server::waitFor);
+            }
+        } finally {
+            servers.forEach(Process::destroy);
+        }
+    }
+
     private Path writeLauncher(Path release) throws IOException {
         Path launcher = Files.createDirectories(prefix.resolve("bin"))
                 .resolve(windows ? "code-sandbox-mcp.cmd" : "code-sandbox-mcp");

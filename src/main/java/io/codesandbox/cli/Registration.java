@@ -14,21 +14,25 @@ final class Registration {
 
     private Registration() {}
 
+    /** What each registration starts, the locked-down one last. */
+    static List<List<String>> commands(Path launcher, boolean windows, boolean withAgent) {
+        List<String> lockedDown = Launcher.command(launcher, windows);
+        return withAgent
+                ? List.of(Stream.concat(lockedDown.stream(), Stream.of(AGENT)).toList(), lockedDown)
+                : List.of(lockedDown);
+    }
+
     /** {@code withAgent}: whether to lead with the agent profile. */
     static String lines(Path launcher, boolean windows, boolean withAgent) {
         List<String> lockedDown = Launcher.command(launcher, windows);
-        List<String> agent =
-                Stream.concat(lockedDown.stream(), Stream.of(AGENT)).toList();
+        List<String> agent = commands(launcher, windows, true).get(0);
         String agentPart =
                 "For real work, with Python, Node and a shell in one sandbox:\n" + commands(agent, windows) + "\n\n";
         return """
         Ready. Register the server with your AI CLI. Its sandboxes are always offline and isolated.
 
         %sLocked down, with one language in a sandbox and no shell:
-        %s
-
-        For Codex, also add `required = true` under [mcp_servers.code-sandbox] in ~/.codex/config.toml,
-        so that the first turn waits for the tools.""".formatted(withAgent ? agentPart : "", commands(lockedDown, windows));
+        %s""".formatted(withAgent ? agentPart : "", commands(lockedDown, windows));
     }
 
     private static String commands(List<String> command, boolean windows) {

@@ -78,6 +78,7 @@ public final class Setup {
                     ? agentConflict.map(conflict -> "The agent profile does not start with your settings: " + conflict)
                     : Optional.of(
                             "For the agent profile, with a shell and more libraries, run: code-sandbox-mcp setup toolbox");
+            Installation.rehearse(Registration.commands(launcher, user.windows(), whyNotAgent.isEmpty()));
             out.println(Registration.lines(launcher, user.windows(), whyNotAgent.isEmpty()));
             whyNotAgent.ifPresent(reason -> out.println(System.lineSeparator() + reason));
             return 0;

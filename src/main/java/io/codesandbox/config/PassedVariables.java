@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 public final class PassedVariables {
     private static final Logger log = LoggerFactory.getLogger(PassedVariables.class);
     private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w{0,255}");
-    private static final int MAX_TOTAL_BYTES = 96 * Sizes.KIB;
+    static final int MAX_TOTAL_BYTES = 96 * Sizes.KIB;
 
     private final Map<String, String> values = new LinkedHashMap<>();
 

@@ -11,6 +11,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.NestedConfigurationProperty;
@@ -56,7 +57,8 @@ public record SandboxProperties(
         @DefaultValue("64MB") DataSize tmpSize,
         @DefaultValue("4") int maxOneShotRuns,
         @DefaultValue("64") int maxOneShotQueue,
-        @DefaultValue("1") int poolSize,
+        @Nullable Integer poolSize,
+        @DefaultValue("0") DataSize poolMemory,
         @DefaultValue List<String> poolAtStart,
         @DefaultValue("") String importDir,
         @DefaultValue("") String exportDir,
@@ -146,7 +148,10 @@ public record SandboxProperties(
         Ranges.check("max-workspace-entries", maxWorkspaceEntries, 10, 100_000);
         Ranges.check("max-one-shot-runs", maxOneShotRuns, 1, 256);
         Ranges.check("max-one-shot-queue", maxOneShotQueue, 0, 512);
-        Ranges.check("pool-size", poolSize, 0, 64);
+        if (poolSize != null) {
+            Ranges.check("pool-size", poolSize, 0, 64);
+        }
+        Ranges.checkSize("pool-memory", poolMemory, 0, 16_384L * Sizes.MIB);
         if (!runtime.matches("([A-Za-z0-9][\\w.-]{0,127})?")) {
             throw SettingException.about("runtime", "must be the name of an OCI runtime, such as runsc.");
         }
@@ -207,6 +212,12 @@ public record SandboxProperties(
         if (!folder(key, text).map(Files::isDirectory).orElse(true)) {
             throw SettingException.about(key, "must be an existing folder.");
         }
+    }
+
+    /** Those without which these settings are refused. */
+    public List<Path> requiredFolders() {
+        return Stream.concat(importFolder().stream(), exportFolder().filter(folder -> !makesExportFolder()).stream())
+                .toList();
     }
 
     public Path auditFile() {

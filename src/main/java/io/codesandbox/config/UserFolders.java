@@ -63,7 +63,7 @@ public record UserFolders(Map<String, String> variables, boolean windows) {
         return variable(name).orElseGet(() -> home().resolve("AppData").resolve(usualFolder));
     }
 
-    private static Optional<Path> parseAbsolute(String text) {
+    static Optional<Path> parseAbsolute(String text) {
         try {
             return Optional.of(Path.of(text)).filter(Path::isAbsolute);
         } catch (InvalidPathException e) {

@@ -34,7 +34,7 @@ public record BuiltInImage(
             "Dockerfile.python",
             "Python 3.13 with numpy, pandas, scipy, matplotlib, scikit-learn, seaborn, statsmodels, sympy, openpyxl, xlrd, python-docx, reportlab, pypdf, tabulate, Jinja2, PyYAML and psutil",
             List.of(Language.PYTHON),
-            Map.of(Language.PYTHON, List.of("numpy", "pandas", "matplotlib.pyplot", "sklearn")),
+            Map.of(Language.PYTHON, List.of("numpy", "pandas", "matplotlib.pyplot", "sklearn", "scipy.stats")),
             Map.of());
 
     public static final BuiltInImage TOOLBOX = new BuiltInImage(

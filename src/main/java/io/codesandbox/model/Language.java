@@ -42,7 +42,9 @@ public record Language(
         /** Its numeric libraries must be told the CPU limit. */
         NUMERIC_THREADS,
         /** Its drivers send figures. */
-        FIGURES
+        FIGURES,
+        /** An interpreter that waits for a snippet can become the live one instead, so a spare needs only the one. */
+        SNIPPET_SPARE_TAKES_CELLS
     }
 
     public static final Language JAVASCRIPT = new Language(
@@ -66,7 +68,7 @@ public record Language(
             List.of("python3", "/.sandbox/python/cells.py"),
             Map.of("PYTHONUNBUFFERED", "1", "PYTHONDONTWRITEBYTECODE", "1", "PYTHONUTF8", "1"),
             Map.of("PYTHONPATH", "/.sandbox/python"),
-            Set.of(Trait.NUMERIC_THREADS, Trait.FIGURES),
+            Set.of(Trait.NUMERIC_THREADS, Trait.FIGURES, Trait.SNIPPET_SPARE_TAKES_CELLS),
             Pattern.compile("_ArrayMemoryError: Unable to allocate .{0,300}+\\s*+\\z"));
 
     public static final List<Language> ALL = List.of(JAVASCRIPT, PYTHON);

@@ -86,12 +86,7 @@ class SandboxConfiguration {
             PassedVariables passed,
             Clock clock,
             @Qualifier("poolWork") Executor background) {
-        PoolSettings settings = new PoolSettings(
-                all.poolSize(),
-                all.poolAtStart(),
-                all.idleTimeout(),
-                all.maxLifetime(),
-                OneShotRunner.lifetime(all.maxTimeout()));
+        PoolSettings settings = PoolSettings.of(all, OneShotRunner.lifetime(all.maxTimeout()));
         return new SparePool(
                 containers, settings, profiles, new SpareWarmer(RunLimits.of(all), passed), clock, background);
     }

@@ -91,7 +91,7 @@ public class SandboxService implements DisposableBean {
     }
 
     public Forked fork(SessionId id, CallContext call) {
-        SessionForker.Fork fork = runner.use(id, call, source -> forker.fork(source, call));
+        SessionForker.Fork fork = runner.use(id, call, source -> pool.whilePaused(() -> forker.fork(source, call)));
         Created created = describe(fork.session());
         return new Forked(
                 created.sessionId(),
@@ -143,13 +143,13 @@ public class SandboxService implements DisposableBean {
         requireSize(code);
         return runner.use(id, call, session -> {
             requireLanguage(session, language);
-            return runner.run(session, Invocation.cell(session.sandbox(), language, code), options, call);
+            return run(session, Invocation.cell(session.sandbox(), language, code), options, call);
         });
     }
 
     public RunResult runOnce(Language language, String code, RunOptions options, CallContext call) {
         requireSize(code);
-        return oneShots.run(profiles.forOneShot(language), language, code, options, call);
+        return pool.whilePaused(() -> oneShots.run(profiles.forOneShot(language), language, code, options, call));
     }
 
     public boolean takesCommands() {
@@ -159,7 +159,7 @@ public class SandboxService implements DisposableBean {
     public RunResult runCommand(SessionId id, ShellCommand command, RunOptions options, CallContext call) {
         return runner.use(id, call, session -> {
             requireFolder(session, command.folder());
-            return runner.run(session, Invocation.command(session.sandbox(), command, Map.of()), options, call);
+            return run(session, Invocation.command(session.sandbox(), command, Map.of()), options, call);
         });
     }
 
@@ -170,7 +170,7 @@ public class SandboxService implements DisposableBean {
                             ErrorCode.FILE_NOT_FOUND,
                             "does not exist: without a session_id the workspace is new and empty.");
         }
-        return oneShots.run(profiles.forCommands(), command, options, call);
+        return pool.whilePaused(() -> oneShots.run(profiles.forCommands(), command, options, call));
     }
 
     public SessionJobs.Started startJob(SessionId id, ShellCommand command, RunOptions options, CallContext call) {
@@ -205,6 +205,10 @@ public class SandboxService implements DisposableBean {
         }
         sessions.all().forEach(session -> session.end(SessionEnd.SHUTDOWN));
         containers.closeAll();
+    }
+
+    private RunResult run(Session session, Invocation command, RunOptions options, CallContext call) {
+        return pool.whilePaused(() -> runner.run(session, command, options, call));
     }
 
     private void requireSize(String code) {

@@ -17,6 +17,9 @@ import java.util.Set;
 public interface Supervisor extends AutoCloseable {
     int JOB_SLOTS = 16;
 
+    /** From this slot on, a prepared interpreter is kept only for a snippet. */
+    int FIRST_SNIPPET_SLOT = 4;
+
     /**
      * What may outlast a run. With neither, only the interpreters do, and they are stopped.
      *

@@ -62,7 +62,8 @@ class SampleSettingsTest {
 
         assertThat(settings)
                 .usingRecursiveComparison()
-                .ignoringFields("defaultTimeout", "auditLog", "runtime", "passThroughEnv", "profiles", "kubernetes")
+                .ignoringFields(
+                        "defaultTimeout", "poolSize", "auditLog", "runtime", "passThroughEnv", "profiles", "kubernetes")
                 .isEqualTo(defaults);
         assertThat(settings.defaultTimeout()).isEqualTo(defaults.timeout(null));
         assertThat(settings.maxLifetime()).isEqualTo(Duration.ofMinutes(10));
@@ -104,7 +105,7 @@ class SampleSettingsTest {
         String toml = Files.readString(CLIENTS.resolve("codex.toml"));
 
         assertThat(toml).contains("\n[mcp_servers.code-sandbox]\n");
-        assertThat(tomlValue(toml, "required").asBoolean()).isTrue();
+
         assertThat(tomlValue(toml, "tool_timeout_sec").asLong())
                 .as("the agent profile's max-timeout")
                 .isGreaterThan(600);

@@ -50,9 +50,6 @@ class AgentClis {
         String codex = installed.program("codex");
         user.run(codex, "mcp", "add", "code-sandbox", user.variableFlags("--env"), "--", user.launcher)
                 .succeeded();
-        Path settings = user.home.resolve(".codex/config.toml");
-        String entry = "[mcp_servers.code-sandbox]\n";
-        Files.writeString(settings, Files.readString(settings).replace(entry, entry + "required = true\n"));
         user.script("codex.test.mjs", codex).succeeded();
         assertThat(user.audited()).containsExactly("ok", "ok", "ok", "ok", "INVALID_REQUEST");
     }

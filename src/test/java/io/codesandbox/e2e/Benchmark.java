@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.testing.Box;
-import io.codesandbox.testing.Command;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
-import java.math.BigDecimal;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -26,15 +27,14 @@ import tools.jackson.databind.JsonNode;
  */
 class Benchmark {
     private static final TestEngine DOCKER = TestEngine.DOCKER;
-    private static final String PANDAS = "import pandas; print(pandas.Series([1, 2]).sum())";
+    static final String PANDAS = "import pandas; print(pandas.Series([1, 2]).sum())";
 
-    private final List<String> rows = new ArrayList<>();
-    private Samples dockerRun;
+    private BenchmarkTable table;
 
     @Test
-    void measure() {
+    void measure(@TempDir Path folder) throws IOException {
         DOCKER.setUp();
-        dockerRun = Samples.of(
+        Samples dockerRun = Samples.of(
                 21,
                 () -> assertThat(DOCKER.cli(
                                 "run",
@@ -47,28 +47,24 @@ class Benchmark {
                                 "-p",
                                 "1"))
                         .isEqualTo("1\n"));
+        table = new BenchmarkTable(dockerRun);
         smallCalls();
         fromThePool();
-        forks(100, 3);
-        forks(10, 3);
         startUp();
         scale();
-        List<String> notes = List.of(throughput(), memory());
-        System.out.printf(
-                Locale.ROOT,
-                "%n| Measure | n | Median ms | p99 ms | Baseline | Its median ms | Ratio | Target | |%n|---|--:|--:|--:|---|--:|--:|--:|---|%n%s%n%n%s%n%nJava %s, %d cores%n",
-                String.join("\n", rows),
-                String.join("\n", notes),
-                Runtime.version(),
-                Runtime.getRuntime().availableProcessors());
+        table.note(throughput());
+        table.note(memory());
+        new AgentMeasures(table).measure();
+        new TransferMeasures(table, folder).measure();
+        table.print();
     }
 
     private void smallCalls() {
         try (Server server = server(0);
                 Box box = server.open()) {
-            row("`write_files`, 1 KB", Samples.of(500, () -> ok(box.write("a.txt", "x".repeat(1000)))), 0.015);
-            row("`list_files`", Samples.of(500, () -> ok(box.call("list_files"))), 0.015);
-            row("`read_file`, 1 KB", Samples.of(500, () -> ok(box.call("read_file", "path", "a.txt"))), 0.015);
+            table.row("`write_files`, 1 KB", Samples.of(500, () -> ok(box.write("a.txt", "x".repeat(1000)))), 0.015);
+            table.row("`list_files`", Samples.of(500, () -> ok(box.call("list_files"))), 0.015);
+            table.row("`read_file`, 1 KB", Samples.of(500, () -> ok(box.call("read_file", "path", "a.txt"))), 0.015);
             box.write("hello.js", "console.log('hi')");
             // In turns, so that a slow moment of the machine falls on both.
             List<Double> bare = new ArrayList<>();
@@ -80,13 +76,13 @@ class Benchmark {
                     console.log(performance.now() - started)""")))),
                     () -> assertThat(stdout(box.call("run_javascript", "entrypoint", "hello.js")))
                             .isEqualTo("hi\n"));
-            row(
+            table.row(
                     "`run_javascript`",
                     run,
                     "bare `node`",
                     new Samples(bare.stream().sorted().toList()),
                     1.25);
-            row("`create_sandbox`, cold", creations(server, () -> Samples.pause(200)), 0.5);
+            table.row("`create_sandbox`, cold", creations(server, () -> Samples.pause(200)), 0.5);
         }
     }
 
@@ -96,11 +92,11 @@ class Benchmark {
                     "destroy_sandbox",
                     "session_id",
                     server.call("create_sandbox").get("session_id").asString()));
-            row("`create_sandbox`, pooled", creations(server, () -> Samples.pause(700)), 0.03);
+            table.row("`create_sandbox`, pooled", creations(server, () -> Samples.pause(700)), 0.03);
             Runnable js = () -> assertThat(stdout(server.call("run_js_code", "code", "console.log(1)")))
                     .isEqualTo("1\n");
             js.run();
-            row("`run_js_code`, pooled", Samples.of(31, () -> Samples.pause(800), js), 0.08);
+            table.row("`run_js_code`, pooled", Samples.of(31, () -> Samples.pause(800), js), 0.08);
             Runnable pandas = () -> assertThat(stdout(server.call("run_python_code", "code", PANDAS)))
                     .isEqualTo("3\n");
             pandas.run();
@@ -109,45 +105,13 @@ class Benchmark {
                     Box box = cold.open("python-offline")) {
                 Samples.pause(4000);
                 box.write("cold.py", PANDAS);
-                row(
+                table.row(
                         "`run_python_code` with pandas, pooled",
                         pooled,
                         "the script, cold",
                         Samples.of(11, () -> stdout(box.call("run_python", "entrypoint", "cold.py"))),
                         0.1);
             }
-        }
-    }
-
-    /** The source holds that many MB of files, and a DataFrame as large. */
-    private void forks(int megabytes, double target) {
-        try (Server server = new Server(DOCKER, "--spring.profiles.active=agent", "--code-sandbox.pool-size=1");
-                Box box = server.open("toolbox-offline")) {
-            stdout(box.python("""
-    import os, numpy, pandas
-    for n in range(%d):
-        with open(f'part{n}.bin', 'wb') as part: part.write(os.urandom(10**6))
-    del part
-    frame = pandas.DataFrame(numpy.random.rand(%d * 12500, 10))""".formatted(megabytes, megabytes)));
-            String fingerprint = "float(frame.to_numpy().sum()), sum(map(os.path.getsize, os.listdir()))";
-            String expected = stdout(box.python(fingerprint));
-            Deque<Box> made = new ArrayDeque<>();
-            Runnable checkAndClose = () -> Stream.ofNullable(made.poll()).forEach(fork -> {
-                assertThat(stdout(fork.python(fingerprint))).isEqualTo(expected);
-                fork.close();
-            });
-            Samples forks = Samples.of(
-                    7,
-                    () -> {
-                        checkAndClose.run();
-                        Samples.pause(5000);
-                    },
-                    () -> made.add(box.sibling(box.call("fork_sandbox"))));
-            checkAndClose.run();
-            row(
-                    "`fork_sandbox`, pooled, %d MB of files and a %d MB DataFrame".formatted(megabytes, megabytes),
-                    forks,
-                    target);
         }
     }
 
@@ -167,9 +131,10 @@ class Benchmark {
     }
 
     private void startUp() {
+        server(1).close(); // setup has done this for the flags that it registers
         Deque<Server> open = new ArrayDeque<>();
         Runnable close = () -> Stream.ofNullable(open.poll()).forEach(Server::close);
-        row(
+        table.row(
                 "Spawn to `tools/list`",
                 Samples.of(11, close, () -> {
                     open.add(server(1));
@@ -178,7 +143,7 @@ class Benchmark {
                                     .get("tools"))
                             .isNotEmpty();
                 }),
-                4);
+                0.6);
         close.run();
     }
 
@@ -191,9 +156,9 @@ class Benchmark {
             IntStream.range(1, 3).forEach(n -> ok(server.call("create_sandbox")));
             Samples three = Samples.of(1000, read);
             IntStream.range(3, 30).forEach(n -> ok(server.call("create_sandbox")));
-            row("`read_file`, 30 sessions open", Samples.of(1000, read), "3 open", three, 1.5);
+            table.row("`read_file`, 30 sessions open", Samples.of(1000, read), "3 open", three, 1.5);
             Samples hundred = listings(box, 100);
-            row("`list_files`, 1,000 files", listings(box, 1000), "100 files", hundred, 10);
+            table.row("`list_files`, 1,000 files", listings(box, 1000), "100 files", hundred, 10);
         }
     }
 
@@ -217,39 +182,26 @@ class Benchmark {
                     1000 / mean,
                     runs.median(),
                     runs.p99(),
-                    1000 / dockerRun.median());
+                    1000 / table.dockerRun.median());
         }
     }
 
     private String memory() {
         try (Server server = server(1)) {
             Samples.pause(3000);
-            List<Long> sizes = new ArrayList<>(List.of(residentMegabytes(server)));
+            List<Long> sizes = new ArrayList<>(List.of(BenchmarkTable.residentMegabytes(server)));
             try (Box box = server.open()) {
                 for (int round = 0; round < 3; round++) {
                     for (int i = 0; i < 2500; i++) {
                         ok(box.write("a.txt", "x".repeat(1000)));
                         ok(box.call("read_file", "path", "a.txt"));
                     }
-                    sizes.add(residentMegabytes(server));
+                    sizes.add(BenchmarkTable.residentMegabytes(server));
                 }
             }
-            return "Server RSS: %d MB idle (target 170); %d, %d and %d MB after 5,000, 10,000 and 15,000 calls (target: no growth)."
+            return "Server RSS: %d MB idle (target 130); %d, %d and %d MB after 5,000, 10,000 and 15,000 calls (target: no growth)."
                     .formatted(sizes.toArray());
         }
-    }
-
-    private static long residentMegabytes(Server server) {
-        return Long.parseLong(Command.run(
-                                "ps",
-                                "-o",
-                                "rss=",
-                                "-p",
-                                Long.toString(server.process().pid()))
-                        .succeeded()
-                        .strip())
-                * 1024
-                / 1_000_000;
     }
 
     private static Server server(int spares) {
@@ -258,25 +210,5 @@ class Benchmark {
 
     private static void ok(JsonNode result) {
         assertThat(result.get("ok").asBoolean()).as("%s", result).isTrue();
-    }
-
-    private void row(String name, Samples ours, double target) {
-        row(name, ours, "`docker run --rm`", dockerRun, target);
-    }
-
-    private void row(String name, Samples ours, String baselineName, Samples baseline, double target) {
-        double ratio = ours.median() / baseline.median();
-        rows.add(String.format(
-                Locale.ROOT,
-                "| %s | %d | %.1f | %.1f | %s | %.1f | %.3f | %s | %s |",
-                name,
-                ours.values().size(),
-                ours.median(),
-                ours.p99(),
-                baselineName,
-                baseline.median(),
-                ratio,
-                BigDecimal.valueOf(target).stripTrailingZeros().toPlainString(),
-                ratio <= target ? "met" : "missed"));
     }
 }

@@ -178,7 +178,6 @@ class SupervisorClientTest {
         "empty output, 03",
         "file data, 02 61",
         "a gap in a cell, 06 00" + TWO,
-        "unknown slot, 01 00 00 01 00 00000000" + ZERO + ZERO + " 10 00",
         "unknown remark, 01 00 00 01 00 00000000" + ZERO + ZERO + " 00 04",
         "unknown ending, 01 07 00 01 00 00000000" + ZERO + ZERO + " 00 00",
         "unknown interpreter, 01 00 00 01 03 00000000" + ZERO + ZERO + " 00 00",

@@ -1,20 +1,29 @@
 package io.codesandbox.mcp.protocol;
 
+import static java.util.Objects.requireNonNull;
+
 import io.codesandbox.mcp.binding.ToolCatalog;
 import io.codesandbox.mcp.transport.Outbox;
 import io.codesandbox.mcp.transport.StdioTransport;
+import io.codesandbox.support.Json;
 import io.modelcontextprotocol.spec.McpSchema;
 import io.modelcontextprotocol.spec.McpServerSession;
 import io.modelcontextprotocol.spec.McpServerTransportProvider;
+import java.time.Duration;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.SingletonSupplier;
 import reactor.core.publisher.Mono;
 
 /** Where Spring AI's server meets our transport: it hands over its session factory, and the protocols are built on that. */
 public final class ProtocolProvider implements McpServerTransportProvider {
+    public static final String STATELESS_REVISION = "2026-07-28";
+
     private final StdioTransport transport;
     private final ToolCatalog catalog;
     private final ServerIdentity identity;
+    private volatile McpServerSession.@Nullable Factory sessions;
 
     public ProtocolProvider(StdioTransport transport, ToolCatalog catalog, ServerIdentity identity) {
         this.transport = transport;
@@ -24,13 +33,29 @@ public final class ProtocolProvider implements McpServerTransportProvider {
 
     @Override
     public void setSessionFactory(McpServerSession.Factory factory) {
-        Outbox outbox = transport.outbox();
+        sessions = factory;
+        transport.deliverTo(router(factory, transport.outbox()));
+    }
+
+    /** A conversation apart from the client's, which turns each request into its result as JSON. */
+    public UnaryOperator<String> rehearsal() {
+        Outbox outbox = Outbox.unconnected();
+        ProtocolRouter router = router(requireNonNull(sessions), outbox);
+        return request -> {
+            router.route(Json.WIRE.readTree(request), request.length());
+            return Json.WIRE
+                    .readTree(outbox.take(Duration.ofSeconds(10)))
+                    .required("result")
+                    .toString();
+        };
+    }
+
+    private ProtocolRouter router(McpServerSession.Factory factory, Outbox outbox) {
         InFlightCalls calls = new InFlightCalls(catalog, new SessionCallQueue(), outbox);
         // Built on first use, so that a client with the handshake does not wait for it.
         Supplier<StatelessProtocol> stateless =
                 SingletonSupplier.of(() -> new StatelessProtocol(catalog, calls, identity));
-        transport.deliverTo(
-                new ProtocolRouter(new HandshakeProtocol(factory, calls, outbox), stateless, catalog, calls, outbox));
+        return new ProtocolRouter(new HandshakeProtocol(factory, calls, outbox), stateless, catalog, calls, outbox);
     }
 
     @Override

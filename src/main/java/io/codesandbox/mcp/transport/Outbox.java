@@ -40,6 +40,18 @@ public final class Outbox {
         this.out = new BufferedOutputStream(out);
     }
 
+    /** One whose messages are not written anywhere, but taken. */
+    public static Outbox unconnected() {
+        return new Outbox(OutputStream.nullOutputStream());
+    }
+
+    public synchronized byte[] take(Duration limit) {
+        Threads.await(this, () -> !queue.isEmpty(), limit);
+        byte[] message = queue.remove();
+        written(message);
+        return message;
+    }
+
     public static ObjectNode error(@Nullable Object id, int code, String message) {
         ObjectNode reply = Json.WIRE.createObjectNode().put("jsonrpc", "2.0");
         // MCP allows no null ID, unlike plain JSON-RPC.

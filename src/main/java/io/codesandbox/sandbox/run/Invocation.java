@@ -59,7 +59,10 @@ public record Invocation(
                 argv(snippet.command(), snippet.file(), List.of()),
                 environment,
                 "",
-                slotOf(language));
+                Supervisor.Placement.inSlot(CellVariables.slot(language)
+                        + (language.has(Language.Trait.SNIPPET_SPARE_TAKES_CELLS)
+                                ? 0
+                                : Supervisor.FIRST_SNIPPET_SLOT)));
     }
 
     public static Invocation cell(Sandbox sandbox, Language language, String code) {
@@ -121,13 +124,16 @@ public record Invocation(
 
     /** Starts this command's interpreter ahead of time, and leaves it waiting. */
     Invocation preparation(SandboxProfile profile) {
-        List<String> preloads = profile.image() instanceof BuiltInImage image
-                        && profile.resources().memoryBytes() >= PRELOAD_MEMORY
-                ? image.preloads().getOrDefault(requireNonNull(language), List.of())
-                : List.of();
         Map<String, String> variables = new LinkedHashMap<>(environment);
-        variables.put("SANDBOX_PRELOAD", String.join(" ", preloads));
+        variables.put("SANDBOX_PRELOAD", String.join(" ", preloads(profile, requireNonNull(language))));
         return new Invocation(Supervisor.Mode.PREPARE, language, argv, variables, "", placement);
+    }
+
+    static List<String> preloads(SandboxProfile profile, Language language) {
+        return profile.image() instanceof BuiltInImage image
+                        && profile.resources().memoryBytes() >= PRELOAD_MEMORY
+                ? image.preloads().getOrDefault(language, List.of())
+                : List.of();
     }
 
     private static List<String> argv(List<String> command, String file, List<String> arguments) {

@@ -70,7 +70,10 @@ class ToolRepliesTest {
                     .isEqualTo(JsonMapper.shared().readTree("""
                     {"ok": true, "exit_code": 124, "stdout": "partial", "stderr": "", "timed_out": true,
                      "stdout_truncated": false, "stderr_truncated": false, "stdout_bytes": 7, "stderr_bytes": 0,
-                     "duration_ms": 1, "termination_reason": "TIMEOUT", "session_destroyed": true}"""));
+                     "duration_ms": 1, "termination_reason": "TIMEOUT", "session_destroyed": true,
+                     "hint": "The timeout removed the session, with its files and variables. Start again with a larger \
+                    timeout_seconds. Had the user set code-sandbox.fail-closed=false, as the agent profile does, it would \
+                    have been kept."}"""));
         }
     }
 

@@ -12,23 +12,23 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Random;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
-/** Prints the transfer figures of docs/performance.md, each beside tar through {@code docker exec} in the same container. */
-class TransferBenchmark {
+/** The benchmark's rows for import and export, each beside tar through {@code docker exec} in the same container. */
+final class TransferMeasures {
     private static final int SAMPLES = 5;
     private static final double TARGET = 2;
 
-    @TempDir
-    Path top;
+    private final Path top;
 
-    private final List<String> rows = new ArrayList<>();
+    private final BenchmarkTable table;
 
-    @Test
+    TransferMeasures(BenchmarkTable table, Path top) {
+        this.table = table;
+        this.top = top;
+    }
+
     void measure() throws IOException {
         Random random = new Random(1);
         byte[] bytes = new byte[1000];
@@ -46,22 +46,11 @@ class TransferBenchmark {
                 Box box = server.open("toolbox-offline")) {
             bothWays(box, "small", "10,000 files of 1 KB", 10_000);
             bothWays(box, "large", "one file of 500 MB", 1);
-            Runnable cell = () -> assertThat(stdout(box.python("1"))).isEqualTo("1\n");
-            Samples.of(200, cell);
-            Samples alone = Samples.of(200, cell);
-            stdout(box.sh("mkdir node_modules && cd node_modules && seq 30000 | xargs touch"));
-            row(
-                    "A cell beside 30,000 files in `node_modules`",
-                    Samples.of(200, cell),
-                    "an empty workspace",
-                    alone,
-                    1.5);
-            rows.add("\nServer RSS at its peak: "
+            table.note("Server RSS at its peak in these transfers: "
                     + host("awk '/VmHWM/ {print int($2 / 1000)}' /proc/"
                                     + server.process().pid() + "/status")
                             .strip() + " MB");
         }
-        System.out.println(String.join("\n", rows));
     }
 
     private void bothWays(Box box, String folder, String what, int files) {
@@ -93,7 +82,7 @@ class TransferBenchmark {
                     empty.run();
                 },
                 ours);
-        row(
+        table.row(
                 name,
                 measured,
                 "`tar` through `docker exec`",
@@ -109,21 +98,5 @@ class TransferBenchmark {
     private String host(String script) {
         return Command.run(new ProcessBuilder("sh", "-ec", script).directory(top.toFile()))
                 .succeeded();
-    }
-
-    private void row(String name, Samples ours, String baselineName, Samples baseline, double target) {
-        double ratio = ours.median() / baseline.median();
-        rows.add(String.format(
-                Locale.ROOT,
-                "| %s | %d | %.1f | %.1f | %s | %.1f | %.2f | %.1f | %s |",
-                name,
-                ours.values().size(),
-                ours.median(),
-                ours.p99(),
-                baselineName,
-                baseline.median(),
-                ratio,
-                target,
-                ratio <= target ? "met" : "missed"));
     }
 }

@@ -1,0 +1,129 @@
+package io.codesandbox.sandbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.codesandbox.model.Background;
+import io.codesandbox.model.CallContext;
+import io.codesandbox.model.SessionId;
+import io.codesandbox.supervisor.Supervisor;
+import io.codesandbox.supervisor.WorkspaceFiles;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The pool with pool-memory set, and its pauses. A JavaScript spare counts as 50 MiB. */
+class PoolDemandTest {
+    @TempDir
+    Path folder;
+
+    private SandboxRig rig;
+
+    private void start(String... settings) {
+        rig = new SandboxRig(
+                folder,
+                Stream.concat(
+                                Stream.of(
+                                        "pool-size=",
+                                        "pool-memory=200MB",
+                                        "max-sessions=20",
+                                        "idle-timeout=3600",
+                                        "max-lifetime=14400"),
+                                Stream.of(settings))
+                        .toArray(String[]::new));
+    }
+
+    private int sparesAfterTending() {
+        rig.reaper.tendPool();
+        rig.finishPoolWork();
+        return rig.service.status().spares();
+    }
+
+    private void burst(int calls) {
+        rig.clock.advance(1);
+        IntStream.range(0, calls).forEach(n -> rig.open());
+    }
+
+    @Test
+    void oneSpareStartsWithTheServerAndGoesIfUnused() {
+        start();
+        assertThat(sparesAfterTending()).isOne();
+        rig.clock.advance(600);
+        assertThat(sparesAfterTending()).isZero();
+        assertThat(rig.engine.containers).isEmpty();
+    }
+
+    @Test
+    void itGrowsToABurstWithinItsMemoryAndShrinksAgain() {
+        start();
+        burst(3);
+        assertThat(sparesAfterTending()).isEqualTo(3);
+        burst(1);
+        assertThat(sparesAfterTending()).isEqualTo(3);
+        burst(9);
+        assertThat(sparesAfterTending()).isEqualTo(4);
+        rig.clock.advance(300);
+        assertThat(sparesAfterTending()).isOne();
+    }
+
+    @Test
+    void anExplicitSizeIsFixed() {
+        start("pool-size=2");
+        assertThat(sparesAfterTending()).isZero();
+        burst(4);
+        assertThat(sparesAfterTending()).isEqualTo(2);
+    }
+
+    @Test
+    void oneSpareServesASessionOrAOneShotRunUnlessVariablesArePassed() {
+        start();
+        sparesAfterTending();
+        rig.runOnce(new CallContext());
+        assertThat(rig.engine.launches).hasSize(1);
+
+        start("pass-through-env=TOKEN");
+        sparesAfterTending();
+        assertThat(rig.lastProgram().environment()).doesNotContainKey("TOKEN");
+        rig.runOnce(new CallContext());
+        assertThat(rig.engine.launches).hasSize(2);
+    }
+
+    @Test
+    void nothingIsStartedWhileARunIsUnderWay() {
+        start();
+        SessionId id = rig.open();
+        HeldProgram program = rig.hold();
+        var run = Background.inBackground(() -> rig.run(id, new CallContext()));
+        await().until(() -> !rig.supervisor().programs.isEmpty());
+        assertThat(sparesAfterTending()).isZero();
+
+        rig.programs(FakeSupervisor.prints("ready", Supervisor.Ending.EXITED, 0));
+        program.end(Supervisor.Ending.EXITED);
+        run.join();
+        assertThat(sparesAfterTending()).isOne();
+    }
+
+    @Test
+    void aCallPausesASpareThatIsLoadingAndTakesItRatherThanStartAnother() {
+        start();
+        rig.hold();
+        var filling = Background.inBackground(this::sparesAfterTending);
+        await().until(() ->
+                !rig.supervisors.isEmpty() && !rig.supervisor().programs.isEmpty());
+        rig.programs(FakeSupervisor.prints("ready", Supervisor.Ending.EXITED, 0));
+        SessionId id = rig.open();
+        filling.join();
+
+        assertThat(rig.supervisors
+                        .get(0)
+                        .files()
+                        .stat(List.of(SandboxRig.path("main.js")))
+                        .get(0)
+                        .kind())
+                .isEqualTo(WorkspaceFiles.Kind.FILE);
+        assertThat(rig.list(id)).contains("main.js");
+    }
+}
