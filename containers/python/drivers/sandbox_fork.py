@@ -123,16 +123,12 @@ def save(budget: int) -> None:
             "folder": os.getcwd() if os.path.exists("/proc/self/cwd") else "",
             "environment": dict(os.environ),
             "modules": loaded_submodules(variables),
-            "cells": {name: entry[2] for name, entry in linecache.cache.items() if is_cell(name, entry)},
+            "cells": {name: linecache.getlines(name) for name in list(linecache.cache) if name.startswith(CELL_PREFIX)},
         }
         pickle.dump(plan, stream)
         pickler = new_pickler(stream) if names else pickle.Pickler(stream)
         for name in names:
             pickler.dump(variables[name])
-
-
-def is_cell(name: str, entry: tuple[Any, ...]) -> bool:
-    return name.startswith(CELL_PREFIX) and len(entry) == 4
 
 
 def restore_surroundings(plan: dict[str, Any]) -> None:
