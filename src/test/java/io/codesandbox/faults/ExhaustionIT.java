@@ -86,15 +86,20 @@ class ExhaustionIT {
         assertThat(stdout(python(COUNT_PROCESSES, 30))).isEqualTo("2\n");
     }
 
-    /** The interpreter is to be spared, so the others are looked for, while they keep changing their PIDs. */
+    /** Here a cell's processes are kept. BetweenCallsIT has the default, where they are killed. */
     @Test
-    void processesThatForkAndExitWithoutEndDoNotOutliveTheirCell() {
+    void processesThatForkAndExitWithoutEndAreAllStoppedAfterTheirCell() {
         box.write("hop.py", FORK_WITHOUT_END.formatted("os.getpid() % 4"));
         assertThat(stdout(cell("""
                 import subprocess, sys, time
                 hopping = subprocess.Popen([sys.executable, 'hop.py'], stdout=subprocess.PIPE)
                 print(hopping.stdout.readline()); time.sleep(0.5)"""))).isEqualTo("b'forking\\n'\n");
-        assertThat(TestEngine.DOCKER.cli("top", box.container())).doesNotContain("hop.py");
+        assertThat(TestEngine.DOCKER
+                        .cli("top", box.container(), "-o", "pid,state,args")
+                        .lines()
+                        .filter(line -> line.contains("hop.py")))
+                .isNotEmpty()
+                .allMatch(line -> line.matches("\\d+ +T .*"));
         assertThat(stdout(cell("6 * 7"))).isEqualTo("42\n");
     }
 
