@@ -133,8 +133,7 @@ public class SandboxService implements DisposableBean {
         return runner.use(id, call, session -> {
             requireLanguage(session, language);
             session.workspace().requireFile(entrypoint);
-            return runner.run(
-                    session, Invocation.file(session.sandbox(), language, entrypoint, arguments), options, call);
+            return run(session, Invocation.file(session.sandbox(), language, entrypoint, arguments), options, call);
         });
     }
 

@@ -12,12 +12,12 @@ import org.springframework.boot.context.properties.source.MapConfigurationProper
 public final class SettingsFixture {
     private SettingsFixture() {}
 
-    /** A later pair replaces an earlier one. */
+    /** A later pair replaces an earlier one, and a bare key takes it back. */
     public static SandboxProperties of(String... pairs) {
         Map<String, String> values = new LinkedHashMap<>();
         for (String pair : pairs) {
             String[] parts = pair.split("=", 2);
-            values.put("code-sandbox." + parts[0], parts[1]);
+            values.compute("code-sandbox." + parts[0], (key, earlier) -> parts.length == 1 ? null : parts[1]);
         }
         return new Binder(new MapConfigurationPropertySource(values))
                 .bindOrCreate(

@@ -27,7 +27,7 @@ class PoolDemandTest {
                 folder,
                 Stream.concat(
                                 Stream.of(
-                                        "pool-size=",
+                                        "pool-size",
                                         "pool-memory=200MB",
                                         "max-sessions=20",
                                         "idle-timeout=3600",
