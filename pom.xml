@@ -30,11 +30,18 @@
     <docker-java.version>3.7.1</docker-java.version>
     <commons-compress.version>1.28.0</commons-compress.version>
     <fabric8.version>8.0.0</fabric8.version>
+    <picocli.version>4.7.7</picocli.version>
+    <exec-plugin.version>3.6.4</exec-plugin.version>
     <!-- The last Error Prone that runs on JDK 17. -->
     <error-prone.version>2.42.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
     <!-- Test JVMs end before the optimising compiler pays for itself. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- The platform that -Pdist builds for is the one that it runs on. Profiles below correct these. -->
+    <dist.os>linux</dist.os>
+    <dist.npm-os>linux</dist.npm-os>
+    <dist.cpu>x64</dist.cpu>
+    <dist.script-ending/>
     <skipTests>false</skipTests>
     <skipUnitTests>${skipTests}</skipUnitTests>
     <error-prone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</error-prone.flags>
@@ -85,6 +92,11 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>${picocli.version}</version>
     </dependency>
     <dependency>
       <groupId>org.springframework.ai</groupId>
@@ -496,7 +508,7 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
+            <version>${exec-plugin.version}</version>
             <executions>
               <execution>
                 <id>setup</id>
@@ -514,6 +526,128 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- ./mvnw -Pdist: an archive and an npm package in target/dist, each with a trimmed copy of this JDK's runtime. -->
+    <profile>
+      <id>dist</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+        <dist.runtime>${project.build.directory}/runtime</dist.runtime>
+        <!-- jdeps finds all but the jdk.* ones, which are loaded by name: charsets and elliptic curves for TLS. -->
+        <dist.modules>java.desktop,java.instrument,java.management,java.naming,java.net.http,java.security.jgss,java.sql,jdk.charsets,jdk.crypto.ec,jdk.management,jdk.net,jdk.unsupported,jdk.zipfs</dist.modules>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+        <plugins>
+          <!-- jlink refuses a folder that exists. -->
+          <plugin>
+            <artifactId>maven-clean-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>dist</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <configuration>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${dist.runtime}</directory>
+                    </fileset>
+                    <fileset>
+                      <directory>${project.build.directory}/dist</directory>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>${exec-plugin.version}</version>
+            <executions>
+              <execution>
+                <id>dist</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/jlink</executable>
+                  <arguments>
+                    <argument>--add-modules=${dist.modules}</argument>
+                    <argument>--strip-java-debug-attributes</argument>
+                    <argument>--no-header-files</argument>
+                    <argument>--no-man-pages</argument>
+                    <argument>--output=${dist.runtime}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>dist</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/dist/archive.xml</descriptor>
+                    <descriptor>src/dist/npm.xml</descriptor>
+                  </descriptors>
+                  <finalName>${project.artifactId}-${project.version}-${dist.os}-${dist.cpu}</finalName>
+                  <outputDirectory>${project.build.directory}/dist</outputDirectory>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>on-macos</id>
+      <activation>
+        <os>
+          <family>mac</family>
+        </os>
+      </activation>
+      <properties>
+        <dist.os>macos</dist.os>
+        <dist.npm-os>darwin</dist.npm-os>
+      </properties>
+    </profile>
+    <profile>
+      <id>on-windows</id>
+      <activation>
+        <os>
+          <family>windows</family>
+        </os>
+      </activation>
+      <properties>
+        <dist.os>windows</dist.os>
+        <dist.npm-os>win32</dist.npm-os>
+        <dist.script-ending>.cmd</dist.script-ending>
+      </properties>
+    </profile>
+    <profile>
+      <id>on-arm64</id>
+      <activation>
+        <os>
+          <arch>aarch64</arch>
+        </os>
+      </activation>
+      <properties>
+        <dist.cpu>arm64</dist.cpu>
+      </properties>
     </profile>
   </profiles>
 </project>

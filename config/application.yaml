@@ -5,7 +5,7 @@
 #spring.profiles.active: workbench
 
 code-sandbox:
-  # The values in this part are the defaults. Times are seconds, or written like 10m.
+  # The values in this part are the defaults. Times are seconds, or written like 10m; sizes like 512MB or 1.5g.
 
   # How long a session lasts, how long it may go unused, and how many can be open.
   #max-lifetime: 600

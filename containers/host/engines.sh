@@ -23,7 +23,7 @@ answering_engine() {
   fi
 }
 
-test_engine_packages() { missing_packages podman=podman runsc=runsc; }
+test_engine_packages() { missing_packages podman=podman runsc=runsc ip=iproute2; }
 
 provide_test_engines() {
   local packages

@@ -1,35 +1,21 @@
 package io.codesandbox;
 
-import io.codesandbox.cli.CommandLine;
-import io.codesandbox.cli.Packages;
-import io.codesandbox.cli.Setup;
-import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
-import io.codesandbox.config.SettingsConfiguration;
-import io.codesandbox.config.StartupFailures;
+import io.codesandbox.config.SettingsReview;
 import io.codesandbox.config.StderrLogging;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.config.Version;
-import io.codesandbox.doctor.Doctor;
-import io.codesandbox.doctor.Report;
-import io.codesandbox.engine.ContainerEngine;
-import io.codesandbox.engine.ImageBuilder;
-import io.codesandbox.engine.Inspector;
-import io.codesandbox.engine.docker.DockerConfiguration;
-import io.codesandbox.engine.kubernetes.KubernetesConfiguration;
 import io.codesandbox.mcp.opening.KeptReplies;
 import io.codesandbox.mcp.opening.Opening;
 import io.codesandbox.mcp.protocol.ProtocolProvider;
 import io.codesandbox.mcp.transport.StdioTransport;
-import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.sandbox.SandboxService;
 import io.codesandbox.support.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.logging.LogManager;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,13 +37,12 @@ public class Application {
     private static final Duration KEEPING_LIMIT = Duration.ofSeconds(1);
     private static final Duration SHUTDOWN_LIMIT = Duration.ofMillis(1400);
 
-    static int serve(CommandLine command, Opening opening, KeptReplies kept, BooleanSupplier parentGone)
+    static int serve(List<String> settings, Opening opening, KeptReplies kept, BooleanSupplier parentGone)
             throws InterruptedException {
         var streams = new StdioTransport.Streams(opening.remainingInput(), opening.remainingOutput());
-        SpringApplication application = application(Application.class);
+        SpringApplication application = application(Application::warn, Application.class);
         application.addInitializers(context -> context.getBeanFactory().registerSingleton("streams", streams));
-        ConfigurableApplicationContext context =
-                application.run(command.settings().toArray(String[]::new));
+        ConfigurableApplicationContext context = application.run(settings.toArray(String[]::new));
         StdioTransport transport = context.getBean(StdioTransport.class);
         SandboxService sandboxes = context.getBean(SandboxService.class);
         Runnable shutDown = () -> {
@@ -72,7 +57,7 @@ public class Application {
             StderrLogging.flush();
         }));
         log.debug("Version {} is serving", Version.current());
-        Thread keeping = Threads.start("keep-replies", () -> keepReplies(context, command, kept));
+        Thread keeping = Threads.start("keep-replies", () -> keepReplies(context, settings, kept));
         transport.serve(parentGone);
         transport.drain(LAST_REPLIES);
         Threads.join(keeping, KEEPING_LIMIT);
@@ -80,15 +65,12 @@ public class Application {
     }
 
     /** Not where the settings have changed since the start, or depend on a port or on files that the fingerprint does not cover. */
-    private static void keepReplies(ConfigurableApplicationContext context, CommandLine command, KeptReplies kept) {
+    private static void keepReplies(ConfigurableApplicationContext context, List<String> settings, KeptReplies kept) {
         Environment environment = context.getEnvironment();
         boolean otherFiles = environment.containsProperty("spring.config.import")
                 || environment.containsProperty("spring.config.import[0]");
         boolean webServer = !"none".equalsIgnoreCase(environment.getProperty("spring.main.web-application-type"));
-        if (otherFiles
-                || webServer
-                || !kept.isMissing()
-                || !kept.equals(KeptReplies.forThisStart(command.settings()))) {
+        if (otherFiles || webServer || !kept.isMissing() || !kept.equals(KeptReplies.forThisStart(settings))) {
             return;
         }
         ProtocolProvider protocols = context.getBean(ProtocolProvider.class);
@@ -103,59 +85,8 @@ public class Application {
         }
     }
 
-    static int packages(CommandLine command) throws InterruptedException {
-        try (ConfigurableApplicationContext context = engineOnly(command)) {
-            return new Packages(
-                            context.getBeanProvider(ImageBuilder.class).getIfAvailable(),
-                            UserFolders.current(),
-                            System.out)
-                    .run(command.packageWords());
-        }
-    }
-
-    static int setup(CommandLine command) throws InterruptedException {
-        try (ConfigurableApplicationContext context = engineOnly(command)) {
-            return new Setup(
-                            context.getBean(ContainerEngine.class),
-                            context.getBeanProvider(ImageBuilder.class).getIfAvailable(),
-                            context.getBean(SandboxProfiles.class),
-                            System.out)
-                    .run(command, agentProfileConflict(command));
-        }
-    }
-
-    /** Why the agent profile cannot start with the user's other settings, such as too little memory for its workspace. */
-    private static Optional<String> agentProfileConflict(CommandLine command) {
-        try {
-            application(SettingsConfiguration.class)
-                    .run(command.settingsUnderAgent().toArray(String[]::new))
-                    .close();
-            return Optional.empty();
-        } catch (RuntimeException e) {
-            return Optional.of(StartupFailures.explain(e));
-        }
-    }
-
-    static int doctor(CommandLine command) throws InterruptedException {
-        try (ConfigurableApplicationContext context = engineOnly(command)) {
-            Report report = new Report(System.out, command.json());
-            List<SandboxProfile> profiles = command.profilesToCheck(context.getBean(SandboxProfiles.class));
-            new Doctor(
-                            context.getBean(ContainerEngine.class),
-                            context.getBean(Inspector.class),
-                            context.getBean(SandboxProperties.class).containerLabels())
-                    .examine(profiles, report);
-            return report.finish();
-        }
-    }
-
-    private static ConfigurableApplicationContext engineOnly(CommandLine command) {
-        SpringApplication application =
-                application(SettingsConfiguration.class, DockerConfiguration.class, KubernetesConfiguration.class);
-        return application.run(command.settingsWithoutWebServer().toArray(String[]::new));
-    }
-
-    private static SpringApplication application(Class<?>... sources) {
+    /** {@code warn}: gets what is odd about the settings, but no reason to stop. */
+    static SpringApplication application(Consumer<String> warn, Class<?>... sources) {
         // This silences Tomcat's start-up notes. The handler hides the stack trace that docker-java's copying thread
         // prints when a container ends before its stdin does.
         LogManager.getLogManager().reset();
@@ -169,14 +100,11 @@ public class Application {
         application.setBannerMode(Banner.Mode.OFF);
         application.setLogStartupInfo(false);
         application.setRegisterShutdownHook(false);
-        application.setAdditionalProfiles("stdio");
-        // Spring's default places include the working directory, which is somebody's untrusted checkout.
-        String userFolder = UserFolders.current().config().toString().replace('\\', '/');
-        application.setDefaultProperties(Map.of(
-                "spring.config.location[0]",
-                "classpath:/application.yaml",
-                "spring.config.location[1]",
-                "optional:file:" + userFolder + "/"));
+        new SettingsReview(UserFolders.current(), warn).applyTo(application);
         return application;
+    }
+
+    static void warn(String message) {
+        log.warn("{}", message);
     }
 }

@@ -1,9 +1,8 @@
 package io.codesandbox;
 
-import io.codesandbox.cli.CommandLine;
+import io.codesandbox.cli.Arguments;
 import io.codesandbox.config.StartupFailures;
 import io.codesandbox.config.StderrLogging;
-import io.codesandbox.config.Version;
 import io.codesandbox.mcp.opening.KeptReplies;
 import io.codesandbox.mcp.opening.Opening;
 import io.codesandbox.mcp.transport.ParentProcess;
@@ -14,7 +13,7 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.slf4j.LoggerFactory;
 
-/** The jar's entry point. {@code --help} and {@code --version} answer before Spring is loaded. */
+/** The jar's entry point. Neither Spring nor picocli is loaded until it is needed. */
 public final class Main {
     private Main() {}
 
@@ -28,18 +27,11 @@ public final class Main {
 
     private static int run(String[] args) {
         try {
-            CommandLine command = CommandLine.parse(List.of(args));
-            if (command.debug()) {
+            Arguments arguments = Arguments.parse(List.of(args));
+            if (arguments.debug()) {
                 StderrLogging.startTrace();
             }
-            return switch (command.action()) {
-                case HELP -> print(CommandLine.USAGE);
-                case VERSION -> print("code-sandbox-mcp " + Version.current());
-                case SETUP -> Application.setup(command);
-                case DOCTOR -> Application.doctor(command);
-                case PACKAGES -> Application.packages(command);
-                case SERVE -> serve(command);
-            };
+            return arguments.command().isEmpty() ? serve(arguments.settings()) : CommandWiring.run(arguments);
         } catch (RuntimeException | InterruptedException e) {
             LoggerFactory.getLogger(Main.class).debug("The command failed", e);
             StderrLogging.flush();
@@ -49,23 +41,18 @@ public final class Main {
     }
 
     /** The opening starts before Application is loaded, since that brings in the logger. */
-    private static int serve(CommandLine command) throws InterruptedException {
+    private static int serve(List<String> settings) throws InterruptedException {
         BooleanSupplier parentGone = ParentProcess.watch();
-        KeptReplies kept = KeptReplies.forThisStart(command.settings());
+        KeptReplies kept = KeptReplies.forThisStart(settings);
         Opening opening =
                 Opening.start(new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out), kept);
         System.setOut(System.err);
         opening.awaitToolList();
         try {
-            return Application.serve(command, opening, kept, parentGone);
+            return Application.serve(settings, opening, kept, parentGone);
         } catch (RuntimeException e) {
             kept.forget();
             throw e;
         }
-    }
-
-    private static int print(String text) {
-        System.out.println(text);
-        return 0;
     }
 }

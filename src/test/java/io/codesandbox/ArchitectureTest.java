@@ -52,7 +52,7 @@ class ArchitectureTest {
             Map.entry("engine", List.of()),
             Map.entry("engine.docker", List.of("engine")),
             Map.entry("engine.kubernetes", List.of("engine")),
-            Map.entry("cli", List.of("engine")),
+            Map.entry("cli", List.of("engine", "doctor")),
             Map.entry("doctor", List.of("sandbox", "sandbox.container", "engine")),
             Map.entry("health", List.of("sandbox", "engine", "doctor", "audit")),
             Map.entry("audit", List.of()),

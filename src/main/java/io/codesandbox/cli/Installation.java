@@ -15,19 +15,19 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 
 /**
  * Installs the server under a prefix. The jar is unpacked and given a cache of its classes, which shortens the
- * start. Each build gets a folder of its own, so a running server keeps its files.
+ * start. Each build gets a folder of its own, so a running server keeps its files. A Java runtime that came with the jar
+ * is copied there too, since a download or npm's cache may be deleted.
  */
 final class Installation {
     private static final String JAR = "code-sandbox-mcp.jar";
     private static final String ARCHIVE = "classes.cache";
     private static final String COMPLETE = "complete";
-    private static final Pattern RELEASE = Pattern.compile("[0-9a-f]{16}");
+    private static final String RUNTIME = "runtime";
     private static final int KEPT_RELEASES = 3;
 
     /** Loads the classes that a start and a first call need, in either protocol. */
@@ -44,67 +44,79 @@ final class Installation {
             "io.modelcontextprotocol/clientCapabilities":{"elicitation":{"form":{}}},\
             "io.modelcontextprotocol/clientInfo":{"name":"setup","version":"1"}}""");
 
-    private final Path prefix;
-    private final boolean windows;
-    private final Path java;
+    private final Prefix prefix;
+    private final Path javaHome = Path.of(System.getProperty("java.home"));
     private final boolean cluster;
     private final List<String> engineSettings;
 
     /** A cluster needs other classes than a local engine, so it gets a cache of its own. */
-    Installation(Path prefix, boolean windows, boolean cluster, List<String> settings) {
+    Installation(Prefix prefix, boolean cluster, List<String> settings) {
+        this.prefix = prefix;
         this.cluster = cluster;
         this.engineSettings = settings.stream()
                 .filter(flag ->
                         flag.startsWith("--code-sandbox.engine=") || flag.startsWith("--code-sandbox.kubernetes."))
                 .toList();
-        this.prefix = prefix;
-        this.windows = windows;
-        this.java = Path.of(System.getProperty("java.home"), "bin", windows ? "java.exe" : "java");
     }
 
     /** Returns the launcher's path. */
     Path install() throws IOException {
-        Path source = Path.of(System.getProperty("java.class.path")).toAbsolutePath();
+        Path source = Prefix.ownJar();
         if (!Files.isRegularFile(source)) {
             throw new IOException("setup must be run from the jar: java -jar " + JAR + " setup");
         }
-        Path releases = Files.createDirectories(prefix.resolve("share/code-sandbox-mcp"));
+        Path besideJar = source.resolveSibling(RUNTIME);
+        boolean bundled = Files.isDirectory(besideJar) && Files.isSameFile(besideJar, javaHome);
         boolean unpacked = Files.exists(source.resolveSibling(COMPLETE)) && source.endsWith(JAR);
         String build =
                 unpacked ? Files.readString(source.resolveSibling(COMPLETE)) : Sha256.of(Files.readAllBytes(source));
-        Path release = releases.resolve(
-                Sha256.of(build + java + Runtime.version() + cluster).substring(0, 16));
+        Path release = Files.createDirectories(prefix.releasesFolder())
+                .resolve(Sha256.of(build + (bundled ? RUNTIME : javaHome) + Runtime.version() + cluster)
+                        .substring(0, 16));
+        Path java = (bundled ? release.resolve(RUNTIME) : javaHome)
+                .resolve("bin")
+                .resolve(prefix.windows() ? "java.exe" : "java");
         if (!Files.exists(release.resolve(COMPLETE))) {
             FileSystemUtils.deleteRecursively(release);
-            if (unpacked) {
-                FileSystemUtils.copyRecursively(source.resolveSibling("lib"), release.resolve("lib"));
-                Files.copy(source, release.resolve(JAR));
-            } else if (!java(
-                    List.of(
-                            "-Djarmode=tools",
-                            "-jar",
-                            source.toString(),
-                            "extract",
-                            "--destination",
-                            release.toString(),
-                            "--application-filename",
-                            JAR),
-                    "")) {
-                throw new IOException(
-                        "the jar could not be unpacked into " + release + ". Check its permissions and free space.");
+            unpack(source, unpacked, release);
+            if (bundled) {
+                FileSystemUtils.copyRecursively(javaHome, release.resolve(RUNTIME));
+                // The cache of the server's classes builds on one of the runtime's, which a package is smaller without.
+                run(java, List.of("-Xshare:dump"), "");
             }
-            train(release);
+            train(java, release);
         }
         Files.writeString(release.resolve(COMPLETE), build);
-        Path launcher = writeLauncher(release);
-        removeOldReleases(releases);
-        return launcher;
+        writeLauncher(java, release);
+        removeOldReleases();
+        return prefix.launcher();
+    }
+
+    private void unpack(Path jar, boolean unpacked, Path release) throws IOException {
+        if (unpacked) {
+            FileSystemUtils.copyRecursively(jar.resolveSibling("lib"), release.resolve("lib"));
+            Files.copy(jar, release.resolve(JAR));
+        } else if (!run(
+                javaHome.resolve("bin/java"),
+                List.of(
+                        "-Djarmode=tools",
+                        "-jar",
+                        jar.toString(),
+                        "extract",
+                        "--destination",
+                        release.toString(),
+                        "--application-filename",
+                        JAR),
+                "")) {
+            throw new IOException(
+                    "the jar could not be unpacked into " + release + ". Check its permissions and free space.");
+        }
     }
 
     /**
      * Runs the server once to record its classes. A failure is ignored: without the cache it only starts more slowly.
      */
-    private void train(Path release) throws IOException {
+    private void train(Path java, Path release) throws IOException {
         List<String> arguments = new ArrayList<>(Launcher.JVM_FLAGS);
         arguments.addAll(List.of(
                 Launcher.archiveFlag(true) + release.resolve(ARCHIVE),
@@ -113,7 +125,7 @@ final class Installation {
                 "--code-sandbox.audit-enabled=false",
                 "--code-sandbox.pool-size=0"));
         arguments.addAll(engineSettings);
-        if (!java(arguments, TRAINING)) {
+        if (!run(java, arguments, TRAINING)) {
             Files.deleteIfExists(release.resolve(ARCHIVE));
         }
     }
@@ -138,35 +150,32 @@ final class Installation {
         }
     }
 
-    private Path writeLauncher(Path release) throws IOException {
-        Path launcher = Files.createDirectories(prefix.resolve("bin"))
-                .resolve(windows ? "code-sandbox-mcp.cmd" : "code-sandbox-mcp");
-        Path draft = launcher.resolveSibling(
-                ".code-sandbox-mcp." + ProcessHandle.current().pid());
-        Files.writeString(draft, Launcher.script(java, release.resolve(ARCHIVE), release.resolve(JAR), windows));
-        if (!windows) {
+    private void writeLauncher(Path java, Path release) throws IOException {
+        Path draft = Files.createDirectories(prefix.launcher().getParent())
+                .resolve(".code-sandbox-mcp." + ProcessHandle.current().pid());
+        Files.writeString(
+                draft, Launcher.script(java, release.resolve(ARCHIVE), release.resolve(JAR), prefix.windows()));
+        if (!prefix.windows()) {
             Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rwxr-xr-x"));
         }
-        return Files.move(draft, launcher, StandardCopyOption.ATOMIC_MOVE);
+        Files.move(draft, prefix.launcher(), StandardCopyOption.ATOMIC_MOVE);
     }
 
-    private static void removeOldReleases(Path releases) throws IOException {
-        try (Stream<Path> folders = Files.list(releases)) {
-            folders.filter(folder ->
-                            RELEASE.matcher(folder.getFileName().toString()).matches())
-                    .sorted(Comparator.comparingLong(
-                            folder -> -folder.resolve(COMPLETE).toFile().lastModified()))
-                    .skip(KEPT_RELEASES)
-                    .forEach(folder -> FileSystemUtils.deleteRecursively(folder.toFile()));
-        }
+    private void removeOldReleases() throws IOException {
+        prefix.releases().stream()
+                .sorted(Comparator.comparingLong(
+                        folder -> -folder.resolve(COMPLETE).toFile().lastModified()))
+                .skip(KEPT_RELEASES)
+                .forEach(folder -> FileSystemUtils.deleteRecursively(folder.toFile()));
     }
 
-    /** Runs this Java, and returns whether it succeeded. */
-    private boolean java(List<String> arguments, String input) throws IOException {
-        Process process = new ProcessBuilder(Stream.concat(Stream.of(java.toString()), arguments.stream())
+    /** Returns whether it succeeded. */
+    private static boolean run(Path java, List<String> arguments, String input) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(java.toString()), arguments.stream())
                         .toList())
-                .redirectError(ProcessBuilder.Redirect.DISCARD)
-                .start();
+                .redirectError(ProcessBuilder.Redirect.DISCARD);
+        builder.environment().keySet().removeAll(Launcher.OTHER_PROGRAMS_OPTIONS);
+        Process process = builder.start();
         try {
             // The server ends with its stdin, so that stays open until each line has its answer.
             Thread answers = Threads.start(

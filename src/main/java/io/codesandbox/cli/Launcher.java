@@ -32,6 +32,17 @@ final class Launcher {
     private static final String WINDOWS_START =
             "@echo off\r\nsetlocal\r\nset NoDefaultCurrentDirectoryInExePath=1\r\nchcp 65001 >nul <nul\r\n";
 
+    /** Every JVM obeys these. They are set for the user's own programs, and a second collector would stop this one. */
+    static final List<String> OTHER_PROGRAMS_OPTIONS =
+            List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
+
+    /** The JVM reads _JAVA_OPTIONS last, so the user's options for this server win over {@link #JVM_FLAGS}. */
+    private static final String OPTIONS = "unset " + String.join(" ", OTHER_PROGRAMS_OPTIONS)
+            + "\n[ -z \"$CODE_SANDBOX_JAVA_OPTIONS\" ] || export _JAVA_OPTIONS=\"$CODE_SANDBOX_JAVA_OPTIONS\"\n";
+
+    private static final String WINDOWS_OPTIONS =
+            "set JAVA_TOOL_OPTIONS=\r\nset JDK_JAVA_OPTIONS=\r\nset \"_JAVA_OPTIONS=%CODE_SANDBOX_JAVA_OPTIONS%\"\r\n";
+
     private Launcher() {}
 
     /** JDK 25's AOT cache holds more than a class-data archive. The JVM passes over either if it is stale or missing. */
@@ -49,11 +60,11 @@ final class Launcher {
         if (windows) {
             return words.stream()
                     .map(word -> '"' + word.replace("%", "%%") + '"')
-                    .collect(Collectors.joining(" ", WINDOWS_START, " %*\r\n"));
+                    .collect(Collectors.joining(" ", WINDOWS_START + WINDOWS_OPTIONS, " %*\r\n"));
         }
         return words.stream()
                 .map(Launcher::quoteForShell)
-                .collect(Collectors.joining(" ", "#!/bin/sh\n" + LOCALE + "exec ", " \"$@\"\n"));
+                .collect(Collectors.joining(" ", "#!/bin/sh\n" + LOCALE + OPTIONS + "exec ", " \"$@\"\n"));
     }
 
     /** The command that starts the launcher. Windows runs a .cmd file only through cmd. */

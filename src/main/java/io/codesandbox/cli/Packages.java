@@ -22,7 +22,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code packages} command, with which the operator adds to the toolbox. No tool leads here. */
-public final class Packages {
+final class Packages {
     private static final Pattern NAME = Pattern.compile("@?[\\w./-]+");
 
     private final @Nullable ImageBuilder builder;
@@ -31,14 +31,14 @@ public final class Packages {
     private final Set<String> notes = new HashSet<>();
 
     /** {@code builder}: null for a cluster, which builds nothing. */
-    public Packages(@Nullable ImageBuilder builder, UserFolders user, PrintStream out) {
+    Packages(@Nullable ImageBuilder builder, UserFolders user, PrintStream out) {
         this.builder = builder;
         this.user = user;
         this.out = out;
     }
 
     /** Returns the exit code. */
-    public int run(List<String> words) throws InterruptedException {
+    int run(List<String> words) throws InterruptedException {
         PackageRequest request = PackageRequest.parse(words);
         if (request.verb() == PackageRequest.Verb.LIST) {
             return list();
@@ -52,7 +52,7 @@ public final class Packages {
         try {
             new ToolboxUpdate(builder, user, out).apply(change, false);
         } catch (SandboxException | IOException e) {
-            System.err.println("packages failed: " + Setup.explain(e));
+            System.err.println("packages failed: " + Commands.explain(e));
             System.err.println("The toolbox and its list are as they were.");
             return 1;
         }

@@ -1,135 +1,182 @@
 package io.codesandbox.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.codesandbox.config.SandboxProfiles;
-import io.codesandbox.config.UserFolders;
-import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.ImageBuilder;
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.CustomImage;
-import io.codesandbox.model.SandboxException;
-import io.codesandbox.model.SandboxProfile;
-import io.codesandbox.support.FailureText;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** The {@code setup} command: builds the images, installs the launcher, and tries an example in each image. */
-public final class Setup {
-    private final ContainerEngine engine;
-    private final @Nullable ImageBuilder builder;
-    private final SandboxProfiles profiles;
-    private final PrintStream out;
+/** The steps of {@code setup}. What it tries is what it then registers. */
+final class Setup {
+    private static final String GET_AGENT =
+            "For the agent profile, with a shell and more libraries, run: code-sandbox-mcp setup ";
 
-    /** {@code builder}: null for a cluster, whose images the operator provides. */
-    public Setup(ContainerEngine engine, @Nullable ImageBuilder builder, SandboxProfiles profiles, PrintStream out) {
-        this.engine = engine;
-        this.builder = builder;
-        this.profiles = profiles;
-        this.out = out;
+    private final Invoker invoker;
+    private final Services services;
+    private final List<BuiltInImage> named;
+    private final Steps steps;
+    private final boolean windows;
+
+    /** {@code named}: the images on the command line; none stands for all. */
+    Setup(Invoker invoker, Services services, List<BuiltInImage> named) {
+        this.invoker = invoker;
+        this.services = services;
+        this.named = named;
+        this.steps = new Steps(invoker.out());
+        this.windows = invoker.folders().windows();
     }
 
-    /** Returns the exit code. {@code agentConflict}: why the user's settings rule out the agent profile, if they do. */
-    public int run(CommandLine command, Optional<String> agentConflict) throws InterruptedException {
-        UserFolders user = UserFolders.current();
-        try {
-            out.println("Engine: " + engine.describe());
-            if (builder == null) {
-                out.println("Building no images: the cluster's nodes provide them");
-            } else {
-                for (BuiltInImage image : command.images()) {
-                    build(builder, image, command.rebuild());
-                }
-                for (SandboxProfile profile : profiles.all()) {
-                    if (profile.image() instanceof CustomImage) {
-                        derive(builder, profile);
-                    }
-                }
+    /** Returns the launcher's path. */
+    Path install(Path prefix, boolean rebuild, boolean keepCache) throws IOException, InterruptedException {
+        ImageBuilder builder = services.builder();
+        steps.begin("Engine: " + services.engine().describe());
+        if (builder == null) {
+            steps.begin("Building no images: the cluster's nodes provide them");
+        } else {
+            SetupBuilds builds =
+                    new SetupBuilds(builder, steps, invoker.folders().state().resolve("setup.log"));
+            images().forEach(image -> builds.build(image, rebuild));
+            services.profiles().all().stream()
+                    .filter(profile -> profile.image() instanceof CustomImage)
+                    .forEach(builds::derive);
+            if (!keepCache) {
+                builds.clearLeftovers();
             }
-
-            out.println("Installing the launcher");
-            Path prefix = requireNonNullElse(command.prefix(), user.prefix());
-            Path launcher = new Installation(
-                            prefix, user.windows(), builder == null, command.settingsWithoutWebServer())
-                    .install();
-            out.println("  " + launcher);
-
-            // After the launcher, since the user needs it to take a package that no longer builds off the list.
-            if (builder != null && command.images().contains(BuiltInImage.TOOLBOX)) {
-                new ToolboxUpdate(builder, user, out).buildList(command.rebuild());
-            }
-            List<BuiltInImage> tried = imagesToTry(command);
-            for (BuiltInImage image : tried) {
-                out.println("Running a " + image.id() + " example through it, over MCP");
-                new SetupExample(
-                                Launcher.command(launcher, user.windows()),
-                                exampleSettings(image, command, agentConflict.isEmpty()))
-                        .run(image)
-                        .lines()
-                        .forEach(line -> out.println("  " + line));
-            }
-
-            out.println();
-            Optional<String> whyNotAgent = tried.contains(BuiltInImage.TOOLBOX)
-                    ? agentConflict.map(conflict -> "The agent profile does not start with your settings: " + conflict)
-                    : Optional.of(
-                            "For the agent profile, with a shell and more libraries, run: code-sandbox-mcp setup toolbox");
-            Installation.rehearse(Registration.commands(launcher, user.windows(), whyNotAgent.isEmpty()));
-            out.println(Registration.lines(launcher, user.windows(), whyNotAgent.isEmpty()));
-            whyNotAgent.ifPresent(reason -> out.println(System.lineSeparator() + reason));
-            return 0;
-        } catch (SandboxException | IOException e) {
-            System.err.println("setup failed: " + explain(e));
-            return 1;
         }
+        steps.begin("Installing the launcher");
+        Path launcher = new Installation(new Prefix(prefix, windows), builder == null, invoker.settings()).install();
+        steps.note(launcher.toString());
+        // After the launcher, since the user needs it to take a package that no longer builds off the list.
+        if (builder != null && images().contains(BuiltInImage.TOOLBOX)) {
+            new ToolboxUpdate(builder, invoker.folders(), invoker.out()).buildList(rebuild);
+        }
+        return launcher;
     }
 
-    /** Words a failure for the terminal. This package throws a plain IOException only with a message for the user. */
-    static String explain(Exception failure) {
-        if (failure instanceof SandboxException) {
-            return failure.getMessage()
-                    + (failure.getCause() == null ? "" : "\nCause: " + FailureText.describe(failure));
+    /** Prints the lines for the flags given. Where nothing chooses a Spring profile, those for agent come first. */
+    void offerRegistrations(Path launcher) throws IOException, InterruptedException {
+        List<String> underAgent = Arguments.replace(invoker.settings(), Arguments.AGENT);
+        Optional<String> whyNotAgent = Optional.empty();
+        List<Registration> offers = new ArrayList<>(List.of(asGiven(launcher)));
+        if (!services.settings().choosesProfiles()) {
+            whyNotAgent = imagesAtHand().contains(BuiltInImage.TOOLBOX)
+                    ? invoker.source()
+                            .objection(Arguments.withoutWebServer(underAgent))
+                            .map(objection -> "The agent profile does not start with your settings: " + objection)
+                    : Optional.of(GET_AGENT + "toolbox");
+            if (whyNotAgent.isEmpty()) {
+                offers.add(
+                        0,
+                        new Registration(
+                                "For real work, with Python, Node and a shell in one sandbox",
+                                launcher,
+                                underAgent,
+                                windows));
+            }
         }
-        return failure.getClass().equals(IOException.class)
-                ? String.valueOf(failure.getMessage())
-                : "cannot write: " + failure;
+        tryOut(offers);
+        steps.begin("Ready. Register the server with your AI CLI. Its sandboxes are always offline and isolated.");
+        offers.forEach(offer -> invoker.out().printf("%n%s%n", offer.lines()));
+        Stream.concat(whyNotAgent.stream(), cautions())
+                .forEach(remark -> invoker.out().printf("%n%s%n", remark));
+    }
+
+    /** Returns whether all went well. {@code chosen}: none stands for each client that is installed. */
+    boolean register(Path launcher, List<Client> chosen) throws IOException, InterruptedException {
+        Registration registration = asGiven(launcher);
+        tryOut(List.of(registration));
+        Registrar registrar = new Registrar(invoker.folders());
+        List<Client> clients = chosen.isEmpty() ? registrar.installed() : chosen;
+        boolean registered = !clients.isEmpty();
+        for (Client client : clients) {
+            steps.begin("Registering with " + client.program());
+            try {
+                registrar.register(client, registration.command());
+            } catch (IOException e) {
+                steps.note("failed: " + e.getMessage());
+                registered = false;
+            }
+        }
+        if (registered) {
+            steps.begin("Ready. Start your AI CLI, or restart it. Its sandboxes are always offline and isolated.");
+        } else {
+            steps.begin((clients.isEmpty() ? "None of codex, claude and gemini is on PATH." : "A registration failed.")
+                    + " The server is installed; register it by hand.");
+            invoker.out().printf("%n%s%n", registration.lines());
+        }
+        Stream.concat(
+                        isLockedDown() ? Stream.of(GET_AGENT + "--register " + Arguments.AGENT) : Stream.empty(),
+                        cautions())
+                .forEach(remark -> invoker.out().printf("%n%s%n", remark));
+        return registered;
+    }
+
+    private Registration asGiven(Path launcher) {
+        return new Registration(
+                isLockedDown() ? "Locked down, with one language in a sandbox and no shell" : "With your settings",
+                launcher,
+                invoker.settings(),
+                windows);
+    }
+
+    private boolean isLockedDown() {
+        return !services.settings().choosesProfiles() && !isOnOffer(BuiltInImage.TOOLBOX);
+    }
+
+    /** Runs an example in each image: the toolbox's through the first registration, and the others' through the last. */
+    private void tryOut(List<Registration> offers) throws IOException, InterruptedException {
+        for (BuiltInImage image : imagesAtHand()) {
+            List<String> command = offers.get(offers.size() - 1).command();
+            if (image.equals(BuiltInImage.TOOLBOX)) {
+                if (offers.size() == 1 && !isOnOffer(image) && !named.contains(image)) {
+                    continue;
+                }
+                command = Arguments.replace(
+                        offers.get(0).command(), "--code-sandbox.default-profile=" + image.profileName());
+            }
+            steps.begin("Running a " + image.id() + " example through the launcher, over MCP");
+            steps.note(new SetupExample(Arguments.withoutWebServer(command)).run(image));
+        }
+        Installation.rehearse(offers.stream().map(Registration::command).toList());
+    }
+
+    /** What would make the registered server differ from the one that was tried. */
+    private Stream<String> cautions() {
+        List<String> variables = Stream.concat(
+                        services.settings().all().stream().flatMap(setting -> setting.variable().stream()),
+                        Stream.of("DOCKER_HOST", "DOCKER_CONTEXT", "KUBECONFIG", "XDG_CONFIG_HOME")
+                                .filter(invoker.folders().variables()::containsKey))
+                .toList();
+        Stream.Builder<String> cautions = Stream.builder();
+        if (!variables.isEmpty()) {
+            cautions.add("Variables are not part of a registration, and Codex does not pass them on: "
+                    + String.join(", ", variables) + ". See docs/clients.md.");
+        }
+        if (services.settings().choosesProfiles()
+                && services.profiles().named(null).image() instanceof BuiltInImage usual
+                && !images().contains(usual)) {
+            cautions.add("New sandboxes use the " + usual.id()
+                    + " image. Unless it is built, run: code-sandbox-mcp setup " + usual.id());
+        }
+        return cautions.build();
+    }
+
+    private List<BuiltInImage> images() {
+        return named.isEmpty() ? BuiltInImage.ALL : named;
     }
 
     /** A cluster may have only the images that the settings use. */
-    private List<BuiltInImage> imagesToTry(CommandLine command) {
-        return builder != null || !command.namedImages().isEmpty()
-                ? command.images()
-                : command.images().stream()
-                        .filter(image -> profiles.all().contains(profiles.builtIn(image)))
-                        .toList();
+    private List<BuiltInImage> imagesAtHand() {
+        return services.builder() != null || !named.isEmpty()
+                ? images()
+                : images().stream().filter(this::isOnOffer).toList();
     }
 
-    private static List<String> exampleSettings(BuiltInImage image, CommandLine command, boolean underAgent) {
-        if (!image.equals(BuiltInImage.TOOLBOX)) {
-            return command.settingsWithoutWebServer();
-        }
-        return CommandLine.replace(
-                underAgent ? command.settingsUnderAgent() : command.settingsWithoutWebServer(),
-                "--code-sandbox.default-profile=" + image.profileName());
-    }
-
-    private void build(ImageBuilder images, BuiltInImage image, boolean rebuild) {
-        out.println("Image " + image.reference());
-        out.println(images.build(image, rebuild, step -> out.println("  " + step)) ? "  built" : "  is current");
-    }
-
-    /** A custom image that is not there yet is no reason to leave the rest undone. */
-    private void derive(ImageBuilder images, SandboxProfile profile) {
-        out.println("Image " + profile.image().reference() + ", for profile " + profile.name());
-        try {
-            images.derive(profile);
-            out.println("  is ready");
-        } catch (SandboxException e) {
-            out.println("  is not ready: " + FailureText.describe(e));
-        }
+    private boolean isOnOffer(BuiltInImage image) {
+        return services.profiles().all().contains(services.profiles().builtIn(image));
     }
 }

@@ -33,10 +33,10 @@ final class SetupExample {
     private final ServerParameters server;
     private final Deque<String> serverLog = new ArrayDeque<>();
 
-    SetupExample(List<String> command, List<String> settings) {
-        List<String> arguments =
-                Stream.concat(command.stream().skip(1), settings.stream()).toList();
-        this.server = ServerParameters.builder(command.get(0)).args(arguments).build();
+    SetupExample(List<String> command) {
+        this.server = ServerParameters.builder(command.get(0))
+                .args(command.subList(1, command.size()))
+                .build();
     }
 
     /** Returns what the example printed. */

@@ -64,7 +64,9 @@ final class ToolboxUpdate {
         if (!additions.isEmpty()) {
             Consumer<String> progress = line -> out.println("  " + line);
             out.println("Building the toolbox with the listed packages");
-            images.build(BuiltInImage.TOOLBOX, false, progress);
+            if (images.build(BuiltInImage.TOOLBOX, false, progress::accept)) {
+                images.clearLeftovers();
+            }
             out.println("Image " + images.addToToolbox(additions, evenIfCurrent, progress));
         }
     }

@@ -1,7 +1,5 @@
 package io.codesandbox.config;
 
-import java.util.Locale;
-
 /** A setting or flag that cannot be used. The message names it. */
 public final class SettingException extends RuntimeException {
     public SettingException(String message) {
@@ -17,6 +15,6 @@ public final class SettingException extends RuntimeException {
     static String name(String property) {
         return property.startsWith("code-sandbox.profiles.")
                 ? property
-                : property + " (" + property.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_") + ")";
+                : property + " (" + SettingNames.asVariable(property) + ")";
     }
 }

@@ -4,6 +4,7 @@ import io.codesandbox.model.Additions;
 import io.codesandbox.model.BuiltInImage;
 import java.time.Clock;
 import java.util.function.Supplier;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBinding;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -13,6 +14,12 @@ import org.springframework.core.env.Environment;
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties(SandboxProperties.class)
 public class SettingsConfiguration {
+    @Bean
+    @ConfigurationPropertiesBinding
+    static SizeConverter sizeConverter() {
+        return new SizeConverter();
+    }
+
     @Bean
     SandboxProfiles profiles(SandboxProperties settings, Environment environment) {
         return new SandboxProfiles(

@@ -41,6 +41,9 @@ public final class SettingsFingerprint {
         long variableChars = 0;
         for (Map.Entry<String, String> variable : new TreeMap<>(user.variables()).entrySet()) {
             appendIfSetting(text, variable.getKey(), variable.getValue());
+            if (SettingVariables.mayBeMeantForUs(variable.getKey())) {
+                append(text, variable.getKey(), ""); // it may be a near miss, which stops the start
+            }
             variableChars += variable.getKey().length() + variable.getValue().length();
         }
         for (String name : new TreeSet<>(properties.stringPropertyNames())) {

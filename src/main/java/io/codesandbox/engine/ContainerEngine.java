@@ -34,9 +34,9 @@ public interface ContainerEngine {
             Resources resources,
             Duration lifetime,
             Instant expiresAt,
-            Map<String, String> operatorsLabels) {
+            Map<String, String> extraLabels) {
         public Map<String, String> labels() {
-            Map<String, String> labels = new TreeMap<>(operatorsLabels);
+            Map<String, String> labels = new TreeMap<>(extraLabels);
             labels.put(Labels.MANAGED, "true");
             labels.put(Labels.EXPIRES_AT, Long.toString(expiresAt.getEpochSecond()));
             return labels;

@@ -8,8 +8,20 @@ import java.util.function.Consumer;
 
 /** Builds images, for {@code setup} and {@code packages}. Failures are {@link SandboxException}s. */
 public interface ImageBuilder {
+    /** Follows a build. */
+    interface Listener {
+        /** Something that the user should know. */
+        void notice(String text);
+
+        /** A line that the engine or a step has printed. */
+        default void output(String line, boolean beginsAStep) {}
+    }
+
     /** Builds a built-in image unless it is current, and returns whether it did. */
-    boolean build(BuiltInImage image, boolean evenIfCurrent, Consumer<String> progress);
+    boolean build(BuiltInImage image, boolean evenIfCurrent, Listener listener);
+
+    /** Removes what those builds have left without a name: their stages, and the images that they replaced. */
+    void clearLeftovers();
 
     /**
      * Builds the toolbox with these packages unless that is current, and returns the image's name. The toolbox itself

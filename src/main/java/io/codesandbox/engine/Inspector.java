@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** What {@code doctor} asks of an engine, beyond starting containers. Failures are {@link SandboxException}s. */
+/** What {@code doctor} and {@code status} ask of an engine, beyond starting containers. Failures are {@link SandboxException}s. */
 public interface Inspector {
     /** Somewhere an engine was looked for, and what was found. These may hold host paths, so no model sees them. */
     record Place(String name, String address, String outcome) {}
@@ -19,6 +19,9 @@ public interface Inspector {
 
     /** The hardening of a container, as the engine itself reports it. */
     List<Requirement> inspect(String name, Resources resources);
+
+    /** The profile of each running sandbox, whichever server started it. */
+    List<String> runningProfiles();
 
     /** Empty once the container is absent. */
     Optional<ContainerEngine.State> state(String name);

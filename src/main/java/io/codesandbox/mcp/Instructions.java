@@ -5,7 +5,8 @@ import java.util.function.Predicate;
 /** What the model is told about the server as a whole. Clients cut this at 2 KB, and some show it before any tool's description. */
 final class Instructions {
     private static final String LOCKED_DOWN = """
-        Runs untrusted code in disposable containers that have no network and cannot see the user's files.
+        Runs Python and JavaScript in disposable containers that have no network and cannot see the user's files. Use it to \
+            calculate, analyse data, draw charts, and to run any code that you would not run on the user's machine.
         For a snippet, call run_python_code or run_js_code: each call gets a fresh container.
         For several files or steps: create_sandbox, write_files, run_javascript or run_python, read_file, then destroy_sandbox.
         Given a session_id, run_python_code and run_js_code are notebook cells: variables persist.

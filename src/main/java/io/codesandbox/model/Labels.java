@@ -1,6 +1,7 @@
 package io.codesandbox.model;
 
 import java.time.Instant;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The labels on images and containers. The names are public. */
@@ -15,6 +16,12 @@ public final class Labels {
 
     public static final String PROFILE = PREFIX + "profile";
     public static final String RUNTIME_VERSION = PREFIX + "runtime-version";
+    /** On a container: the name of its sandbox profile. */
+    public static final String SANDBOX_PROFILE = PREFIX + "sandbox-profile";
+
+    /** "true" on a stage of one of our builds, which nothing needs once the build is over. */
+    public static final String BUILD_STAGE = PREFIX + "build-stage";
+
     /** A digest of the files that an image was built from. The server uses only an image of its own sources. */
     public static final String SOURCE = PREFIX + "source";
     /** The stand-in base images that a build used in place of the pinned ones, if any. */
@@ -28,5 +35,10 @@ public final class Labels {
     /** Null unless the text is a time as {@link #EXPIRES_AT} holds it. */
     public static @Nullable Instant time(String epochSeconds) {
         return epochSeconds.matches("[1-9][0-9]{0,11}") ? Instant.ofEpochSecond(Long.parseLong(epochSeconds)) : null;
+    }
+
+    /** The profile of the container that has these labels. One of an earlier release has only its image's. */
+    public static String profileOf(Map<String, String> labels) {
+        return labels.getOrDefault(SANDBOX_PROFILE, labels.getOrDefault(PROFILE, "unknown"));
     }
 }

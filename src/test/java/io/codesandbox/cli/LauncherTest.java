@@ -3,10 +3,12 @@ package io.codesandbox.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.codesandbox.testing.Command;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -52,5 +54,21 @@ class LauncherTest {
                 .startsWith("@echo off\r\n")
                 .contains("\r\n\"my java\" ")
                 .endsWith(" \"-jar\" \"100%% & more.jar\" %*\r\n");
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void onlyTheOptionsMeantForThisServerReachItsJava(@TempDir Path folder) throws IOException {
+        Path java = executable(
+                folder.resolve("java"), "#!/bin/sh\nenv | grep -E '^(JAVA_TOOL|JDK_JAVA|_JAVA)_OPTIONS' || true\n");
+        ProcessBuilder launcher =
+                new ProcessBuilder(executable(folder.resolve("launcher"), Launcher.script(java, folder, folder, false))
+                        .toString());
+        Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+                .forEach(name -> launcher.environment().put(name, "-XX:+UseG1GC"));
+
+        assertThat(Command.run(launcher).succeeded()).isEmpty();
+        launcher.environment().put("CODE_SANDBOX_JAVA_OPTIONS", "-Xmx2g -Xss2m");
+        assertThat(Command.run(launcher).succeeded()).isEqualTo("_JAVA_OPTIONS=-Xmx2g -Xss2m\n");
     }
 }

@@ -37,7 +37,7 @@ class PackagesTest {
                 Map.of("XDG_CONFIG_HOME", folder.toString(), "XDG_STATE_HOME", folder.toString()), false);
         out.reset();
         return new Packages(builder, user, new PrintStream(out, true, UTF_8))
-                .run(CommandLine.parse(List.of(("packages " + line).split(" "))).packageWords());
+                .run(ArgumentsTest.<PackagesCommand>command("packages " + line).words);
     }
 
     private List<String> listAfter(String... lines) throws InterruptedException {
@@ -91,14 +91,17 @@ class PackagesTest {
         assertThat(listAfter()).containsExactly("edited");
     }
 
-    private static final class FakeBuilder implements ImageBuilder {
+    static class FakeBuilder implements ImageBuilder {
         int builds;
         Path editedDuringBuild;
 
         @Override
-        public boolean build(BuiltInImage image, boolean evenIfCurrent, Consumer<String> progress) {
+        public boolean build(BuiltInImage image, boolean evenIfCurrent, Listener listener) {
             return false;
         }
+
+        @Override
+        public void clearLeftovers() {}
 
         @Override
         public String addToToolbox(Additions additions, boolean evenIfCurrent, Consumer<String> progress) {

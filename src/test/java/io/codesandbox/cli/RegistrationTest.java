@@ -22,7 +22,7 @@ class RegistrationTest {
 
     @Test
     void posixLinesAreQuotedForAShell() {
-        String lines = Registration.lines(LAUNCHER, false, false);
+        String lines = new Registration("Heading", LAUNCHER, List.of(), false).lines();
         assertThat(lines)
                 .contains(
                         "codex mcp add code-sandbox -- 'it'\\''s here'\n",
@@ -33,21 +33,22 @@ class RegistrationTest {
 
     @Test
     void windowsLinesGoThroughCmdAndAreQuotedForPowerShell() {
-        String lines = Registration.lines(LAUNCHER, true, false);
+        String lines = new Registration("Heading", LAUNCHER, List.of(), true).lines();
         assertThat(lines).contains("codex mcp add code-sandbox '--' cmd /c 'it''s here'\n");
         assertThat(entries(lines)).containsExactly("{\"command\":\"cmd\",\"args\":[\"/c\",\"it's here\"]}");
     }
 
     @Test
-    void theAgentProfileComesFirstAndTheLockedDownOneSecond() {
-        String lines = Registration.lines(Path.of("run"), false, true);
-        assertThat(lines)
-                .containsSubsequence(
-                        "claude mcp add --scope user code-sandbox -- run --spring.profiles.active=agent\n",
-                        "claude mcp add --scope user code-sandbox -- run\n");
+    void everyLineHasTheFlags() {
+        List<String> flags = List.of("--spring.profiles.active=strict", "--code-sandbox.export-dir=~/My Files");
+
+        String lines = new Registration("Heading", Path.of("run"), flags, false).lines();
+
+        assertThat(lines.lines().filter(line -> line.contains(" mcp add ")))
+                .hasSize(3)
+                .allMatch(line ->
+                        line.endsWith(" run --spring.profiles.active=strict '--code-sandbox.export-dir=~/My Files'"));
         assertThat(entries(lines))
-                .containsExactly(
-                        "{\"command\":\"run\",\"args\":[\"--spring.profiles.active=agent\"]}",
-                        "{\"command\":\"run\",\"args\":[]}");
+                .containsExactly("{\"command\":\"run\",\"args\":[\"%s\",\"%s\"]}".formatted(flags.toArray()));
     }
 }

@@ -3,7 +3,7 @@ package io.codesandbox.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.cli.CommandLine;
+import io.codesandbox.cli.Arguments;
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.Resources;
@@ -166,9 +166,9 @@ class SampleSettingsTest {
 
     private static List<String> settingsOf(JsonNode command, JsonNode args) {
         assertThat(command.asString()).endsWith(LAUNCHER);
-        CommandLine parsed =
-                CommandLine.parse(args.valueStream().map(JsonNode::asString).toList());
-        assertThat(parsed.action()).isEqualTo(CommandLine.Action.SERVE);
+        Arguments parsed =
+                Arguments.parse(args.valueStream().map(JsonNode::asString).toList());
+        assertThat(parsed.command()).isEmpty();
         return parsed.settings();
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Command;
+import io.codesandbox.testing.EngineUnderTest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,11 +46,26 @@ class AgentClis {
         user.assertNoContainerIsLeft();
     }
 
+    /** The example that setup runs is left out of the audit log. */
+    private void register(String client) throws IOException {
+        user.clientVariables.merge(
+                "PATH", Path.of(installed.program(client)).getParent().toString(), (rest, added) -> added + ":" + rest);
+        Path audit = user.home.resolve("audit.jsonl");
+        user.run(
+                        user.launcher,
+                        "setup",
+                        "javascript",
+                        "--client=" + client,
+                        "--code-sandbox.audit-log=" + audit,
+                        "--code-sandbox.labels=" + EngineUnderTest.OWN_LABEL)
+                .succeeded();
+        Files.delete(audit);
+    }
+
     @Test
     void codexRunsASession() throws IOException {
         String codex = installed.program("codex");
-        user.run(codex, "mcp", "add", "code-sandbox", user.variableFlags("--env"), "--", user.launcher)
-                .succeeded();
+        register("codex");
         user.script("codex.test.mjs", codex).succeeded();
         assertThat(user.audited()).containsExactly("ok", "ok", "ok", "ok", "INVALID_REQUEST");
     }
@@ -59,8 +75,7 @@ class AgentClis {
         String gemini = installed.program("gemini");
         user.clientVariables.put("GEMINI_CLI_TRUST_WORKSPACE", "true");
         user.clientVariables.put("GEMINI_API_KEY", "unused");
-        user.run(gemini, "mcp", "add", "--scope", "user", user.variableFlags("-e"), "code-sandbox", user.launcher)
-                .succeeded();
+        register("gemini");
         Path turns = Files.writeString(user.home.resolve("turns.jsonl"), MODEL_TURNS);
         Command chat = user.run(
                 gemini,

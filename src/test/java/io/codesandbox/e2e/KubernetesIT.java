@@ -65,7 +65,7 @@ class KubernetesIT extends EngineContract {
     void theClientsClassesComeFromTheClassCache() throws IOException {
         Path loaded = TestEngine.scratch().resolve("classes.txt");
         ProcessBuilder launcher = cluster.launcher();
-        launcher.environment().put("_JAVA_OPTIONS", "-Xlog:class+load:file=" + loaded);
+        launcher.environment().put("CODE_SANDBOX_JAVA_OPTIONS", "-Xlog:class+load:file=" + loaded);
         try (Server owner = new Server(cluster, launcher)) {
             stdout(owner.call("run_js_code", "code", ""));
         }

@@ -2,6 +2,7 @@ package io.codesandbox.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.codesandbox.support.Sizes;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Command;
 import io.codesandbox.testing.Server;
@@ -42,6 +43,40 @@ class SettingsIT {
         assertThat(result.exitCode()).isEqualTo(2);
         assertThat(result.stdout()).isEmpty();
         assertThat(result.stderr()).contains(complaint).hasLineCount(1);
+    }
+
+    @Test
+    void variablesForAnotherJavaProgramChangeNothing() throws IOException {
+        ProcessBuilder launcher = DOCKER.launcher();
+        writeSettings(launcher, "spring.profiles.active: Strict");
+        launcher.environment()
+                .putAll(Map.of(
+                        "SPRING_CONFIG_NAME",
+                        "shop",
+                        "SPRING_MAIN_LAZY_INITIALIZATION",
+                        "true",
+                        "SPRING_PROFILES_ACTIVE",
+                        "production",
+                        "JAVA_TOOL_OPTIONS",
+                        "-XX:+UseG1GC"));
+        try (Server server = new Server(DOCKER, launcher)) {
+            assertThat(DOCKER.inspect(server.open().container())
+                            .at("/HostConfig/Memory")
+                            .asLong())
+                    .isEqualTo(256 * Sizes.MIB);
+            assertThat(server.finish()).contains("SPRING_PROFILES_ACTIVE names production");
+        }
+    }
+
+    @Test
+    void aBusyPortIsNamed() throws IOException {
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Command result = Command.run(
+                    DOCKER.launcher("--spring.profiles.active=dev", "--server.port=" + taken.getLocalPort()));
+
+            assertThat(result.exitCode()).isEqualTo(2);
+            assertThat(result.stderr()).contains("Port " + taken.getLocalPort() + " is in use", "--server.port");
+        }
     }
 
     @Test

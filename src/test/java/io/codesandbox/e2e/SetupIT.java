@@ -48,6 +48,26 @@ class SetupIT {
     }
 
     @Test
+    void itPrintsOnlyTheRegistrationThatItWasGivenAndATimedLineForEachStep() {
+        String printed = Command.run(DOCKER.launcher(
+                        "setup",
+                        "javascript",
+                        "--prefix=" + TestEngine.scratch(),
+                        "--spring.profiles.active=strict",
+                        "--code-sandbox.cpus",
+                        "0.9"))
+                .succeeded();
+
+        assertThat(printed.lines().filter(line -> line.contains(" mcp add ")))
+                .hasSize(3)
+                .allMatch(line ->
+                        line.endsWith("code-sandbox-mcp --spring.profiles.active=strict --code-sandbox.cpus=0.9"));
+        assertThat(printed)
+                .containsPattern("(?m)^\\[\\d+:\\d\\d] Installing the launcher$")
+                .contains("not part of a registration", "CODE_SANDBOX_POOL_SIZE");
+    }
+
+    @Test
     void withoutAnEngineSetupFailsWithTheReason() {
         ProcessBuilder setup = DOCKER.launcher("setup");
         setup.environment().put("DOCKER_HOST", "unix://" + TestEngine.scratch().resolve("absent.sock"));

@@ -21,6 +21,8 @@ record Installed(String output, Path launcher) {
         Path folder = TestEngine.scratch();
         environment.directory(folder.toFile());
         environment.command(TestEngine.JAVA, "-jar", "copy.jar", "setup", "--prefix", prefix.toString());
+        // The tests' own images begin with the same steps.
+        environment.command().add("--keep-cache");
         environment.command().addAll(arguments);
         try (FileChannel turns = FileChannel.open(
                         prefix.resolveSibling("setup.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);

@@ -4,11 +4,13 @@ import io.codesandbox.config.EngineChoice;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.ImageStore;
 import io.codesandbox.engine.Inspector;
 import java.nio.file.Path;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
 
 /** Docker or Podman as the engine. Nothing here touches the engine: the first call does. */
 @Configuration(proxyBeanMethods = false)
@@ -38,5 +40,11 @@ public class DockerConfiguration {
     @Bean
     Inspector inspector(EngineFinder finder) {
         return new DockerInspector(finder);
+    }
+
+    @Bean
+    @Lazy
+    ImageStore imageStore(EngineFinder finder) {
+        return new OwnImages(finder);
     }
 }

@@ -5,12 +5,14 @@ import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.PodDifference;
 import io.codesandbox.engine.Requirement;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Labels;
 import io.codesandbox.model.Resources;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Docker's or Podman's answers to {@code doctor}. */
+/** Docker's or Podman's answers to {@code doctor} and {@code status}. */
 final class DockerInspector implements Inspector {
     private final EngineFinder finder;
 
@@ -36,6 +38,24 @@ final class DockerInspector implements Inspector {
                 DockerEngine.NO_ANSWER,
                 engine -> Hardening.requirements(
                         engine.api().get("/containers/" + name + "/json"), resources, engine.dialect()));
+    }
+
+    @Override
+    public List<String> runningProfiles() {
+        return finder.call(
+                DockerEngine.QUERY_LIMIT,
+                ErrorCode.CONTAINER_UNAVAILABLE,
+                DockerEngine.NO_ANSWER,
+                engine ->
+                        engine
+                                .api()
+                                .commands()
+                                .listContainersCmd()
+                                .withLabelFilter(Map.of(Labels.MANAGED, "true"))
+                                .exec()
+                                .stream()
+                                .map(container -> Labels.profileOf(container.getLabels()))
+                                .toList());
     }
 
     @Override

@@ -31,6 +31,7 @@ final class Images implements ImageBuilder {
     private final EngineFinder finder;
     private final DerivedImages derived;
     private final ToolboxAdditions additions;
+    private final BuildLeftovers leftovers = new BuildLeftovers();
 
     Images(EngineFinder finder) {
         this.finder = finder;
@@ -70,7 +71,7 @@ final class Images implements ImageBuilder {
     }
 
     @Override
-    public boolean build(BuiltInImage builtIn, boolean evenIfCurrent, Consumer<String> progress) {
+    public boolean build(BuiltInImage builtIn, boolean evenIfCurrent, Listener listener) {
         BuildContext context = BuildContext.of(builtIn);
         String failure = "Building " + builtIn.reference() + " failed. See docs/troubleshooting.md.";
         return finder.call(BuildRequest.LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, failure, engine -> {
@@ -85,17 +86,22 @@ final class Images implements ImageBuilder {
             }
             standIns.values()
                     .forEach(image ->
-                            progress.accept("Using the stand-in base " + image + "; remove it to use the pinned one."));
+                            listener.notice("Using the stand-in base " + image + "; remove it to use the pinned one."));
+            leftovers.noteReplaced(engine, builtIn.reference());
             BuildRequest.run(engine, context, builtIn.reference(), standIns, labels, !evenIfCurrent, line -> {
-                if (BuildRequest.isStep(line)) {
-                    progress.accept(line);
-                }
+                leftovers.noteOutput(line);
+                listener.output(line, BuildRequest.isStep(line));
             });
             if (LocalImage.builtIn(engine, builtIn).isEmpty()) {
                 throw new IOException("the build made no image");
             }
             return true;
         });
+    }
+
+    @Override
+    public void clearLeftovers() {
+        finder.call(BuildRequest.LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, DockerEngine.NO_ANSWER, leftovers::clear);
     }
 
     @Override

@@ -1,10 +1,7 @@
 package io.codesandbox.engine.docker;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.github.dockerjava.api.exception.DockerException;
-import com.github.dockerjava.transport.DockerHttpClient.Request;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.AddedPackage.Registry;
 import io.codesandbox.model.Additions;
@@ -12,10 +9,8 @@ import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
 import io.codesandbox.model.SandboxException;
-import io.codesandbox.support.FailureText;
 import io.codesandbox.support.Sha256;
 import java.io.IOException;
-import java.net.URLEncoder;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,16 +21,12 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import tools.jackson.databind.JsonNode;
 
 /**
  * Images of the toolbox with the user's packages on top. Each is named after its list and its sources, so a build
  * never replaces an image that is in use, and an upgrade never finds one of the old toolbox.
  */
 final class ToolboxAdditions {
-    private static final Logger log = LoggerFactory.getLogger(ToolboxAdditions.class);
 
     /**
      * The label by which a list's images are found. Its value is the end of the tag. The recipe also puts it on the stage
@@ -163,14 +154,18 @@ final class ToolboxAdditions {
         return mirrors;
     }
 
+    /** The value of {@link #ADDITIONS} on the image of that list. */
+    static String idOf(Additions additions) {
+        return Plan.of(additions).id();
+    }
+
     void removeEarlier(Additions current) {
-        String keep = Plan.of(current).id();
-        String filter = URLEncoder.encode("{\"label\":[\"" + ADDITIONS + "\"]}", UTF_8);
+        String keep = idOf(current);
         finder.call(BuildRequest.LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, DockerEngine.NO_ANSWER, engine -> {
-            for (JsonNode image : engine.api().get("/images/json?filters=" + filter)) {
-                String id = image.path("Labels").path(ADDITIONS).asString("");
+            for (ListedImage image : ListedImage.all(engine)) {
+                String id = image.label(ADDITIONS);
                 if (id.startsWith(current.listId() + "-") && !id.equals(keep) && hasNoTagOfTheUsers(image, id)) {
-                    remove(engine, image.path("Id").asString(""));
+                    ListedImage.remove(engine, image.id());
                 }
             }
             return true;
@@ -178,25 +173,9 @@ final class ToolboxAdditions {
     }
 
     /** An image that the user has tagged for a registry, or built on ours, has our label too. */
-    private static boolean hasNoTagOfTheUsers(JsonNode image, String id) {
-        return image.path("RepoTags")
-                .valueStream()
-                .map(JsonNode::asString)
-                .allMatch(tag -> tag.equals("<none>:<none>")
-                        || tag.matches(
-                                "((localhost|docker\\.io/library)/)?code-sandbox-mcp-toolbox:.*-" + Pattern.quote(id)));
-    }
-
-    private static void remove(ConnectedEngine engine, String imageId) throws IOException {
-        try {
-            engine.api()
-                    .open(Request.builder()
-                            .method(Request.Method.DELETE)
-                            .path("/images/" + imageId)
-                            .build())
-                    .close();
-        } catch (DockerException e) {
-            log.debug("An earlier toolbox stays: {}", FailureText.describe(e));
-        }
+    private static boolean hasNoTagOfTheUsers(ListedImage image, String id) {
+        return image.tags().stream()
+                .allMatch(tag -> tag.matches(
+                        "((localhost|docker\\.io/library)/)?code-sandbox-mcp-toolbox:.*-" + Pattern.quote(id)));
     }
 }

@@ -6,6 +6,7 @@ import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.PodDifference;
 import io.codesandbox.engine.Requirement;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Labels;
 import io.codesandbox.model.Resources;
 import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -17,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The cluster's answers to {@code doctor}. */
+/** The cluster's answers to {@code doctor} and {@code status}. */
 final class PodInspector implements Inspector {
     /** The rules of config/kubernetes/role.yaml, each as a verb, a resource and perhaps a subresource. */
     static final List<String> RULES = List.of(
@@ -96,6 +97,17 @@ final class PodInspector implements Inspector {
                 "get Pods",
                 ErrorCode.CONTAINER_UNAVAILABLE,
                 client -> PodHardening.requirements(client.pods().withName(name).require(), resources, settings));
+    }
+
+    @Override
+    public List<String> runningProfiles() {
+        return cluster.call(
+                "list Pods",
+                ErrorCode.CONTAINER_UNAVAILABLE,
+                client -> client.pods().withLabel(Labels.MANAGED, "true").list().getItems().stream()
+                        .filter(pod -> KubernetesEngine.state(pod) == ContainerEngine.State.LIVE)
+                        .map(pod -> Labels.profileOf(pod.getMetadata().getLabels()))
+                        .toList());
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.codesandbox.sandbox.container;
 
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.Labels;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.supervisor.Supervisor;
@@ -12,6 +13,7 @@ import io.codesandbox.support.Threads;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -71,8 +73,8 @@ public class OwnedContainers {
         Instant expiresAt = clock.instant().plus(lifetime);
         beginStart(name);
         try {
-            var streams = engine.start(
-                    new ContainerEngine.Launch(name, image, profile.resources(), lifetime, expiresAt, labels));
+            var streams = engine.start(new ContainerEngine.Launch(
+                    name, image, profile.resources(), lifetime, expiresAt, labelsFor(profile)));
             Supervisor supervisor = connector.connect(streams.from(), streams.to(), streams.connection());
             owned.put(name, Optional.of(supervisor));
             log.debug("A {} sandbox reports {}", profile.name(), supervisor.confinement());
@@ -92,6 +94,13 @@ public class OwnedContainers {
         } finally {
             endStart(name);
         }
+    }
+
+    /** A cluster refuses a label's value that ends in a hyphen. */
+    private Map<String, String> labelsFor(SandboxProfile profile) {
+        Map<String, String> all = new HashMap<>(labels);
+        all.put(Labels.SANDBOX_PROFILE, profile.name().replaceFirst("-+$", ""));
+        return all;
     }
 
     private synchronized void beginStart(String name) {

@@ -1,0 +1,37 @@
+<!-- What both packages hold. setup takes a folder named runtime beside the jar for its own, and installs it. -->
+<component xmlns="http://maven.apache.org/ASSEMBLY-COMPONENT/2.2.0">
+  <files>
+    <file>
+      <source>${project.build.directory}/${project.build.finalName}.jar</source>
+    </file>
+    <file>
+      <source>LICENSE</source>
+    </file>
+    <file>
+      <source>README.md</source>
+    </file>
+  </files>
+  <fileSets>
+    <fileSet>
+      <directory>docs</directory>
+    </fileSet>
+    <fileSet>
+      <directory>${dist.runtime}</directory>
+      <outputDirectory>runtime</outputDirectory>
+      <excludes>
+        <exclude>bin/**</exclude>
+        <exclude>lib/jspawnhelper</exclude>
+      </excludes>
+      <fileMode>0644</fileMode>
+    </fileSet>
+    <fileSet>
+      <directory>${dist.runtime}</directory>
+      <outputDirectory>runtime</outputDirectory>
+      <includes>
+        <include>bin/**</include>
+        <include>lib/jspawnhelper</include>
+      </includes>
+      <fileMode>0755</fileMode>
+    </fileSet>
+  </fileSets>
+</component>

@@ -1,0 +1,49 @@
+package io.codesandbox.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Where the server is installed: a launcher in bin, and a folder for each build below share. */
+record Prefix(Path folder, boolean windows) {
+    private static final String RELEASES = "share/code-sandbox-mcp";
+    private static final Pattern RELEASE = Pattern.compile("[0-9a-f]{16}");
+
+    /** The prefix that this process runs from, if it does run from one. */
+    static Optional<Path> ofThisProcess() {
+        return Optional.ofNullable(ownJar().getParent())
+                .map(Path::getParent)
+                .filter(releases -> releases.endsWith(RELEASES))
+                .map(Path::getParent)
+                .map(Path::getParent);
+    }
+
+    static Path ownJar() {
+        return Path.of(System.getProperty("java.class.path")).toAbsolutePath();
+    }
+
+    Path launcher() {
+        return folder.resolve("bin").resolve(windows ? "code-sandbox-mcp.cmd" : "code-sandbox-mcp");
+    }
+
+    Path releasesFolder() {
+        return folder.resolve(RELEASES);
+    }
+
+    /** Anything else in that folder is the user's. */
+    List<Path> releases() throws IOException {
+        if (!Files.isDirectory(releasesFolder())) {
+            return List.of();
+        }
+        try (Stream<Path> entries = Files.list(releasesFolder())) {
+            return entries.filter(entry ->
+                            RELEASE.matcher(entry.getFileName().toString()).matches())
+                    .sorted()
+                    .toList();
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package io.codesandbox.cli;
+
+import io.codesandbox.config.SandboxProfiles;
+import io.codesandbox.config.SettingsInForce;
+import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.ImageBuilder;
+import io.codesandbox.engine.ImageStore;
+import io.codesandbox.engine.Inspector;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a command works with, under the user's settings.
+ *
+ * @param builder null for a cluster, whose images the operator provides
+ * @param store null for a cluster
+ * @param labels the operator's, for containers
+ */
+public record Services(
+        ContainerEngine engine,
+        Inspector inspector,
+        @Nullable ImageBuilder builder,
+        @Nullable ImageStore store,
+        SandboxProfiles profiles,
+        SettingsInForce settings,
+        Map<String, String> labels,
+        Runnable closing)
+        implements AutoCloseable {
+
+    /** Starts Spring with the given flags. */
+    public interface Source {
+        Services open(List<String> settings);
+
+        /** Why the server would not start with these flags, such as too little memory for a profile's workspace. */
+        Optional<String> objection(List<String> settings);
+    }
+
+    @Override
+    public void close() {
+        closing.run();
+    }
+}

@@ -1,0 +1,49 @@
+package io.codesandbox.engine;
+
+import io.codesandbox.model.Additions;
+import java.util.List;
+import java.util.Locale;
+
+/** This product's images on a local engine, and no others. Failures are {@link SandboxException}s. */
+public interface ImageStore {
+
+    /** What an image is to this server. */
+    enum Standing {
+        CURRENT(false),
+        /** Of a later release, or of a package list other than this user's. */
+        OTHER(false),
+        OUTDATED(true),
+        /** Made from a custom image, and made again when it is next needed. */
+        DERIVED(true),
+        /** A build's stage, or an image that has lost its name to a newer one. */
+        LEFTOVER(true);
+
+        private final boolean dispensable;
+
+        Standing(boolean dispensable) {
+            this.dispensable = dispensable;
+        }
+
+        public boolean isDispensable() {
+            return dispensable;
+        }
+
+        public String word() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /**
+     * One of our images.
+     *
+     * @param name a tag of ours, or else the start of the ID
+     * @param bytes with the layers that it shares with other images
+     */
+    record Stored(String name, long bytes, Standing standing) {}
+
+    /** {@code listed}: the user's added packages. */
+    List<Stored> list(Additions listed);
+
+    /** Returns false if the engine keeps it, as it does while a container uses it. A tag of the user's keeps its image. */
+    boolean remove(Stored image);
+}

@@ -1,0 +1,55 @@
+package io.codesandbox.engine.docker;
+
+import com.github.dockerjava.api.exception.DockerException;
+import com.github.dockerjava.transport.DockerHttpClient.Request;
+import io.codesandbox.support.FailureText;
+import java.io.IOException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+
+/** An image as the engine's list shows it. The list leaves out a nameless image that another is built on. */
+record ListedImage(String id, List<String> tags, long bytes, JsonNode labels) {
+    private static final Logger log = LoggerFactory.getLogger(ListedImage.class);
+
+    static List<ListedImage> all(ConnectedEngine engine) throws IOException {
+        return engine.api()
+                .get("/images/json")
+                .valueStream()
+                .map(image -> new ListedImage(
+                        image.path("Id").asString(""),
+                        image.path("RepoTags")
+                                .valueStream()
+                                .map(JsonNode::asString)
+                                .filter(tag -> !tag.equals("<none>:<none>"))
+                                .toList(),
+                        image.path("Size").asLong(0),
+                        image.path("Labels")))
+                .toList();
+    }
+
+    /** Empty where it has none of that name. */
+    String label(String name) {
+        return labels.path(name).asString("");
+    }
+
+    /**
+     * Removes a tag, or an image that has none, and the layers that nothing else needs. It never forces, so it returns
+     * false for an image that a container uses.
+     */
+    static boolean remove(ConnectedEngine engine, String tagOrId) throws IOException {
+        try {
+            engine.api()
+                    .open(Request.builder()
+                            .method(Request.Method.DELETE)
+                            .path("/images/" + tagOrId)
+                            .build())
+                    .close();
+            return true;
+        } catch (DockerException e) {
+            log.debug("An image was not removed: {}", FailureText.describe(e));
+            return e.getHttpStatus() == 404;
+        }
+    }
+}

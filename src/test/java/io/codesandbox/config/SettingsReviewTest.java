@@ -1,0 +1,262 @@
+package io.codesandbox.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.Banner;
+import org.springframework.boot.SpringApplication;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** Settings as people type them, through Spring's real loading. */
+class SettingsReviewTest {
+    @TempDir
+    Path home;
+
+    private final Map<String, String> variables = new HashMap<>();
+    private final List<String> warnings = new ArrayList<>();
+
+    private void file(String name, byte[] content) throws IOException {
+        Files.write(Files.createDirectories(home.resolve("code-sandbox-mcp")).resolve(name), content);
+    }
+
+    private void file(String name, String text) throws IOException {
+        file(name, text.replace("\\n", "\n").getBytes(UTF_8));
+    }
+
+    private Map<String, SettingsInForce.Setting> start(String... flags) {
+        variables.put("XDG_CONFIG_HOME", home.toString());
+        SpringApplication application = new SpringApplication(SettingsConfiguration.class);
+        application.setBannerMode(Banner.Mode.OFF);
+        new SettingsReview(new UserFolders(variables, false), warnings::add).applyTo(application);
+        try (ConfigurableApplicationContext context = application.run(flags)) {
+            return SettingsInForce.of(context.getEnvironment(), context.getBean(SandboxProperties.class)).all().stream()
+                    .collect(Collectors.toMap(
+                            setting -> setting.name().replace("code-sandbox.", ""), setting -> setting));
+        }
+    }
+
+    private String memory(String... flags) {
+        return start(flags).get("memory").value();
+    }
+
+    private String refusal(String... flags) {
+        return StartupFailures.explain(Assertions.assertThrows(RuntimeException.class, () -> start(flags)));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "256MB,256MiB",
+        "512m,512MiB",
+        "2g,2048MiB",
+        "2Gi,2048MiB",
+        "1gb,1024MiB",
+        "1.5GB,1536MiB",
+        "768 MiB,768MiB",
+        "268435456,256MiB",
+        "262144K,256MiB",
+        "1.1g,1153408KiB"
+    })
+    void sizesAreTakenAsDockerAndKubernetesWriteThem(String typed, String meant) {
+        assertThat(memory("--code-sandbox.memory=" + typed)).isEqualTo(meant);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1,5GB", "1.5", "2 gigs", "GB", "9999999999999T"})
+    void anythingElseIsNoSize(String typed) {
+        assertThat(refusal("--code-sandbox.memory=" + typed)).contains("code-sandbox.memory", "must be a size");
+    }
+
+    @Test
+    void ourProfilesWorkInAnyCaseFromEverySource() throws IOException {
+        assertThat(memory("--spring.profiles.active=Strict")).isEqualTo("256MiB");
+        assertThat(memory("--spring.profiles.active=AGENT,strict"))
+                .isEqualTo(memory("--spring.profiles.active=agent,strict"));
+        file("application.yaml", "spring.profiles.active: [WorkBench]");
+        assertThat(memory()).isEqualTo("2048MiB");
+        variables.put("SPRING_PROFILES_ACTIVE", "STRICT");
+        assertThat(memory()).isEqualTo("256MiB");
+        assertThat(warnings).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--spring.profiles.active=stirct, Did you mean strict?",
+        "--spring.profiles.active=agents, Did you mean agent?",
+        "--spring.profiles.include=work-bench, Did you mean workbench?",
+        "--spring.profile.active=strict, Did you mean --spring.profiles.active?",
+        "--code-sandbox.memroy=1g, did you mean code-sandbox.memory?",
+        "--code-sandbox.profiles.big.memroy=1g, did you mean code-sandbox.profiles.big.memory?"
+    })
+    void aNearMissInAFlagIsRefusedWithTheRightSpelling(String flag, String words) {
+        assertThat(refusal(flag)).contains(words);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "CODE_SANDBOX_MEMROY, CODE_SANDBOX_MEMORY",
+        "CODE_SANBOX_MEMORY, CODE_SANDBOX_MEMORY",
+        "CODE_SANDBOX_MCP_MEMORY, CODE_SANDBOX_MEMORY",
+        "CODE_SANDBOX_MAXSESSIONS, CODE_SANDBOX_MAX_SESSIONS",
+        "CODE_SANDBOX_PROFILE, SPRING_PROFILES_ACTIVE"
+    })
+    void aNearMissInAVariableIsRefusedWithTheRightSpelling(String typed, String meant) {
+        variables.put(typed, "2");
+        assertThat(refusal()).contains(typed, "Did you mean " + meant + "?");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        yaml       | code-sandbox:\\n  memory:256MB                | write "memory: VALUE"
+        yaml       | code-sandbox:\\n  cpus: 1\\n  memory:256MB\\n  | a space after each colon
+        yaml       | code-sandbox.memory=256MB                     | write "code-sandbox.memory: VALUE"
+        yaml       | code-sandbox:\\nmemory: 256MB                 | Did you mean code-sandbox.memory?
+        yaml       | profiles:\\n  big:\\n    memory: 1GB            | Did you mean code-sandbox.profiles.big.memory?
+        yaml       | code-sandbox-mcp:\\n  memory: 256MB           | Did you mean code-sandbox.memory?
+        yaml       | sandbox:\\n  memory: 256MB                    | Names begin with code-sandbox
+        yaml       | spring:\\n  profile:\\n    active: strict       | Did you mean spring.profiles.active?
+        yaml       | spring.profiles.active: stict                 | Did you mean strict?
+        properties | CODE_SANDBOX_MEMORY=256MB                     | Did you mean code-sandbox.memory?
+        """)
+    void aSlipInAFileIsRefusedWithTheRemedy(String kind, String text, String words) throws IOException {
+        file("application." + kind, text);
+        assertThat(refusal()).contains(words);
+    }
+
+    @Test
+    void anyOtherUnknownNameGetsAWarning() throws IOException {
+        variables.putAll(
+                Map.of("CODE_SANDBOX_COLOUR", "red", "CODEX_SANDBOX", "seatbelt", "SANDBOX_RUNTIME", "theirs"));
+        file("application.yaml", "colour: red\\nbig: 1GB\\ncode-sandbox.memory: ${big}");
+        file("settings.yaml", "");
+        assertThat(memory("--spring.profiles.active=staging")).isEqualTo("1024MiB");
+        assertThat(warnings)
+                .satisfiesExactlyInAnyOrder(
+                        warning -> assertThat(warning).contains("CODE_SANDBOX_COLOUR"),
+                                warning -> assertThat(warning).contains("colour is not a setting"),
+                        warning -> assertThat(warning).contains("settings.yaml is not read"),
+                                warning -> assertThat(warning).contains("staging sets nothing"));
+    }
+
+    @Test
+    void everySpellingThatSpringBindsIsTakenInSilence() throws IOException {
+        variables.putAll(Map.of(
+                "CODESANDBOX_MAXSESSIONS",
+                "7",
+                "CODE_SANDBOX_LABELS_0",
+                "a=b",
+                "CODE_SANDBOX_KUBERNETES_PULL_SECRET",
+                "key",
+                "CODE_SANDBOX_JAVA_OPTIONS",
+                "-Xss1m",
+                "CODESANDBOX_PROFILES_BIG_LANGUAGE",
+                "python"));
+        file("application.yml", "codeSandbox:\\n  idle_timeout: 77");
+        Map<String, SettingsInForce.Setting> settings = start();
+        assertThat(Stream.of(
+                                "max-sessions",
+                                "labels",
+                                "kubernetes.pull-secret",
+                                "idle-timeout",
+                                "profiles.big.language")
+                        .map(name -> settings.get(name).value()))
+                .containsExactly("7", "a=b", "key", "77s", "python");
+        assertThat(warnings).isEmpty();
+    }
+
+    @Test
+    void theUsersOwnProfilesKeepWorkingEvenWhenNamedLikeOurs() throws IOException {
+        file("application-stricts.yaml", "code-sandbox.memory: 300MB");
+        file("application.yaml", """
+            spring.profiles.group.team: strict
+            ---
+            spring.config.activate.on-profile: Agent
+            code-sandbox.memory: 400MB
+            ---
+            spring.config.activate.on-profile: "!small"
+            code-sandbox.pids: 999
+            """);
+        Map.of("stricts", "300MiB", "Agent", "400MiB", "team", "256MiB").forEach((profile, memory) -> {
+            variables.put("SPRING_PROFILES_ACTIVE", profile);
+            assertThat(memory()).as(profile).isEqualTo(memory);
+        });
+        variables.put("SPRING_PROFILES_ACTIVE", "small");
+        assertThat(start().get("pids").value()).isEqualTo("128");
+        assertThat(warnings).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        SPRING_CONFIG_NAME      | shop
+        SPRING_CONFIG_LOCATION  | /nowhere/shop.yaml
+        SPRING_CONFIG_IMPORT    | configserver:
+        SPRING_PROFILES_ACTIVE  | prod,dev2
+        SPRING_PROFILES_ACTIVE  | ''
+        SPRING_PROFILES_ACTIVE  | @profile@
+        SPRING_PROFILES_INCLUDE | workbench
+        SPRING_APPLICATION_JSON | {"spring.profiles.active": "prod"}
+        SPRING_MAIN_WEB_APPLICATION_TYPE | servlet
+        """)
+    void anotherProgramsVariableChangesNothing(String name, String value) throws IOException {
+        file("application.yaml", "spring.profiles.active: strict");
+        Map<String, SettingsInForce.Setting> without = start();
+        variables.put(name, value);
+        assertThat(start()).isEqualTo(without);
+        assertThat(without.get("memory").value()).isEqualTo("256MiB");
+    }
+
+    @Test
+    void ourProfileCountsBesideAnotherProgramsAndPlaceholdersSeeEveryVariable() throws IOException {
+        variables.putAll(Map.of("SPRING_PROFILES_ACTIVE", "prod, strict", "SERVER_NAME", "mine"));
+        file("application.yaml", "code-sandbox.labels: host=${SERVER_NAME}");
+        assertThat(memory()).isEqualTo("256MiB");
+        assertThat(start().get("labels").value()).isEqualTo("host=mine");
+    }
+
+    @Test
+    void anEmptyValueLeavesTheProfilesInForceUnlessItIsTextOrAList() throws IOException {
+        file("application.yaml", "code-sandbox:\\n  memory:\\n  profiles:\\n  kubernetes:\\n  export-dir:");
+        variables.put("CODE_SANDBOX_PIDS", "");
+        Map<String, SettingsInForce.Setting> settings =
+                start("--spring.profiles.active=agent", "--code-sandbox.max-lifetime=");
+        assertThat(Stream.of("memory", "pids", "max-lifetime", "export-dir")
+                        .map(name -> settings.get(name).value()))
+                .containsExactly("4096MiB", "512", "14400s", "");
+        assertThat(warnings).hasSize(3).allMatch(warning -> warning.contains("has an empty value"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"UTF-8,''", "UTF-8,\uFEFF", "UTF-16LE,\uFEFF", "ISO-8859-1,''"})
+    void aPropertiesFileKeepsItsLetters(String charset, String mark) throws IOException {
+        file(
+                "application.properties",
+                (mark + "code-sandbox.profiles.own.description=Données\r\ncode-sandbox.profiles.own.language=python")
+                        .getBytes(charset));
+        assertThat(start().get("profiles.own.description").value()).isEqualTo("Données");
+    }
+
+    @Test
+    void eachSettingKnowsItsSource() throws IOException {
+        file("application.yaml", "code-sandbox: {cpus: 3, labels: [a=b]}");
+        variables.put("CODE_SANDBOX_PIDS", "99");
+        Map<String, SettingsInForce.Setting> settings = start("--spring.profiles.active=Strict");
+        String file = home.resolve("code-sandbox-mcp/application.yaml").toString();
+        assertThat(Stream.of("spring.profiles.active", "pids", "cpus", "labels", "memory", "tmp-size")
+                        .map(name -> settings.get(name).source()))
+                .containsExactly("flag", "variable", file, file, "profile strict", "default");
+    }
+}

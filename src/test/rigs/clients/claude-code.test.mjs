@@ -1,0 +1,100 @@
+// Plays the model for Claude Code, which has the server registered under the agent profile. It runs in a network
+// namespace of its own, where this endpoint on loopback is all there is.
+//
+//   node claude-code.test.mjs CLAUDE
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+
+const PREFIX = "mcp__code-sandbox__";
+
+/** Each yield is a tool call, and gets the content of its result. The session and its job are left running. */
+function* conversation(firstRequest) {
+  assert.match(JSON.stringify(firstRequest), /Use it to calculate/, "the server's instructions reach the model");
+  const { session_id } = fields(yield ["create_sandbox", {}]);
+  yield ["run_python_code", { session_id, code: "total = 6 * 7" }];
+  assert.match(fields(yield ["run_python_code", { session_id, code: "print(total)" }]).stdout, /^42/);
+
+  const chart = yield ["run_python_code", { session_id, code: "import matplotlib.pyplot as p; p.plot([1, total]);" }];
+  const figure = chart.find((part) => part.type === "image");
+  assert.equal(Buffer.from(figure.source.data, "base64").subarray(1, 4).toString(), "PNG");
+
+  const command = "sleep 1; echo listening; sleep 600";
+  const { job_id } = fields(yield ["run_command", { session_id, command, background: true }]);
+  let job = { stdout: "" };
+  for (let look = 0; look < 20 && !job.stdout; look++) {
+    job = fields(yield ["check_job", { session_id, job_id, wait_seconds: 1 }]);
+  }
+  assert.deepEqual([job.stdout, job.running], ["listening\n", true]);
+}
+
+function fields(content) {
+  const texts = typeof content === "string" ? [content] : content.map((part) => part.text ?? "");
+  return JSON.parse(texts.find((text) => text.startsWith("{")).split("\n")[0]);
+}
+
+let turns;
+let calls = 0;
+let finished = false;
+
+function nextBlock(request) {
+  if (!request.tools?.some((tool) => tool.name.startsWith(PREFIX))) {
+    return { type: "text", text: "A request on the side, such as for a title." };
+  }
+  turns ??= conversation(request);
+  const result = request.messages.flatMap((message) => message.content).findLast((part) => part.type === "tool_result");
+  assert.ok(!result?.is_error, JSON.stringify(result));
+  const { value, done } = turns.next(result?.content);
+  finished = done;
+  return done
+    ? { type: "text", text: "done" }
+    : { type: "tool_use", id: `toolu_${++calls}`, name: PREFIX + value[0], input: value[1] };
+}
+
+function stream(block, model, response) {
+  const usage = { input_tokens: 1, output_tokens: 1 };
+  const isCall = block.type === "tool_use";
+  const delta = isCall
+    ? { type: "input_json_delta", partial_json: JSON.stringify(block.input) }
+    : { type: "text_delta", text: block.text };
+  response.setHeader("content-type", "text/event-stream");
+  for (const event of [
+    { type: "message_start", message: { id: `msg_${calls}_${isCall}`, role: "assistant", model, content: [], usage } },
+    { type: "content_block_start", index: 0, content_block: { ...block, ...(isCall ? { input: {} } : { text: "" }) } },
+    { type: "content_block_delta", index: 0, delta },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: isCall ? "tool_use" : "end_turn" }, usage },
+    { type: "message_stop" },
+  ]) {
+    response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+  }
+  response.end();
+}
+
+execFileSync("ip", ["link", "set", "lo", "up"]);
+const endpoint = createServer(async (request, response) => {
+  if (request.method === "POST" && request.url.split("?")[0] === "/v1/messages") {
+    const body = await json(request);
+    stream(nextBlock(body), body.model, response);
+  } else {
+    response.writeHead(404).end();
+  }
+});
+await once(endpoint.listen(0, "127.0.0.1"), "listening");
+
+const claude = spawn(process.argv[2], ["-p", "go", "--allowedTools", "mcp__code-sandbox"], {
+  stdio: ["ignore", "inherit", "inherit"],
+  timeout: 180_000,
+  env: {
+    ...process.env,
+    ANTHROPIC_BASE_URL: `http://127.0.0.1:${endpoint.address().port}`,
+    ANTHROPIC_API_KEY: "placeholder",
+    ENABLE_TOOL_SEARCH: "false",
+  },
+});
+process.on("exit", () => claude.kill());
+assert.deepEqual(await once(claude, "exit"), [0, null]);
+assert.ok(finished, "the conversation reached its end");
+endpoint.close();
