@@ -9,11 +9,10 @@ final class Spelling {
     /** In lower case, with only its letters and digits. */
     static String plain(String text) {
         StringBuilder plain = new StringBuilder();
-        for (char letter : text.toCharArray()) {
-            if (Character.isLetterOrDigit(letter)) {
-                plain.append(Character.toLowerCase(letter));
-            }
-        }
+        text.codePoints()
+                .filter(Character::isLetterOrDigit)
+                .map(Character::toLowerCase)
+                .forEach(plain::appendCodePoint);
         return plain.toString();
     }
 

@@ -10,6 +10,7 @@ import org.springframework.boot.env.OriginTrackedMapPropertySource;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.PropertySource;
+import org.springframework.core.io.DefaultResourceLoader;
 import org.springframework.util.StringUtils;
 
 /** Settles which Spring profiles are active. Spring itself takes any name, and a misspelt one presets nothing. */
@@ -100,6 +101,6 @@ final class SpringProfileChoice {
                 .toList()
                 .forEach(environment.getPropertySources()::remove);
         environment.setActiveProfiles();
-        ConfigDataEnvironmentPostProcessor.applyTo(environment, null, null, ALWAYS_ON);
+        ConfigDataEnvironmentPostProcessor.applyTo(environment, new DefaultResourceLoader(), null, ALWAYS_ON);
     }
 }
