@@ -1,5 +1,7 @@
 package io.codesandbox.sandbox.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.codesandbox.model.Language;
 import io.codesandbox.model.SandboxProfile;
 import java.util.EnumMap;
@@ -117,6 +119,12 @@ final class CodeHints {
                     When.ALWAYS,
                     "^[\\w./-]{1,100}: (?:line \\d{1,6}: " + NAME + ": command|\\d{1,6}: " + NAME + ":) not found$",
                     (profile, found) -> PackageAdvice.forProgram(profile, found.group(found.group(1) == null ? 2 : 1))),
+            rule(
+                    Topic.PACKAGES,
+                    When.FAILED,
+                    "^OSError: 'seaborn(-[a-z-]{1,20})?' is not a valid package style",
+                    (profile, found) -> "This matplotlib calls that style 'seaborn-v0_8%s'."
+                            .formatted(requireNonNullElse(found.group(1), ""))),
             rule(
                     Topic.NETWORK,
                     When.FAILED,

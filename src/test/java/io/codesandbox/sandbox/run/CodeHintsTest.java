@@ -45,6 +45,8 @@ class CodeHintsTest {
         sh: 1: jest: not found                                                        | packages add --npm jest`
         bash: line 2: apt-get: command not found                                      | packages add NAME`
         bash: line 1: curl: command not found                                         | urllib
+        OSError: 'seaborn-whitegrid' is not a valid package style, path of            | 'seaborn-v0_8-whitegrid'
+        OSError: 'seaborn' is not a valid package style, path of                      | 'seaborn-v0_8'
         URLError: <urlopen error [Errno -2] Name or service not known>                | nothing can be downloaded
         FileNotFoundError: [Errno 2] No such file or directory: '/mnt/data/x.csv'     | /workspace
         Error: ENOENT: no such file or directory, open '/home/user/a'                 | /workspace
