@@ -78,10 +78,11 @@ final class SettingVariables {
             if (!mayBeMeantForUs(name)
                     || name.equals(JAVA_OPTIONS)
                     || settingOf(name).isPresent()
-                    || name.matches("CODE_?SANDBOX_(PROFILES_.+_|KUBERNETES_IMAGES_).+")) {
+                    || EntryVariables.settingOf(name).isPresent()
+                    || name.matches("CODESANDBOX_(PROFILES_.+_|KUBERNETES_IMAGES_).+")) {
                 continue;
             }
-            Optional<String> meant = SettingNames.nearest(name);
+            Optional<String> meant = SettingNames.nearest(name).or(() -> EntryVariables.nearest(name));
             if (meant.isPresent()) {
                 throw new SettingException("The variable %s is not a setting. Did you mean %s?"
                         .formatted(Spelling.shown(name), SettingNames.asVariable(meant.get())));

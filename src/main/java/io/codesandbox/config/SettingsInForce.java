@@ -110,7 +110,7 @@ public record SettingsInForce(List<Setting> all) {
     private static String describe(PropertySource<?> source) {
         return switch (source.getName()) {
             case CommandLinePropertySource.COMMAND_LINE_PROPERTY_SOURCE_NAME -> "flag";
-            case SettingVariables.SOURCE -> VARIABLE;
+            case SettingVariables.SOURCE, EntryVariables.SOURCE -> VARIABLE;
             case StandardEnvironment.SYSTEM_PROPERTIES_PROPERTY_SOURCE_NAME -> "system property";
             default ->
                 SettingsFiles.fileOf(source)

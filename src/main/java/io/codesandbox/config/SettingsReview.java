@@ -59,6 +59,7 @@ public final class SettingsReview {
 
     private void beforeFiles(ConfigurableEnvironment environment) {
         SettingVariables.install(environment, user.variables());
+        EntryVariables.install(environment, user.variables());
         // Nothing asks for the MCP server's bean, so a lazy one would never answer.
         environment
                 .getPropertySources()
@@ -85,6 +86,7 @@ public final class SettingsReview {
             }
             if (source instanceof EnumerablePropertySource<?> named
                     && (source instanceof CommandLinePropertySource
+                            || source.getName().equals(EntryVariables.SOURCE)
                             || SettingsFiles.fileOf(source).isPresent())) {
                 dropUnset(environment, named);
             }

@@ -20,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.Banner;
 import org.springframework.boot.SpringApplication;
+import org.springframework.boot.context.logging.LoggingApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Settings as people type them, through Spring's real loading. */
@@ -42,6 +43,11 @@ class SettingsReviewTest {
         variables.put("XDG_CONFIG_HOME", home.toString());
         SpringApplication application = new SpringApplication(SettingsConfiguration.class);
         application.setBannerMode(Banner.Mode.OFF);
+        application.setLogStartupInfo(false);
+        // Spring would set up logging anew for the other tests too.
+        application.setListeners(application.getListeners().stream()
+                .filter(listener -> !(listener instanceof LoggingApplicationListener))
+                .toList());
         new SettingsReview(new UserFolders(variables, false), warnings::add).applyTo(application);
         try (ConfigurableApplicationContext context = application.run(flags)) {
             return SettingsInForce.of(context.getEnvironment(), context.getBean(SandboxProperties.class)).all().stream()
@@ -112,6 +118,7 @@ class SettingsReviewTest {
         "CODE_SANBOX_MEMORY, CODE_SANDBOX_MEMORY",
         "CODE_SANDBOX_MCP_MEMORY, CODE_SANDBOX_MEMORY",
         "CODE_SANDBOX_MAXSESSIONS, CODE_SANDBOX_MAX_SESSIONS",
+        "CODE_SANDBOX_PROFILES_PYTHON_OFFLINE_MEMROY, CODE_SANDBOX_PROFILES_PYTHON_OFFLINE_MEMORY",
         "CODE_SANDBOX_PROFILE, SPRING_PROFILES_ACTIVE"
     })
     void aNearMissInAVariableIsRefusedWithTheRightSpelling(String typed, String meant) {
@@ -175,6 +182,26 @@ class SettingsReviewTest {
                                 "profiles.big.language")
                         .map(name -> settings.get(name).value()))
                 .containsExactly("7", "a=b", "key", "77s", "python");
+        assertThat(warnings).isEmpty();
+    }
+
+    @Test
+    void aVariableCanNameASandboxProfile() throws IOException {
+        file("application.yaml", "code-sandbox.profiles.big: {language: python, memory: 4GB}");
+        variables.putAll(Map.of(
+                "CODE_SANDBOX_PROFILES_BIG_MEMORY",
+                "1g",
+                "CODE_SANDBOX_PROFILES_PYTHON_OFFLINE_TMP_SIZE",
+                "8m",
+                "CODE_SANDBOX_KUBERNETES_IMAGES_TOOLBOX",
+                "team/toolbox:1"));
+
+        Map<String, SettingsInForce.Setting> settings = start();
+
+        assertThat(Stream.of("profiles.big.memory", "profiles.python-offline.tmp-size", "kubernetes.images.toolbox")
+                        .map(settings::get)
+                        .map(setting -> setting.value() + " from " + setting.source()))
+                .containsExactly("1024MiB from variable", "8MiB from variable", "team/toolbox:1 from variable");
         assertThat(warnings).isEmpty();
     }
 
