@@ -71,8 +71,9 @@ class OwnImagesIT {
     }
 
     private String buildInStages(String tag, String file, BuildLeftovers leftovers) {
-        String recipe = "FROM scratch AS stage\nLABEL %s=true\n%s%s\nFROM scratch\nCOPY --from=stage / /"
-                .formatted(Labels.BUILD_STAGE, FILE, file);
+        // A layer comes before the label, as a real base's would: Podman finds no child of an image without layers.
+        String recipe = "FROM scratch AS stage\n%s/base\nLABEL %s=true\n%s%s\nFROM scratch\nCOPY --from=stage / /"
+                .formatted(FILE, Labels.BUILD_STAGE, FILE, file);
         return build(tag, recipe, LocalImage.builtInLabels(BuiltInImage.JAVASCRIPT), leftovers);
     }
 
