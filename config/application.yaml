@@ -32,7 +32,9 @@ code-sandbox:
   #  .git/modules/**/config, .git-credentials, .ssh, .gnupg, .aws, .azure, .kube, .docker, .config/gcloud,
   #  .config/gh, .cargo/credentials*, .pgpass, .my.cnf, .htpasswd, .vault-token, .mcp.json,
   #  .streamlit/secrets.toml, id_rsa*, id_dsa*, id_ecdsa*, id_ed25519*, "*.pem", "*.key", "*.p12", "*.pfx",
-  #  "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.tfstate", "*.tfstate.backup", "*.tfvars"
+  #  "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.tfstate", "*.tfstate.backup", "*.tfvars", "*.tfvars.json",
+  #  "*.p8", "*.env", .dev.vars*, credentials.json, .credentials.json, client_secret*.json, .cursor/mcp.json,
+  #  .vscode/mcp.json
   #  ]
 
   # One-shot runs under way, and waiting.

@@ -109,7 +109,7 @@ bool serve_file_request(struct frame *request) {
     case REQUEST_USAGE: serve_usage(); break;
     case REQUEST_FIND_LINE: serve_find_line(request); break;
     case REQUEST_FETCH: serve_fetch(request); break;
-    case REQUEST_STOP: break; /* it crossed the end of its stream */
+    case REQUEST_STOP: break; /* it arrived after its stream had ended */
     case REQUEST_MARK: serve_mark(); break;
     case REQUEST_CHANGES: serve_changes(request); break;
     case REQUEST_PACK: serve_pack(); break;

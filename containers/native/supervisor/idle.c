@@ -36,7 +36,7 @@ static void guard_frozen(void) {
             quiet = !frozen_have_run();
             next_check = now_ms() + FROZEN_CHECK_MS;
         } else if (fds[0].revents) {
-            /* The news of the stop itself can come after the threads were seen to be stopped. */
+            /* The SIGCHLD for our own SIGSTOP can arrive late, and is no sign of waking. */
             struct signalfd_siginfo change;
             bool late_stop = read(fds[0].fd, &change, sizeof change) == sizeof change && change.ssi_code == CLD_STOPPED;
             quiet = late_stop && !(frozen_need_watching() && frozen_have_run()) && freeze();

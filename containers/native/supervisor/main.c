@@ -40,7 +40,7 @@ static void serve(struct frame *request) {
     case REQUEST_JOBS: serve_jobs(); break;
     case REQUEST_INPUT: serve_input(request); break;
     case REQUEST_LIFETIME: serve_lifetime(request); break;
-    case REQUEST_CANCEL: break; /* it crossed the end of its run */
+    case REQUEST_CANCEL: break; /* it arrived after its run had ended */
     default:
         if (!serve_file_request(request)) die("unknown request");
     }

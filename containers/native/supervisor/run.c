@@ -101,7 +101,7 @@ static void watch(struct run *run, int64_t deadline) {
     }
 }
 
-/* Jobs end too. */
+/* Ends every process, background jobs included. */
 static void end_interpreters(void) {
     if (!kill_all()) die("ending the interpreter");
     release_ended_interpreters();

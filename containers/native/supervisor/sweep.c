@@ -17,7 +17,7 @@ enum {
 
 unsigned policy;
 
-/* The first stands, since what has been kept under it could not be held to another. */
+/* The policy is set only once, since processes and files may have been kept under it. */
 void adopt_policy(unsigned wanted) {
     static bool adopted;
     if (wanted >> (POLICY_BACKGROUND + 1) || (adopted && wanted != policy)) die("unusable policy");

@@ -103,7 +103,16 @@ public record SandboxProperties(
             "*.kdbx",
             "*.tfstate",
             "*.tfstate.backup",
-            "*.tfvars"
+            "*.tfvars",
+            "*.tfvars.json",
+            "*.p8",
+            "*.env",
+            ".dev.vars*",
+            "credentials.json",
+            ".credentials.json",
+            "client_secret*.json",
+            ".cursor/mcp.json",
+            ".vscode/mcp.json"
         })
         List<String> secretFiles,
 

@@ -46,7 +46,7 @@ public final class CallContext {
         return taken;
     }
 
-    /** When the reply has been made. */
+    /** Gives back all that the call has reserved. */
     public void releaseMemory() {
         memory.giveBack(reserved.getAndSet(0));
     }

@@ -84,7 +84,7 @@ public class SandboxService implements DisposableBean {
         SandboxProfile profile = profiles.named(profileName);
         Session session = sessions.open(profile);
         if (!call.settle()) {
-            sessions.end(session, SessionEnd.CANCELLED, call); // nobody will learn its ID
+            sessions.end(session, SessionEnd.CANCELLED, call); // the client gets no reply, and so no session ID
             throw CallContext.cancellation();
         }
         return describe(session);

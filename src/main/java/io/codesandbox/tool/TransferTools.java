@@ -10,6 +10,7 @@ import io.codesandbox.model.PathRules;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.SandboxService;
+import io.codesandbox.sandbox.transfer.Exclusions;
 import io.codesandbox.sandbox.transfer.Export;
 import io.codesandbox.sandbox.transfer.Glob;
 import io.codesandbox.sandbox.transfer.Import;
@@ -109,7 +110,7 @@ class TransferTools implements ToolBean, InitializingBean {
         ImportFolder folder = folders.imports().orElseThrow();
         Import.Request checked = new Import.Request(
                 parseEach(request.paths(), "paths", (text, field) -> folder.parse(text, field, rules)),
-                parseEach(requireNonNullElse(request.exclude(), List.of()), "exclude", Glob::of),
+                new Exclusions(requireNonNullElse(request.exclude(), List.of()), folder),
                 requireNonNullElse(request.overwrite(), false));
         return transfer(request.sessionId(), call, workspace -> Import.run(folders, checked, workspace, call.call()));
     }

@@ -99,8 +99,12 @@ class ProjectsIT {
                 .doesNotContain(".env", ".ssh", ".git/config", "node_modules/m");
         assertThat(code(server.call("list_imports", "path", ".ssh"))).isEqualTo("INVALID_PATH");
 
-        JsonNode all =
-                box.call("import_files", "paths", List.of("."), "exclude", List.of("big/**", "*.log", "node_modules"));
+        JsonNode all = box.call(
+                "import_files",
+                "paths",
+                List.of("."),
+                "exclude",
+                List.of(project + "/big/**", "*.log", "node_modules"));
         assertThat(paths(all.get("skipped"))).containsExactly(".env", ".git/config", ".ssh", "sub/.ENV.local");
         assertThat(copy("import_files", ".env", "./.ssh//k", "door/k", project + "/.git/config")
                         .get("skipped"))
@@ -158,6 +162,60 @@ class ProjectsIT {
         box.write("ours", "again\n");
         assertThat(statuses(copy("export_files", "ours", "gone")))
                 .isEqualTo(Map.of("ours", "overwritten", "gone", "written"));
+    }
+
+    @Test
+    void aSecondExportLosesNoEditToAFileThatTheSandboxMade() {
+        box.write("edited", "first\n", "untouched", "first\n", "moved", "first\n");
+        copy("export_files", ".");
+        onHost("echo host > edited; rm moved");
+        box.write("untouched", "second\n");
+
+        assertThat(statuses(copy("export_files", ".")))
+                .isEqualTo(Map.of("edited", "conflict", "untouched", "overwritten", "moved", "written"));
+        assertThat(onHost("cat edited untouched")).isEqualTo("host\nsecond\n");
+    }
+
+    @Test
+    void aSmallTransferDoesNotWaitForAnotherSessionsCallAndALargeOneIsWhole() {
+        stdout(box.sh("mkdir many; cd many; seq 6000 | xargs touch"));
+        box.write("small", "1");
+        try (Box busy = server.open("toolbox-offline")) {
+            int running = busy.start(
+                    "run_command", "command", "sleep 600", "timeout_seconds", 600, "max_output_bytes", 1_000_000);
+            Samples.pause(500);
+
+            assertThat(statuses(copy("export_files", "small"))).isEqualTo(Map.of("small", "written"));
+            server.notify("notifications/cancelled", Map.of("requestId", running));
+        }
+
+        assertThat(copy("export_files", "many").get("file_count").asInt()).isEqualTo(6000);
+        assertThat(copy("import_files", "many").get("file_count").asInt()).isEqualTo(6000);
+    }
+
+    @Test
+    void aFolderThatTheUserCannotEnterIsSkipped() {
+        onHost("mkdir locked; chmod 0 locked");
+        ProcessBuilder launcher =
+                TestEngine.DOCKER.launcher("--spring.profiles.active=agent", "--code-sandbox.export-dir=" + project);
+        if (onHost("id -u").equals("0\n")) {
+            launcher.command(Stream.concat(
+                            Stream.of("setpriv", "--bounding-set=-dac_override,-dac_read_search"),
+                            launcher.command().stream())
+                    .toList());
+        }
+        try (Server limited = new Server(TestEngine.DOCKER, launcher.directory(project.toFile()));
+                Box own = limited.open()) {
+            own.write("locked/a", "1", "open", "1");
+
+            for (String tool : List.of("export_files", "import_files")) {
+                JsonNode result = own.call(tool, "paths", List.of("locked/a", "open"));
+                assertThat(paths(result.get("skipped"))).containsExactly("locked/a");
+                assertThat(paths(result.get("files"))).containsExactly("open");
+            }
+        } finally {
+            onHost("chmod 700 locked");
+        }
     }
 
     @Test

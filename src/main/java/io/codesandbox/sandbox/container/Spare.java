@@ -7,7 +7,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** A sandbox on a shelf of the pool, from before its container exists. The pool's lock guards its state. */
 final class Spare {
-    /** From the least use to a call to the most. */
+    /** From the least ready to the most. */
     enum State {
         STARTING,
         WARMING,

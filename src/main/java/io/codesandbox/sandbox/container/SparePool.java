@@ -203,7 +203,7 @@ public class SparePool {
         return Optional.empty();
     }
 
-    /** Even one whose container is still starting is ahead of a new one. */
+    /** Even a spare that is still starting will be ready before a new container. */
     private synchronized @Nullable Spare next(Shelf shelf) {
         Spare best =
                 shelf.spares.stream().max(Comparator.comparing(Spare::state)).orElse(null);

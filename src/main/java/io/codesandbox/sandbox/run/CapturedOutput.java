@@ -61,7 +61,7 @@ final class CapturedOutput {
         }
     }
 
-    /** Drops the middle whenever a third half has gathered, so that copying costs no more than receiving. */
+    /** Drops the middle each time the text reaches one and a half times the budget, so that copying costs no more than receiving. */
     private void keep(byte[] bytes, int offset, int count) {
         int half = largestBudget / 2 + SLACK;
         if (length + count > kept.length) {

@@ -55,7 +55,7 @@ public final class SessionJobs {
         String id = "job-" + ++count;
         open.put(id, new Job(command, new WholeCharacters(), new WholeCharacters()));
         if (!call.settle()) {
-            check(id, true, UNREAD, new CallContext()); // nobody will learn its ID
+            check(id, true, UNREAD, new CallContext()); // stops it, since a cancelled call returns no job ID
             throw CallContext.cancellation();
         }
         return new Started(

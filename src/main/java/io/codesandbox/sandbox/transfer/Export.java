@@ -10,7 +10,7 @@ import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.transfer.ExportDownload.Staged;
 import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
-import io.codesandbox.sandbox.workspace.ImportedFiles.Fingerprint;
+import io.codesandbox.sandbox.workspace.HostFingerprints.Fingerprint;
 import io.codesandbox.sandbox.workspace.Obstacles;
 import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.WorkspaceFiles;
@@ -88,8 +88,7 @@ public final class Export {
             selection.add(path, workspace.requireFile(path));
             return;
         }
-        WorkspaceFiles.Listing listing =
-                workspace.files().list(path, WorkspacePath.MAX_DEPTH, workspace.maxEntries(), List.of());
+        WorkspaceFiles.Listing listing = listAll(path);
         if (listing.truncated()) {
             throw incomplete(listing);
         }
@@ -101,6 +100,12 @@ public final class Export {
                 report.passOver(path, path.below(entry.path()), refusal);
             }
         }
+    }
+
+    private WorkspaceFiles.Listing listAll(WorkspacePath top) {
+        WorkspaceFiles.Listing listing =
+                workspace.files().list(top, WorkspacePath.MAX_DEPTH, selection.room(), List.of());
+        return listing.truncated() && selection.grow() ? listAll(top) : listing;
     }
 
     private SandboxException incomplete(WorkspaceFiles.Listing listing) {
@@ -243,6 +248,11 @@ public final class Export {
                 return WriteStatus.CONFLICT;
             }
         }
+        if (imported.isEmpty()
+                && existing.isPresent()
+                && isEditedSinceExport(target, existing.get().size(), staged)) {
+            return WriteStatus.CONFLICT;
+        }
         if (existing.orElse(null) instanceof PosixFileAttributes replaced) {
             Set<PosixFilePermission> mode = replaced.permissions();
             if (imported.isEmpty()) {
@@ -254,11 +264,22 @@ public final class Export {
         staging.move(staged.file(), path, target);
         if (imported.isPresent()) {
             workspace.imported().put(target, staged.content());
+        } else if (workspace.limits().lenient()) {
+            workspace.exported().putIfRoom(target, staged.content());
         }
         return existing.isPresent() ? WriteStatus.OVERWRITTEN : WriteStatus.WRITTEN;
     }
 
-    /** Nothing, if the file is being changed. */
+    private boolean isEditedSinceExport(Path target, long size, Staged staged) throws IOException {
+        Optional<Fingerprint> exported = workspace.exported().find(target);
+        if (exported.isEmpty()) {
+            return false;
+        }
+        Optional<Fingerprint> onHost = fingerprint(target, size);
+        return !onHost.equals(exported) && !onHost.equals(Optional.of(staged.content()));
+    }
+
+    /** Empty if the file changed while it was read. */
     private Optional<Fingerprint> fingerprint(Path file, long size) throws IOException {
         Fingerprinter content = new Fingerprinter();
         return ConsistentFileReader.copy(file, size, content::add, call)

@@ -48,7 +48,7 @@ final class ExportStaging implements AutoCloseable {
             lock.lock();
             Files.move(unlocked, folder.resolve(LOCK));
         } catch (IOException ignored) {
-            // The folder's age has to do.
+            // Without a lock, the clean-up judges this folder by its age.
         }
     }
 

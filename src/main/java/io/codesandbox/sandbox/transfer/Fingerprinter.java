@@ -1,6 +1,6 @@
 package io.codesandbox.sandbox.transfer;
 
-import io.codesandbox.sandbox.workspace.ImportedFiles.Fingerprint;
+import io.codesandbox.sandbox.workspace.HostFingerprints.Fingerprint;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;

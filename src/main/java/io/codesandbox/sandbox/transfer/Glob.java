@@ -71,7 +71,7 @@ public final class Glob {
         return parts;
     }
 
-    /** The usual shapes go the short way, since an import tries dozens of patterns on each name. */
+    /** A plain name, *end and start* have fast paths, since an import tries dozens of patterns on each name. */
     private static Predicate<String> namePattern(String segment) {
         if (segment.matches("[^*?\\[]*")) {
             return segment::equals;

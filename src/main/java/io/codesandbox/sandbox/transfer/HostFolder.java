@@ -86,9 +86,13 @@ final class HostFolder {
     /** The entry's own attributes, or nothing if it is absent. Anything but folders on the way to it is refused. */
     Optional<BasicFileAttributes> look(WorkspacePath path) throws IOException {
         Path entry = resolve(path);
-        return path.value().isEmpty() || checkFolders(path, requireNonNull(entry.getParent()))
-                ? attributesIfPresent(entry)
-                : Optional.empty();
+        try {
+            return path.value().isEmpty() || checkFolders(path, requireNonNull(entry.getParent()))
+                    ? attributesIfPresent(entry)
+                    : Optional.empty();
+        } catch (AccessDeniedException e) {
+            throw unreadable(path);
+        }
     }
 
     /** Returns whether all of them exist. */

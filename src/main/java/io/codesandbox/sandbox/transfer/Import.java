@@ -5,7 +5,7 @@ import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
-import io.codesandbox.sandbox.workspace.ImportedFiles.Fingerprint;
+import io.codesandbox.sandbox.workspace.HostFingerprints.Fingerprint;
 import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.WorkspaceFiles.Staged;
 import io.codesandbox.supervisor.WorkspaceFiles.Upload;
@@ -13,6 +13,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFileAttributes;
@@ -24,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /** Streams files from the import folder into a workspace, all or none. */
 public final class Import {
@@ -32,7 +32,7 @@ public final class Import {
     static final int MAX_FOLDER_ENTRIES = 200_000;
 
     /** What a call asks for. */
-    public record Request(List<WorkspacePath> paths, List<Glob> exclude, boolean overwrite) {}
+    public record Request(List<WorkspacePath> paths, Exclusions exclude, boolean overwrite) {}
 
     private final ImportFolder source;
     private final HostFolder folder;
@@ -69,11 +69,10 @@ public final class Import {
     }
 
     private void selectNamed(WorkspacePath path) throws IOException {
-        List<String> names = path.value().isEmpty() ? List.of() : path.components();
-        if (IntStream.rangeClosed(1, names.size()).anyMatch(count -> isExcluded(names.subList(0, count)))) {
-            return;
-        }
         try {
+            if (isExcluded(path)) {
+                return;
+            }
             if (source.isSecret(folder, path)) {
                 report.skip(path.value(), SecretFiles.REASON);
                 return;
@@ -89,8 +88,17 @@ public final class Import {
         }
     }
 
-    private boolean isExcluded(List<String> names) {
-        return request.exclude().stream().anyMatch(glob -> glob.matches(names));
+    private boolean isExcluded(WorkspacePath named) throws IOException {
+        if (named.value().isEmpty()) {
+            return false;
+        }
+        return request.exclude().hasAFolderOf(named.value())
+                || request.exclude()
+                        .has(
+                                named.value(),
+                                folder.look(named)
+                                        .filter(BasicFileAttributes::isDirectory)
+                                        .isPresent());
     }
 
     /** The depth is bounded by that of a valid path. */
@@ -122,7 +130,7 @@ public final class Import {
 
             @Override
             public void entry(WorkspacePath path, Path file, BasicFileAttributes attributes) throws IOException {
-                if (isWanted(path.value(), file)) {
+                if (isWanted(path.value(), file, attributes.isDirectory())) {
                     try {
                         select(path, file, attributes);
                     } catch (SandboxException refusal) {
@@ -133,15 +141,15 @@ public final class Import {
 
             @Override
             public void misnamed(String path, Path file, SandboxException refusal) {
-                if (isWanted(path, file)) {
+                if (isWanted(path, file, Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS))) {
                     report.passOver(parent, path, refusal);
                 }
             }
 
-            private boolean isWanted(String path, Path file) {
+            private boolean isWanted(String path, Path file, boolean isFolder) {
                 any = true;
                 call.throwIfCancelled();
-                if (!request.exclude().isEmpty() && isExcluded(List.of(path.split("/", -1)))) {
+                if (request.exclude().has(path, isFolder)) {
                     return false;
                 }
                 selection.visit();
@@ -153,7 +161,7 @@ public final class Import {
             }
         };
         folder.readFolder(parent, MAX_FOLDER_ENTRIES, children);
-        // Without its empty refs folder, for one, a repository is none to git.
+        // Empty folders matter: git takes a folder for a repository only if it has .git/refs.
         if (!children.any && workspace.limits().lenient() && !parent.value().isEmpty()) {
             add(Upload.folder(parent), 0);
         }
@@ -164,7 +172,7 @@ public final class Import {
         uploads.putIfAbsent(upload.path(), upload);
     }
 
-    /** The target is only read as text. It may climb only at its start, since after a name, which may be a link, ".." could be anywhere. */
+    /** The target is only read as text. It may have ".." only at its start: after a name, which may be a link, that could lead anywhere. */
     private String linkTarget(WorkspacePath link, Path file) throws IOException {
         if (!workspace.limits().keepsLinks()) {
             throw link.refusal(

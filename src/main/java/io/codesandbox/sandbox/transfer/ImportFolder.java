@@ -44,20 +44,14 @@ public final class ImportFolder {
 
     /** By the lenient rules a path may also be absolute, if it is in this folder. */
     public WorkspacePath parse(String text, String field, PathRules rules) {
-        String slashed = text.replace('\\', '/');
-        boolean absolute = slashed.startsWith("/") || slashed.startsWith(":/", 1);
-        if (rules == PathRules.LENIENT && (absolute || slashed.startsWith("~/"))) {
-            String full = (absolute ? slashed : slashed(UserFolders.current().home()) + slashed.substring(1)) + "/";
-            for (String prefix : spellings()) {
-                if (full.regionMatches(File.separatorChar == '\\', 0, prefix, 0, prefix.length())) {
-                    return rules.orRoot("./" + full.substring(prefix.length()), field);
-                }
-            }
+        Optional<String> below = rules == PathRules.LENIENT ? belowFolder(text) : Optional.empty();
+        if (below.isPresent()) {
+            return rules.orRoot("./" + below.get(), field);
         }
         try {
             return rules.orRoot(text, field);
         } catch (SandboxException refusal) {
-            if (!absolute || refusal.code() != ErrorCode.INVALID_PATH) {
+            if (!isAbsolute(text) || refusal.code() != ErrorCode.INVALID_PATH) {
                 throw refusal;
             }
             throw new SandboxException(
@@ -65,6 +59,25 @@ public final class ImportFolder {
                     field + (rules == PathRules.LENIENT ? " is outside the import folder." : " is absolute.")
                             + " Give a path relative to the import folder; list_imports shows what is there.");
         }
+    }
+
+    /** The rest of a path that is absolute or from ~/, and begins with this folder. */
+    Optional<String> belowFolder(String text) {
+        String slashed = text.replace('\\', '/');
+        if (!isAbsolute(text) && !slashed.startsWith("~/")) {
+            return Optional.empty();
+        }
+        String full =
+                (isAbsolute(text) ? slashed : slashed(UserFolders.current().home()) + slashed.substring(1)) + "/";
+        return spellings().stream()
+                .filter(prefix -> full.regionMatches(File.separatorChar == '\\', 0, prefix, 0, prefix.length()))
+                .findFirst()
+                .map(prefix -> full.substring(prefix.length()));
+    }
+
+    private static boolean isAbsolute(String text) {
+        String slashed = text.replace('\\', '/');
+        return slashed.startsWith("/") || slashed.startsWith(":/", 1);
     }
 
     /** A client may know the folder by a name that leads through a link, as the shell's PWD does. */

@@ -20,8 +20,17 @@ final class ProjectFolder {
             "(?:/private)?(?:/(?:usr(?:/local)?|var(?:/lib|/tmp|/cache|/spool)?|tmp|opt|srv|media|volumes|root|mnt(?:/[a-z])?))?"
                     + "|(?:/var|[a-z]:|/mnt/[a-z])?/(?:home|users)(?:/[^/]+)?");
     /** Where programs keep their settings and tokens, in the home folder. */
-    private static final List<String> SETTINGS_FOLDERS =
-            List.of(".config", ".local/share", ".local/state", ".cache", "Library", "AppData/Roaming", "AppData/Local");
+    private static final List<String> SETTINGS_FOLDERS = List.of(
+            ".claude",
+            ".codex",
+            ".gemini",
+            ".config",
+            ".local/share",
+            ".local/state",
+            ".cache",
+            "Library",
+            "AppData/Roaming",
+            "AppData/Local");
 
     private ProjectFolder() {}
 

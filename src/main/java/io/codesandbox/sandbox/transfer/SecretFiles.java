@@ -17,7 +17,7 @@ final class SecretFiles {
 
     private final List<Glob> patterns;
 
-    /** Each pattern is for the end of a path. */
+    /** Each pattern is matched against a path's last names, at any depth. */
     SecretFiles(List<String> patterns) {
         this.patterns = patterns.stream()
                 .filter(text -> !text.isBlank())

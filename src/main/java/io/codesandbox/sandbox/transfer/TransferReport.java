@@ -75,7 +75,7 @@ public final class TransferReport {
         passOver(path, path.value(), refusal);
     }
 
-    /** Notes an entry that cannot be copied, or by the strict rules refuses the call. {@code named}: it, or its folder. */
+    /** Notes an entry that cannot be copied, or by the strict rules refuses the call. The refusal begins with {@code named}: the entry, or its folder. */
     void passOver(WorkspacePath named, String path, SandboxException refusal) {
         boolean aboutTheEntry = switch (refusal.code()) {
             case CANCELLED, WORKSPACE_LIMIT_EXCEEDED, FILE_NOT_FOUND, INTERNAL_ERROR -> false;
@@ -95,7 +95,7 @@ public final class TransferReport {
         Optional.ofNullable(Written.of(files).hint()).ifPresent(hints::add);
         if (files.stream().anyMatch(file -> file.status() == WriteStatus.CONFLICT)) {
             hints.add(
-                    "Files with status 'conflict' were changed or deleted by the user since the import, and were left so. Export yours under another name, or import theirs with overwrite: true and make the change again.");
+                    "Files with status 'conflict' were changed or deleted by the user since they were last copied, and were left so. Export yours under another name, or import theirs with overwrite: true and make the change again.");
         }
         int most = lenient ? 20 : 100;
         List<WrittenFile> shown = files;

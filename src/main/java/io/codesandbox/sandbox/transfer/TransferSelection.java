@@ -16,21 +16,43 @@ final class TransferSelection {
     /** For an entry with the longest path, in the listing, the plan and the result. */
     private static final long HEAP_BYTES_PER_ENTRY = 3L * Sizes.KIB;
 
+    private static final int USUAL_ENTRIES = 5000;
+
     private final Workspace workspace;
+    private final CallContext call;
     private final Map<WorkspacePath, Long> files = new LinkedHashMap<>();
+    private int room;
     private long bytes;
     private long visited;
     private long nameChars;
 
-    /** Waits for the memory that the largest selection takes. */
+    /** Waits for the memory that a usual selection takes. */
     TransferSelection(Workspace workspace, CallContext call) {
-        call.reserveMemory(HEAP_BYTES_PER_ENTRY * workspace.maxEntries());
         this.workspace = workspace;
+        this.call = call;
+        this.room = Math.min(USUAL_ENTRIES, workspace.maxEntries());
+        call.reserveMemory(HEAP_BYTES_PER_ENTRY * room);
+    }
+
+    /** How many entries memory is reserved for. */
+    int room() {
+        return room;
+    }
+
+    /** Waits for the memory of the largest selection, and returns false if it has that already. */
+    boolean grow() {
+        if (room == workspace.maxEntries()) {
+            return false;
+        }
+        room = workspace.maxEntries();
+        call.releaseMemory(); // two calls that waited while each held some would block each other
+        call.reserveMemory(HEAP_BYTES_PER_ENTRY * room);
+        return true;
     }
 
     /** Counts an entry that was looked at, folders too, which bounds a walk. */
     void visit() {
-        if (++visited > workspace.maxEntries()) {
+        if (++visited > room && !grow()) {
             throw tooMuch(workspace.maxEntries() + " files and folders");
         }
     }

@@ -28,6 +28,8 @@ import java.util.stream.Stream;
 
 /** A sandbox's files. Each operation looks at all of its paths before it changes any. */
 public final class Workspace {
+    private static final int MAX_REMEMBERED_EXPORTS = 10_000;
+
     public static final int MAX_LISTED = 1000;
     /** Folders that tools fill with thousands of files, which a model seldom wants to see. */
     public static final List<String> BULKY_FOLDERS = List.of("node_modules", ".git", ".venv");
@@ -51,12 +53,14 @@ public final class Workspace {
     private final WorkspaceFiles store;
     private final FileLimits limits;
     private final long capacity;
-    private final ImportedFiles imported;
+    private final HostFingerprints imported;
+    private final HostFingerprints exported;
 
     public Workspace(Sandbox sandbox, FileLimits limits) {
         this.store = sandbox.supervisor().files();
         this.limits = limits;
-        this.imported = new ImportedFiles(2 * limits.maxEntries());
+        this.imported = new HostFingerprints(2 * limits.maxEntries());
+        this.exported = new HostFingerprints(MAX_REMEMBERED_EXPORTS);
         this.capacity = sandbox.profile().resources().workspaceBytes();
     }
 
@@ -215,9 +219,15 @@ public final class Workspace {
     public void copyTo(Workspace target, CallContext call) {
         WorkspaceCopy.run(this, target, call);
         imported.copyTo(target.imported);
+        exported.copyTo(target.exported);
     }
 
-    public ImportedFiles imported() {
+    /** The files that the session made and has exported. */
+    public HostFingerprints exported() {
+        return exported;
+    }
+
+    public HostFingerprints imported() {
         return imported;
     }
 

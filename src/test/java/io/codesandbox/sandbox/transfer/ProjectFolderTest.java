@@ -32,6 +32,8 @@ class ProjectFolderTest {
         "/data/me/.ssh,secrets",
         "/data/me/.aws/sso,secrets",
         "/data/me/.config,secrets",
+        "/data/me/.claude,secrets",
+        "/data/me/.config/nvim,",
         "/data/me/app,",
         "/usr/src/app,",
         "/var/www/site,",
@@ -61,6 +63,9 @@ class ProjectFolderTest {
                 ".npmrc ",
                 ".npmrc::$DATA",
                 "a/server.KEY",
+                "deploy/prod.env",
+                ".cursor/mcp.json",
+                "AuthKey_1.p8",
                 "id_rsa"
             })
     void noSpellingGetsRoundTheSecrets(String path) {
