@@ -15,6 +15,29 @@ spring:
           prompt: false
           completion: false
 ---
+# Where two active profiles set the same, the later document wins. So agent, the loosest, comes first.
+spring.config.activate.on-profile: agent
+code-sandbox:
+  default-profile: toolbox-offline
+  commands: true
+  lenient: true
+  import-project: true
+  export-dir: ~/code-sandbox-exports
+  fail-closed: false
+  max-lifetime: 4h
+  idle-timeout: 1h
+  max-sessions: 8
+  # Most clients give up on a call after 60 s.
+  default-timeout: 50
+  max-timeout: 600
+  memory: 4GB
+  cpus: 2
+  pids: 512
+  workspace-size: 1GB
+  tmp-size: 1GB
+  max-workspace-entries: 100000
+  pool-memory: 1536MB
+---
 spring.config.activate.on-profile: strict
 code-sandbox:
   max-lifetime: 300
@@ -39,28 +62,6 @@ code-sandbox:
   max-timeout: 600
   memory: 2GB
   workspace-size: 256MB
----
-spring.config.activate.on-profile: agent
-code-sandbox:
-  default-profile: toolbox-offline
-  commands: true
-  lenient: true
-  import-project: true
-  export-dir: ~/code-sandbox-exports
-  fail-closed: false
-  max-lifetime: 4h
-  idle-timeout: 1h
-  max-sessions: 8
-  # Most clients give up on a call after 60 s.
-  default-timeout: 50
-  max-timeout: 600
-  memory: 4GB
-  cpus: 2
-  pids: 512
-  workspace-size: 1GB
-  tmp-size: 1GB
-  max-workspace-entries: 100000
-  pool-memory: 1536MB
 ---
 spring.config.activate.on-profile: dev
 spring:

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The names of the settings, taken from {@link SandboxProperties}, and what a name that is none of them may have meant. */
 public final class SettingNames {
@@ -20,9 +21,13 @@ public final class SettingNames {
     private static final List<String> MEANT_AS_ACTIVE_PROFILES = List.of(
             ACTIVE_PROFILES,
             "spring.profile",
+            "spring.active.profiles",
             "code-sandbox.profile",
             "code-sandbox.profiles.active",
             "code-sandbox.spring.profiles.active");
+
+    private static final Pattern USED_BY_SPRING = Pattern.compile(
+            "spring\\.(profiles\\.(active|include|default|group|validate)|ai|application|config|lifecycle|main|threads|web)([.\\[].*)?");
 
     /** By the name below the prefix. Groups such as {@code kubernetes} have an entry too. */
     private static final Map<String, Class<?>> TYPES = new LinkedHashMap<>();
@@ -76,6 +81,18 @@ public final class SettingNames {
 
     static boolean isPrefix(String firstPart) {
         return Spelling.plain(firstPart).equals(Spelling.plain(PREFIX));
+    }
+
+    /** The setting that ends a name, as in spring.code-sandbox.memory, which too much indentation makes. */
+    static Optional<String> nestedIn(String name) {
+        int start = name.indexOf("." + PREFIX + ".") + 1;
+        return Optional.of(name.substring(start))
+                .filter(rest -> start > 0 && typeOf(rest).isPresent());
+    }
+
+    /** Whether a name of Spring's is outside all the groups that this server's parts read. */
+    static boolean isUnusedBySpring(String name) {
+        return name.startsWith("spring.") && !USED_BY_SPRING.matcher(name).matches();
     }
 
     /** Whether the first part of a name was probably meant as the prefix. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -73,8 +72,9 @@ final class SettingVariables {
     }
 
     /** Refuses a near miss, and warns of any other name with our prefix that sets nothing. */
-    static void review(Set<String> names, Consumer<String> warn) {
-        for (String name : names) {
+    static void review(Map<String, String> variables, Consumer<String> warn) {
+        variables.forEach(SettingVariables::reviewProfileChoice);
+        for (String name : variables.keySet()) {
             if (!mayBeMeantForUs(name)
                     || name.equals(JAVA_OPTIONS)
                     || settingOf(name).isPresent()
@@ -90,6 +90,22 @@ final class SettingVariables {
             if (Spelling.plain(name).startsWith(Spelling.plain(SettingNames.PREFIX))) {
                 warn.accept("The variable " + Spelling.shown(name) + " is not a setting, and is ignored.");
             }
+        }
+    }
+
+    /** A variable that is hidden from Spring was meant for this server after all if it names one of our profiles. */
+    private static void reviewProfileChoice(String name, String value) {
+        if (!name.startsWith("SPRING_") || !isForOthers(name, value) || !SpringProfileChoice.mentionsAPreset(value)) {
+            return;
+        }
+        if (name.equals(ACTIVE_PROFILES)) {
+            throw new SettingException(ACTIVE_PROFILES + " must be names with commas between them, and no quotes.");
+        }
+        if (SettingNames.nearest(name)
+                .filter(SettingNames.ACTIVE_PROFILES::equals)
+                .isPresent()) {
+            throw new SettingException("The variable %s is not a setting. Did you mean %s?"
+                    .formatted(Spelling.shown(name), ACTIVE_PROFILES));
         }
     }
 

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -24,6 +25,8 @@ final class SettingsFiles {
     static final String ON_PROFILE = "spring.config.activate.on-profile";
     private static final Pattern LOADED_FROM = Pattern.compile("'file \\[(.+)]' via location");
     private static final Pattern READ_BY_SPRING = Pattern.compile("application(-.+)?\\.(ya?ml|properties|xml)");
+    private static final Pattern PROFILES_FILE = Pattern.compile("^application-(.+)\\.(?:ya?ml|properties)$");
+    private static final Pattern CONDITION = Pattern.compile("^[^#]*on-profile[\\s:=\"']++([\\w-]+)");
     private static final Pattern LOOKS_LIKE_SETTINGS = Pattern.compile("(?i)[^.].*\\.(ya?ml|properties)(\\.txt)?");
     private static final Pattern OF_SPRING =
             Pattern.compile("(spring|server|management|logging|info)\\..*|debug|trace|CONTAINER_(IMAGE|LANGUAGE)");
@@ -57,12 +60,40 @@ final class SettingsFiles {
         return environment.containsProperty(group)
                 || environment.containsProperty(group + "[0]")
                 || documents().stream()
-                        .anyMatch(document -> document.getName().contains("-" + name + ".")
+                        .anyMatch(document -> isFileOf(name, document)
                                 || Stream.of(document.getPropertyNames())
                                         .anyMatch(key -> key.startsWith(ON_PROFILE)
                                                 && mention.matcher(String.valueOf(document.getProperty(key)))
                                                         .find()))
                 || conditions().anyMatch(line -> mention.matcher(line).find());
+    }
+
+    /** Where the file system ignores case, Spring finds application-strict.yaml for the profile Strict. */
+    private boolean isFileOf(String profile, PropertySource<?> document) {
+        File file = new File(fileOf(document).orElseThrow());
+        return file.getName().contains("-" + profile + ".")
+                && Stream.ofNullable(file.getAbsoluteFile().getParentFile())
+                        .map(File::list)
+                        .filter(Objects::nonNull)
+                        .flatMap(Stream::of)
+                        .anyMatch(file.getName()::equals);
+    }
+
+    /** The Spring profiles that the files have settings for, by a file's name or a document's condition. */
+    Stream<String> profilesWithSettings() {
+        return Stream.concat(
+                        filesInFolder()
+                                .map(File::getName)
+                                .flatMap(name -> PROFILES_FILE.matcher(name).results()),
+                        conditions().flatMap(line -> CONDITION.matcher(line).results()))
+                .map(found -> found.group(1))
+                .distinct();
+    }
+
+    boolean choosesProfiles() {
+        return documents().stream()
+                .flatMap(document -> Stream.of(document.getPropertyNames()))
+                .anyMatch(key -> key.startsWith(SettingNames.ACTIVE_PROFILES));
     }
 
     /** A document with a condition such as "!name" is not loaded while that profile is active. */
@@ -127,7 +158,12 @@ final class SettingsFiles {
             return; // binding refuses a key that is unknown
         }
         String start = "In " + file + ", " + Spelling.shown(key);
-        Optional<String> meant = SettingNames.nearest(key);
+        Optional<String> meant = SettingNames.nestedIn(key);
+        if (meant.isPresent()) {
+            throw new SettingException(start + " is not a setting. Did you mean " + meant.get()
+                    + "? In YAML, do not indent " + SettingNames.PREFIX + ".");
+        }
+        meant = SettingNames.nearest(key);
         if (meant.isPresent()) {
             throw new SettingException(start + " is not a setting. Did you mean " + meant.get() + "?");
         } else if (SettingNames.resemblesPrefix(firstPart)) {
@@ -137,7 +173,7 @@ final class SettingsFiles {
         if (meant.isPresent()) {
             throw new SettingException(start + " is not a setting. Did you mean " + meant.get()
                     + "? In YAML, indent each part below the one before it.");
-        } else if (!OF_SPRING.matcher(key).matches()) {
+        } else if (!OF_SPRING.matcher(key).matches() || SettingNames.isUnusedBySpring(key)) {
             warn.accept(start + " is not a setting, and is ignored.");
         }
     }

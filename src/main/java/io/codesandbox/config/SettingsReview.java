@@ -70,7 +70,7 @@ public final class SettingsReview {
         SettingsFiles files = new SettingsFiles(environment, user.config());
         new SpringProfileChoice(environment, files, warn).settle();
         files.review(warn);
-        SettingVariables.review(user.variables().keySet(), warn);
+        SettingVariables.review(user.variables(), warn);
         Map<String, Object> variables = SettingVariables.in(environment);
         if (variables
                 .entrySet()
@@ -82,7 +82,7 @@ public final class SettingsReview {
         for (PropertySource<?> source :
                 environment.getPropertySources().stream().toList()) {
             if (source instanceof CommandLinePropertySource<?> flags) {
-                Stream.of(flags.getPropertyNames()).forEach(SettingsReview::reviewSpringFlag);
+                Stream.of(flags.getPropertyNames()).forEach(this::reviewSpringFlag);
             }
             if (source instanceof EnumerablePropertySource<?> named
                     && (source instanceof CommandLinePropertySource
@@ -91,16 +91,19 @@ public final class SettingsReview {
                 dropUnset(environment, named);
             }
         }
+        PresetTimeout.fit(environment);
     }
 
-    private static void reviewSpringFlag(String name) {
-        if (name.startsWith("spring.")
-                && !name.startsWith(SettingNames.ACTIVE_PROFILES + "[")
-                && !name.equals(SettingNames.ACTIVE_PROFILES)
-                && SettingNames.nearest(name).isPresent()) {
-            throw new SettingException("--%s is not a setting. Did you mean --%s?"
-                    .formatted(Spelling.shown(name), SettingNames.ACTIVE_PROFILES));
+    private void reviewSpringFlag(String name) {
+        if (!SettingNames.isUnusedBySpring(name)) {
+            return;
         }
+        Optional<String> meant = SettingNames.nestedIn(name).or(() -> SettingNames.nearest(name));
+        if (meant.isPresent()) {
+            throw new SettingException(
+                    "--%s is not a setting. Did you mean --%s?".formatted(Spelling.shown(name), meant.get()));
+        }
+        warn.accept("--" + Spelling.shown(name) + " is not a setting of this server's.");
     }
 
     /** Left in, an empty value would hide the profile's, and give the default. */

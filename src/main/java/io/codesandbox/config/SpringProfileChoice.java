@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.springframework.boot.context.config.ConfigDataEnvironmentPostProcessor;
 import org.springframework.boot.env.OriginTrackedMapPropertySource;
@@ -19,7 +20,7 @@ final class SpringProfileChoice {
     static final String CORRECTED = "corrected profiles";
 
     static final String ALWAYS_ON = "stdio";
-    private static final List<String> OURS = List.of("agent", "strict", "workbench", "dev", ALWAYS_ON, "default");
+    private static final List<String> OURS = List.of("agent", "strict", "workbench", "dev", ALWAYS_ON);
 
     private final ConfigurableEnvironment environment;
     private final SettingsFiles files;
@@ -42,6 +43,13 @@ final class SpringProfileChoice {
                             CORRECTED, Map.of(SettingNames.ACTIVE_PROFILES, String.join(",", corrected))));
             loadFilesAgain();
         }
+        files.profilesWithSettings()
+                .filter(name -> !corrected.contains(name) && !OURS.contains(name))
+                .forEach(name -> nearest(name)
+                        .filter(corrected::contains)
+                        .ifPresent(meant -> warn.accept(
+                                "Your settings for the Spring profile %s do not apply, since the active one is spelt %s."
+                                        .formatted(Spelling.shown(name), meant))));
     }
 
     /** The variable may be meant for another program, and must then not cancel the choice in the settings file. */
@@ -57,6 +65,10 @@ final class SpringProfileChoice {
                         && !files.definesProfile(name)
                         && nearest(name).filter(near -> !near.equals("dev")).isEmpty())
                 .toList();
+        if (named.contains("dev") && active.contains("dev") && files.choosesProfiles()) {
+            warn.accept(SettingVariables.ACTIVE_PROFILES
+                    + " names dev, and so replaces the profiles that your settings file chooses.");
+        }
         if (foreign.isEmpty()) {
             return;
         }
@@ -69,7 +81,7 @@ final class SpringProfileChoice {
     }
 
     private String correct(String name) {
-        if (OURS.contains(name) || files.definesProfile(name)) {
+        if (OURS.contains(name) || name.equals("default") || files.definesProfile(name)) {
             return name;
         }
         Optional<String> inAnotherCase = ours(name);
@@ -84,6 +96,13 @@ final class SpringProfileChoice {
         warn.accept("The Spring profile " + Spelling.shown(name)
                 + " sets nothing. The server's are agent, strict, workbench and dev.");
         return name;
+    }
+
+    /** Whether any word of the text is a profile that presets limits. */
+    static boolean mentionsAPreset(String text) {
+        return Pattern.compile("(?i)(?<![\\w-])(agent|strict|workbench)(?![\\w-])")
+                .matcher(text)
+                .find();
     }
 
     private static Optional<String> ours(String name) {

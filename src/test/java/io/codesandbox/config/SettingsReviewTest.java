@@ -105,6 +105,8 @@ class SettingsReviewTest {
         "--spring.profiles.active=agents, Did you mean agent?",
         "--spring.profiles.include=work-bench, Did you mean workbench?",
         "--spring.profile.active=strict, Did you mean --spring.profiles.active?",
+        "--spring.active.profiles=strict, Did you mean --spring.profiles.active?",
+        "--spring.code-sandbox.memory=1g, Did you mean --code-sandbox.memory?",
         "--code-sandbox.memroy=1g, did you mean code-sandbox.memory?",
         "--code-sandbox.profiles.big.memroy=1g, did you mean code-sandbox.profiles.big.memory?"
     })
@@ -134,6 +136,7 @@ class SettingsReviewTest {
         yaml       | code-sandbox:\\nmemory: 256MB                 | Did you mean code-sandbox.memory?
         yaml       | profiles:\\n  big:\\n    memory: 1GB            | Did you mean code-sandbox.profiles.big.memory?
         yaml       | code-sandbox-mcp:\\n  memory: 256MB           | Did you mean code-sandbox.memory?
+        yaml       | spring:\\n  code-sandbox:\\n    memory: 256MB   | do not indent code-sandbox
         yaml       | sandbox:\\n  memory: 256MB                    | Names begin with code-sandbox
         yaml       | spring:\\n  profile:\\n    active: strict       | Did you mean spring.profiles.active?
         yaml       | spring.profiles.active: stict                 | Did you mean strict?
@@ -142,6 +145,57 @@ class SettingsReviewTest {
     void aSlipInAFileIsRefusedWithTheRemedy(String kind, String text, String words) throws IOException {
         file("application." + kind, text);
         assertThat(refusal()).contains(words);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        SPRING_PROFILE_ACTIVE  | strict     | Did you mean SPRING_PROFILES_ACTIVE?
+        SPRING_PROFILES_ACTIVE | "strict"   | no quotes
+        SPRING_PROFILES_ACTIVE | strict;dev | commas
+        """)
+    void aSlipInTheVariableThatChoosesOurProfileIsRefused(String name, String value, String words) {
+        variables.put(name, value);
+
+        assertThat(refusal()).contains(words);
+    }
+
+    @Test
+    void settingsThatDoNotReachTheActiveProfileGetAWarning() throws IOException {
+        file("application-stirct.yaml", "code-sandbox.cpus: 0.5");
+        file(
+                "application.yaml",
+                "spring: {memory: 1g, profiles.active: agent}\\n---\\nspring.config.activate.on-profile: Strict");
+        variables.put("SPRING_PROFILES_ACTIVE", "strict,dev");
+
+        start("--spring.main.web-application-type=none", "--spring.cpus=1");
+
+        assertThat(warnings)
+                .satisfiesExactlyInAnyOrder(
+                        warning -> assertThat(warning).contains("profile stirct do not apply"),
+                        warning -> assertThat(warning).contains("profile Strict do not apply"),
+                        warning -> assertThat(warning).contains("spring.memory is not a setting"),
+                        warning -> assertThat(warning).contains("--spring.cpus is not a setting"),
+                        warning -> assertThat(warning).contains("replaces the profiles"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"agent,strict", "strict,agent"})
+    void strictsLimitsWinOverAgents(String profiles) {
+        Map<String, SettingsInForce.Setting> settings = start("--spring.profiles.active=" + profiles);
+
+        assertThat(Stream.of("memory", "default-timeout", "commands")
+                        .map(name -> settings.get(name).value()))
+                .containsExactly("256MiB", "30s", "true");
+    }
+
+    @Test
+    void aLowerMaxTimeoutLowersAProfilesDefaultTimeoutButNotTheUsersOwn() {
+        String agent = "--spring.profiles.active=agent";
+        variables.put("CODE_SANDBOX_MAX_TIMEOUT", "20");
+
+        assertThat(start(agent).get("default-timeout").value()).isEqualTo("20s");
+        assertThat(refusal(agent, "--code-sandbox.default-timeout=50")).contains("default-timeout");
+        assertThat(refusal(agent, "--code-sandbox.max-timeout=soon")).contains("max-timeout");
     }
 
     @Test
@@ -234,6 +288,8 @@ class SettingsReviewTest {
         SPRING_PROFILES_ACTIVE  | prod,dev2
         SPRING_PROFILES_ACTIVE  | ''
         SPRING_PROFILES_ACTIVE  | @profile@
+        SPRING_PROFILES_ACTIVE  | default
+        SPRING_PROFILE_ACTIVE   | prod
         SPRING_PROFILES_INCLUDE | workbench
         SPRING_APPLICATION_JSON | {"spring.profiles.active": "prod"}
         SPRING_MAIN_WEB_APPLICATION_TYPE | servlet
