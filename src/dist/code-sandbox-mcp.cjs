@@ -13,6 +13,9 @@ function javaEnvironment() {
   for (const name of ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"]) {
     delete environment[name];
   }
+  if (environment.CODE_SANDBOX_JAVA_OPTIONS) {
+    environment._JAVA_OPTIONS = environment.CODE_SANDBOX_JAVA_OPTIONS;
+  }
   // In the POSIX locale, the JVM can name no file that is not ASCII.
   if (process.platform !== "win32") {
     const locale = spawnSync("locale", ["charmap"], { encoding: "utf8" });

@@ -20,6 +20,7 @@ final class Setup {
     private final List<BuiltInImage> named;
     private final Steps steps;
     private final boolean windows;
+    private final List<BuiltInImage> unbuilt = new ArrayList<>();
 
     /** {@code named}: the images on the command line; none stands for all. */
     Setup(Invoker invoker, Services services, List<BuiltInImage> named) {
@@ -39,7 +40,13 @@ final class Setup {
         } else {
             SetupBuilds builds =
                     new SetupBuilds(builder, steps, invoker.folders().state().resolve("setup.log"));
-            images().forEach(image -> builds.build(image, rebuild));
+            for (BuiltInImage image : images()) {
+                if (named.contains(image) || isOnOffer(image)) {
+                    builds.build(image, rebuild);
+                } else if (!builds.buildIfPossible(image, rebuild)) {
+                    unbuilt.add(image);
+                }
+            }
             services.profiles().all().stream()
                     .filter(profile -> profile.image() instanceof CustomImage)
                     .forEach(builds::derive);
@@ -166,7 +173,8 @@ final class Setup {
     }
 
     private List<BuiltInImage> images() {
-        return named.isEmpty() ? BuiltInImage.ALL : named;
+        return (named.isEmpty() ? BuiltInImage.ALL : named)
+                .stream().filter(image -> !unbuilt.contains(image)).toList();
     }
 
     /** A cluster may have only the images that the settings use. */

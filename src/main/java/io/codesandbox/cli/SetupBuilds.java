@@ -36,6 +36,18 @@ final class SetupBuilds implements ImageBuilder.Listener {
         }
     }
 
+    /** For an image that the settings do not use. Returns whether it is there. */
+    boolean buildIfPossible(BuiltInImage image, boolean evenIfCurrent) {
+        try {
+            build(image, evenIfCurrent);
+            return true;
+        } catch (SandboxException e) {
+            steps.note(Commands.explain(e));
+            steps.note("Going on without it, since these settings do not use it.");
+            return false;
+        }
+    }
+
     /** A custom image that is not there yet is no reason to leave the rest undone. */
     void derive(SandboxProfile profile) {
         steps.begin("Image " + profile.image().reference() + ", for profile " + profile.name());

@@ -5,7 +5,6 @@ import io.codesandbox.engine.ImageStore;
 import io.codesandbox.model.SandboxException;
 import java.io.IOException;
 import java.io.PrintStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,7 +54,7 @@ final class UninstallCommand implements Subcommand {
                 prefixText == null ? Prefix.ofThisProcess().orElseGet(user::prefix) : invoker.prefix(prefixText),
                 user.windows());
         List<Path> files = new ArrayList<>(prefix.releases());
-        if (Files.isRegularFile(prefix.launcher())) {
+        if (prefix.hasOurLauncher()) {
             files.add(0, prefix.launcher());
         }
         if (files.isEmpty() && prefixText != null) {

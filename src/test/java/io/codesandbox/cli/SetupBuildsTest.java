@@ -33,5 +33,7 @@ class SetupBuildsTest {
 
         assertThat(out.toString(UTF_8)).contains(log.toString()).doesNotContain("resolving");
         assertThat(log).hasContent("Step 1/2 : RUN apt-get update\nTemporary failure resolving");
+        assertThat(builds.buildIfPossible(BuiltInImage.TOOLBOX, false)).isFalse();
+        assertThat(out.toString(UTF_8)).containsSubsequence("It failed.", "Going on without it");
     }
 }

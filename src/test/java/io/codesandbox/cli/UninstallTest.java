@@ -40,10 +40,12 @@ class UninstallTest {
 
     @BeforeEach
     void install() throws IOException {
-        launcher =
-                Files.createFile(Files.createDirectories(folder.resolve("bin")).resolve("code-sandbox-mcp"));
+
         release = Files.createDirectories(folder.resolve("share/code-sandbox-mcp/0123456789abcdef/lib"))
                 .getParent();
+        launcher = Files.writeString(
+                Files.createDirectories(folder.resolve("bin")).resolve("code-sandbox-mcp"),
+                Launcher.script(Path.of("java"), release.resolve("classes"), release.resolve("server.jar"), false));
     }
 
     private int uninstall(Path prefix, String typed, String... options) throws InterruptedException {
@@ -131,6 +133,16 @@ class UninstallTest {
 
         assertThat(uninstall(folder, "", "--yes", "--keep-images")).isZero();
         assertThat(folder.resolve("share")).isEmptyDirectory();
+    }
+
+    @Test
+    void anotherProjectsProgramOfTheSameNameStays() throws Exception {
+        Files.writeString(launcher, "#!/usr/bin/python3\nfrom code_sandbox_mcp.server import main\n");
+
+        assertThat(uninstall(folder, "", "--yes")).isZero();
+
+        assertThat(release).doesNotExist();
+        assertThat(launcher).exists();
     }
 
     @Test

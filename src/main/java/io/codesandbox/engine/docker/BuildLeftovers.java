@@ -31,7 +31,7 @@ final class BuildLeftovers {
     int clear(ConnectedEngine engine) throws IOException {
         int removed = 0;
         for (ListedImage image : ListedImage.all(engine)) {
-            if (image.tags().isEmpty()
+            if (image.isNameless()
                     && (replaced.contains(image.id()) || isStage(image))
                     && ListedImage.remove(engine, image.id())) {
                 removed++;
@@ -40,7 +40,7 @@ final class BuildLeftovers {
         return removed;
     }
 
-    /** The output also names the base images, which have no tag where they were pulled by digest, and no label. */
+    /** The output also names the base images, which lack the label. */
     private boolean isStage(ListedImage image) {
         return image.label(Labels.BUILD_STAGE).equals("true")
                 && stageIdStarts.stream().anyMatch(image.id()::startsWith);

@@ -10,23 +10,36 @@ import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 
 /** An image as the engine's list shows it. The list leaves out a nameless image that another is built on. */
-record ListedImage(String id, List<String> tags, long bytes, JsonNode labels) {
+record ListedImage(String id, List<String> tags, List<String> digests, long bytes, JsonNode labels) {
     private static final Logger log = LoggerFactory.getLogger(ListedImage.class);
 
     static List<ListedImage> all(ConnectedEngine engine) throws IOException {
         return engine.api()
                 .get("/images/json")
                 .valueStream()
-                .map(image -> new ListedImage(
-                        image.path("Id").asString(""),
-                        image.path("RepoTags")
-                                .valueStream()
-                                .map(JsonNode::asString)
-                                .filter(tag -> !tag.equals("<none>:<none>"))
-                                .toList(),
-                        image.path("Size").asLong(0),
-                        image.path("Labels")))
+                .map(ListedImage::of)
                 .toList();
+    }
+
+    static ListedImage of(JsonNode image) {
+        return new ListedImage(
+                image.path("Id").asString(""),
+                names(image.path("RepoTags")),
+                names(image.path("RepoDigests")),
+                image.path("Size").asLong(0),
+                image.path("Labels"));
+    }
+
+    private static List<String> names(JsonNode listed) {
+        return listed.valueStream()
+                .map(JsonNode::asString)
+                .filter(name -> !name.startsWith("<none>"))
+                .toList();
+    }
+
+    /** One that was pulled by digest has no tag, and is still named by that digest. */
+    boolean isNameless() {
+        return tags.isEmpty() && digests.isEmpty();
     }
 
     /** Empty where it has none of that name. */

@@ -46,7 +46,7 @@ final class OwnImages implements ImageStore {
                         ours.add(new Stored(tag, image.bytes(), standing(parts, image, listed)));
                     }
                 }
-                if (image.tags().isEmpty() && isOurs(engine, image)) {
+                if (image.isNameless() && isOurs(engine, image)) {
                     ours.add(new Stored(image.id().substring(0, SHORT_ID), image.bytes(), Standing.LEFTOVER));
                 }
             }
