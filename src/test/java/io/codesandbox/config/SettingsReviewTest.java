@@ -1,69 +1,17 @@
 package io.codesandbox.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.boot.Banner;
-import org.springframework.boot.SpringApplication;
-import org.springframework.boot.context.logging.LoggingApplicationListener;
-import org.springframework.context.ConfigurableApplicationContext;
 
-/** Settings as people type them, through Spring's real loading. */
-class SettingsReviewTest {
-    @TempDir
-    Path home;
-
-    private final Map<String, String> variables = new HashMap<>();
-    private final List<String> warnings = new ArrayList<>();
-
-    private void file(String name, byte[] content) throws IOException {
-        Files.write(Files.createDirectories(home.resolve("code-sandbox-mcp")).resolve(name), content);
-    }
-
-    private void file(String name, String text) throws IOException {
-        file(name, text.replace("\\n", "\n").getBytes(UTF_8));
-    }
-
-    private Map<String, SettingsInForce.Setting> start(String... flags) {
-        variables.put("XDG_CONFIG_HOME", home.toString());
-        SpringApplication application = new SpringApplication(SettingsConfiguration.class);
-        application.setBannerMode(Banner.Mode.OFF);
-        application.setLogStartupInfo(false);
-        // Spring would set up logging anew for the other tests too.
-        application.setListeners(application.getListeners().stream()
-                .filter(listener -> !(listener instanceof LoggingApplicationListener))
-                .toList());
-        new SettingsReview(new UserFolders(variables, false), warnings::add).applyTo(application);
-        try (ConfigurableApplicationContext context = application.run(flags)) {
-            return SettingsInForce.of(context.getEnvironment(), context.getBean(SandboxProperties.class)).all().stream()
-                    .collect(Collectors.toMap(
-                            setting -> setting.name().replace("code-sandbox.", ""), setting -> setting));
-        }
-    }
-
-    private String memory(String... flags) {
-        return start(flags).get("memory").value();
-    }
-
-    private String refusal(String... flags) {
-        return StartupFailures.explain(Assertions.assertThrows(RuntimeException.class, () -> start(flags)));
-    }
-
+/** Settings as people type them. */
+class SettingsReviewTest extends TypedSettings {
     @ParameterizedTest
     @CsvSource({
         "256MB,256MiB",
@@ -85,18 +33,6 @@ class SettingsReviewTest {
     @ValueSource(strings = {"1,5GB", "1.5", "2 gigs", "GB", "9999999999999T"})
     void anythingElseIsNoSize(String typed) {
         assertThat(refusal("--code-sandbox.memory=" + typed)).contains("code-sandbox.memory", "must be a size");
-    }
-
-    @Test
-    void ourProfilesWorkInAnyCaseFromEverySource() throws IOException {
-        assertThat(memory("--spring.profiles.active=Strict")).isEqualTo("256MiB");
-        assertThat(memory("--spring.profiles.active=AGENT,strict"))
-                .isEqualTo(memory("--spring.profiles.active=agent,strict"));
-        file("application.yaml", "spring.profiles.active: [WorkBench]");
-        assertThat(memory()).isEqualTo("2048MiB");
-        variables.put("SPRING_PROFILES_ACTIVE", "STRICT");
-        assertThat(memory()).isEqualTo("256MiB");
-        assertThat(warnings).isEmpty();
     }
 
     @ParameterizedTest
@@ -145,57 +81,6 @@ class SettingsReviewTest {
     void aSlipInAFileIsRefusedWithTheRemedy(String kind, String text, String words) throws IOException {
         file("application." + kind, text);
         assertThat(refusal()).contains(words);
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-        SPRING_PROFILE_ACTIVE  | strict     | Did you mean SPRING_PROFILES_ACTIVE?
-        SPRING_PROFILES_ACTIVE | "strict"   | no quotes
-        SPRING_PROFILES_ACTIVE | strict;dev | commas
-        """)
-    void aSlipInTheVariableThatChoosesOurProfileIsRefused(String name, String value, String words) {
-        variables.put(name, value);
-
-        assertThat(refusal()).contains(words);
-    }
-
-    @Test
-    void settingsThatDoNotReachTheActiveProfileGetAWarning() throws IOException {
-        file("application-stirct.yaml", "code-sandbox.cpus: 0.5");
-        file(
-                "application.yaml",
-                "spring: {memory: 1g, profiles.active: agent}\\n---\\nspring.config.activate.on-profile: Strict");
-        variables.put("SPRING_PROFILES_ACTIVE", "strict,dev");
-
-        start("--spring.main.web-application-type=none", "--spring.cpus=1");
-
-        assertThat(warnings)
-                .satisfiesExactlyInAnyOrder(
-                        warning -> assertThat(warning).contains("profile stirct do not apply"),
-                        warning -> assertThat(warning).contains("profile Strict do not apply"),
-                        warning -> assertThat(warning).contains("spring.memory is not a setting"),
-                        warning -> assertThat(warning).contains("--spring.cpus is not a setting"),
-                        warning -> assertThat(warning).contains("replaces the profiles"));
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"agent,strict", "strict,agent"})
-    void strictsLimitsWinOverAgents(String profiles) {
-        Map<String, SettingsInForce.Setting> settings = start("--spring.profiles.active=" + profiles);
-
-        assertThat(Stream.of("memory", "default-timeout", "commands")
-                        .map(name -> settings.get(name).value()))
-                .containsExactly("256MiB", "30s", "true");
-    }
-
-    @Test
-    void aLowerMaxTimeoutLowersAProfilesDefaultTimeoutButNotTheUsersOwn() {
-        String agent = "--spring.profiles.active=agent";
-        variables.put("CODE_SANDBOX_MAX_TIMEOUT", "20");
-
-        assertThat(start(agent).get("default-timeout").value()).isEqualTo("20s");
-        assertThat(refusal(agent, "--code-sandbox.default-timeout=50")).contains("default-timeout");
-        assertThat(refusal(agent, "--code-sandbox.max-timeout=soon")).contains("max-timeout");
     }
 
     @Test
@@ -257,57 +142,6 @@ class SettingsReviewTest {
                         .map(setting -> setting.value() + " from " + setting.source()))
                 .containsExactly("1024MiB from variable", "8MiB from variable", "team/toolbox:1 from variable");
         assertThat(warnings).isEmpty();
-    }
-
-    @Test
-    void theUsersOwnProfilesKeepWorkingEvenWhenNamedLikeOurs() throws IOException {
-        file("application-stricts.yaml", "code-sandbox.memory: 300MB");
-        file("application.yaml", """
-            spring.profiles.group.team: strict
-            ---
-            spring.config.activate.on-profile: Agent
-            code-sandbox.memory: 400MB
-            ---
-            spring.config.activate.on-profile: "!small"
-            code-sandbox.pids: 999
-            """);
-        Map.of("stricts", "300MiB", "Agent", "400MiB", "team", "256MiB").forEach((profile, memory) -> {
-            variables.put("SPRING_PROFILES_ACTIVE", profile);
-            assertThat(memory()).as(profile).isEqualTo(memory);
-        });
-        variables.put("SPRING_PROFILES_ACTIVE", "small");
-        assertThat(start().get("pids").value()).isEqualTo("128");
-        assertThat(warnings).isEmpty();
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-        SPRING_CONFIG_NAME      | shop
-        SPRING_CONFIG_LOCATION  | /nowhere/shop.yaml
-        SPRING_CONFIG_IMPORT    | configserver:
-        SPRING_PROFILES_ACTIVE  | prod,dev2
-        SPRING_PROFILES_ACTIVE  | ''
-        SPRING_PROFILES_ACTIVE  | @profile@
-        SPRING_PROFILES_ACTIVE  | default
-        SPRING_PROFILE_ACTIVE   | prod
-        SPRING_PROFILES_INCLUDE | workbench
-        SPRING_APPLICATION_JSON | {"spring.profiles.active": "prod"}
-        SPRING_MAIN_WEB_APPLICATION_TYPE | servlet
-        """)
-    void anotherProgramsVariableChangesNothing(String name, String value) throws IOException {
-        file("application.yaml", "spring.profiles.active: strict");
-        Map<String, SettingsInForce.Setting> without = start();
-        variables.put(name, value);
-        assertThat(start()).isEqualTo(without);
-        assertThat(without.get("memory").value()).isEqualTo("256MiB");
-    }
-
-    @Test
-    void ourProfileCountsBesideAnotherProgramsAndPlaceholdersSeeEveryVariable() throws IOException {
-        variables.putAll(Map.of("SPRING_PROFILES_ACTIVE", "prod, strict", "SERVER_NAME", "mine"));
-        file("application.yaml", "code-sandbox.labels: host=${SERVER_NAME}");
-        assertThat(memory()).isEqualTo("256MiB");
-        assertThat(start().get("labels").value()).isEqualTo("host=mine");
     }
 
     @Test
