@@ -5,6 +5,8 @@ import io.codesandbox.config.SettingsReview;
 import io.codesandbox.config.StderrLogging;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.config.Version;
+import io.codesandbox.mcp.binding.JsonWarmUp;
+import io.codesandbox.mcp.binding.ToolCatalog;
 import io.codesandbox.mcp.opening.KeptReplies;
 import io.codesandbox.mcp.opening.Opening;
 import io.codesandbox.mcp.protocol.ProtocolProvider;
@@ -58,6 +60,12 @@ public class Application {
         }));
         log.debug("Version {} is serving", Version.current());
         Thread keeping = Threads.start("keep-replies", () -> keepReplies(context, settings, kept));
+        ToolCatalog catalog = context.getBean(ToolCatalog.class);
+        ProtocolProvider protocols = context.getBean(ProtocolProvider.class);
+        Threads.start("warm-up", () -> {
+            Opening.rehearse(protocols.protocolVersions(), ProtocolProvider.STATELESS_REVISION, protocols.rehearsal());
+            JsonWarmUp.run(catalog);
+        });
         transport.serve(parentGone);
         transport.drain(LAST_REPLIES);
         Threads.join(keeping, KEEPING_LIMIT);

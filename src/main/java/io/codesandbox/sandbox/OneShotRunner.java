@@ -28,7 +28,7 @@ import io.codesandbox.support.Threads;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.springframework.stereotype.Component;
@@ -38,6 +38,9 @@ import org.springframework.stereotype.Component;
 class OneShotRunner {
     /** Covers the container's start and the code's transfer. */
     private static final Duration OVERHEAD = Duration.ofSeconds(45);
+
+    /** A removal keeps the engine busy, and on few cores would slow the making of the reply. */
+    private static final Duration REPLYS_HEAD_START = Duration.ofMillis(15);
 
     private final OwnedContainers containers;
     private final SparePool pool;
@@ -72,7 +75,7 @@ class OneShotRunner {
         return run(profile, SparePool.Use.snippet(language), Run.heapBytes(code, options), options, call, sandbox -> {
             NewFile script =
                     NewFile.text(WorkspacePath.of(language.snippet().file(), "code"), MarkdownFence.remove(code));
-            new Workspace(sandbox, files).write(List.of(script), false);
+            new Workspace(sandbox, files).writeFirst(script);
             return Invocation.snippet(sandbox, language, passed.values());
         });
     }
@@ -110,6 +113,7 @@ class OneShotRunner {
             // The reply need not wait for the engine: the processes are gone, or go with the stream.
             Threads.start("remove", () -> {
                 try {
+                    LockSupport.parkNanos(REPLYS_HEAD_START.toNanos());
                     containers.remove(sandbox.name());
                 } finally {
                     release();

@@ -47,10 +47,10 @@ public final class ToolAdapter {
         this.hints = requireNonNull(method.getAnnotation(ToolHints.class));
         method.setAccessible(true);
         RecordSchemas schemas = new RecordSchemas(placeholders);
-        this.inputSchema = schemas.input(method.getParameterTypes()[0]);
+        this.inputSchema = schemas.input(requestType());
         Tool tool = requireNonNull(method.getAnnotation(Tool.class));
         var builder = McpSchema.Tool.builder(
-                        tool.name(), Json.WIRE.convertValue(schemas.listedInput(method.getParameterTypes()[0]), MAP))
+                        tool.name(), Json.WIRE.convertValue(schemas.listedInput(requestType()), MAP))
                 .title(hints.title())
                 .description(placeholders.fill(tool.description()))
                 .annotations(McpSchema.ToolAnnotations.builder()
@@ -67,6 +67,10 @@ public final class ToolAdapter {
 
     public String name() {
         return definition.name();
+    }
+
+    Class<?> requestType() {
+        return method.getParameterTypes()[0];
     }
 
     public boolean isQueued() {
@@ -128,7 +132,7 @@ public final class ToolAdapter {
         try {
             call.call().throwIfCancelled();
             JsonNode arguments = ArgumentChecker.check(call.arguments(), inputSchema);
-            return method.invoke(bean, Json.RECORDS.treeToValue(arguments, method.getParameterTypes()[0]), call);
+            return method.invoke(bean, Json.RECORDS.treeToValue(arguments, requestType()), call);
         } catch (ReflectiveOperationException | RuntimeException e) {
             Throwable cause = e instanceof InvocationTargetException wrapper ? wrapper.getTargetException() : e;
             if (cause instanceof SandboxException expected) {

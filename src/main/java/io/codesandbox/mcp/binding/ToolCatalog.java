@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.ai.tool.annotation.Tool;
@@ -51,6 +52,10 @@ public class ToolCatalog {
         // This refuses a private method, which a proxy cannot pass on.
         methods.forEach(method -> AopUtils.selectInvocableMethod(method, bean.getClass()));
         return methods;
+    }
+
+    Stream<Class<?>> requestTypes() {
+        return tools.values().stream().map(ToolAdapter::requestType);
     }
 
     public Optional<ToolAdapter> find(String name) {

@@ -43,7 +43,7 @@ final class ToolReplies {
         }
     }
 
-    private static Reply make(
+    static Reply make(
             @Nullable Object result, @Nullable SandboxException failure, boolean sessionDestroyed, boolean crowded) {
         Object body = result;
         List<McpSchema.ImageContent> images = result instanceof Picture.Carrier carrier

@@ -14,10 +14,12 @@ import java.io.OutputStream;
 import java.io.SequenceInputStream;
 import java.time.Duration;
 import java.util.Enumeration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +46,17 @@ public final class Opening {
         Opening opening = new Opening(in, out);
         Threads.start("opening", () -> opening.answerFrom(kept));
         return opening;
+    }
+
+    /** The real server first meets a handshake along with the first call, which this spares the loading of its code. */
+    public static void rehearse(
+            List<String> handshakeRevisions, String statelessRevision, UnaryOperator<String> server) {
+        OpeningRequest.allByReplyName(handshakeRevisions.subList(0, 1), statelessRevision)
+                .forEach((name, request) -> {
+                    if (!name.startsWith(OpeningRequest.TOOLS_LIST)) {
+                        var unused = server.apply(request);
+                    }
+                });
     }
 
     /** Lets a client that is quick have its tool list before Spring takes the cores. */

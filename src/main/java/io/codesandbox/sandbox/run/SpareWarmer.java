@@ -37,6 +37,7 @@ public final class SpareWarmer implements SparePool.Warmer {
                     || run.execute(OPTIONS.timeout(), CellVariables.NONE).ending() == Supervisor.Ending.CANCELLED) {
                 return false;
             }
+            var unused = run.result(false); // loads the code that the first call's result needs
         }
         return true;
     }

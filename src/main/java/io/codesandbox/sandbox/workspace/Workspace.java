@@ -75,15 +75,22 @@ public final class Workspace {
             }
         }
         BatchPlan.requireCompatible(files.stream().map(NewFile::path).toList());
-        List<Upload> uploads = files.stream()
-                .map(file -> Upload.file(
-                        file.path(),
-                        WorkspaceFiles.Staged.FILE,
-                        sink -> sink.accept(file.content().duplicate())))
-                .toList();
+        List<Upload> uploads = files.stream().map(Workspace::uploadOf).toList();
         return Written.of(upload(uploads, overwrite, (path, refusal) -> {
             throw refusal;
         }));
+    }
+
+    /** For a workspace that nothing has used, so that there is no need to ask what is in the way. */
+    public void writeFirst(NewFile file) {
+        commit(List.of(uploadOf(file)));
+    }
+
+    private static Upload uploadOf(NewFile file) {
+        return Upload.file(
+                file.path(),
+                WorkspaceFiles.Staged.FILE,
+                sink -> sink.accept(file.content().duplicate()));
     }
 
     /** The entries are those of one tree. One that something is in the way of is left out, unless {@code refused} throws. */
@@ -102,12 +109,17 @@ public final class Workspace {
         if (plan.newEntries() > 0 && store.mostEntries() > room && store.scan().entries() > room) {
             throw full(limits.maxEntries() + " files and folders");
         }
-        return switch (store.write(plan.uploads())) {
-            case DONE -> plan.results();
+        commit(plan.uploads());
+        return plan.results();
+    }
+
+    private void commit(List<Upload> uploads) {
+        switch (store.write(uploads)) {
+            case DONE -> {}
             case NO_ROOM -> throw full(Sizes.words(capacity) + ", in as many files and folders as its memory allows");
             case DISTURBED -> throw disturbed("nothing was written");
             case PARTLY_DONE -> throw disturbed("only some were written, each of them whole");
-        };
+        }
     }
 
     private static SandboxException disturbed(String consequence) {
