@@ -23,6 +23,10 @@ def preload() -> bool:
     # The collector then passes over these objects, in the user's code and at exit.
     gc.collect()
     gc.freeze()
+    if names:
+        from sandbox_huge_pages import collapse_heap
+
+        collapse_heap()
     os.write(TURNS_FD, b"\0")
     return True
 
