@@ -81,9 +81,15 @@ final class Request {
 
     /** Takes up to that many bytes from the buffer. */
     Request bytes(ByteBuffer source, int most) {
-        byte[] bytes = new byte[Math.min(most, source.remaining())];
-        source.get(bytes);
-        frame.writeBytes(bytes);
+        int count = Math.min(most, source.remaining());
+        if (source.hasArray()) {
+            frame.write(source.array(), source.arrayOffset() + source.position(), count);
+            source.position(source.position() + count);
+        } else {
+            byte[] bytes = new byte[count];
+            source.get(bytes);
+            frame.writeBytes(bytes);
+        }
         return this;
     }
 

@@ -1,8 +1,6 @@
 package io.codesandbox.engine.docker;
 
 import com.github.dockerjava.api.exception.NotFoundException;
-import com.github.dockerjava.transport.DockerHttpClient.Request;
-import com.github.dockerjava.transport.DockerHttpClient.Response;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.ReportedLimits;
 import io.codesandbox.model.ErrorCode;
@@ -48,11 +46,9 @@ final class DockerEngine implements ContainerEngine {
     public Attachment start(Launch launch) {
         String failure =
                 "The container did not start. Try again; if it persists, the server's log has the engine's reason.";
-        StdinPipe stdin = new StdinPipe();
-        CompletableFuture<Response> attached = new CompletableFuture<>();
+        CompletableFuture<AttachStream> attached = new CompletableFuture<>();
         Runnable disconnect = () -> {
-            stdin.close();
-            var unused = attached.thenAccept(Response::close);
+            var unused = attached.thenAccept(AttachStream::close);
         };
         try {
             return finder.call(START_LIMIT, ErrorCode.CONTAINER_START_FAILED, failure, engine -> {
@@ -64,13 +60,8 @@ final class DockerEngine implements ContainerEngine {
                         Hardening.verify(engine.api().get(container + "/json"), launch.resources(), engine.dialect());
                 log.debug("The container passed inspection; attaching");
                 // Attach before starting, so that the container ends with this connection from its first moment.
-                Response response = engine.api()
-                        .open(Request.builder()
-                                .method(Request.Method.POST)
-                                .path(container + "/attach?stream=1&stdin=1&stdout=1&stderr=1")
-                                .hijackedInput(stdin)
-                                .build());
-                attached.complete(response);
+                AttachStream stream = engine.api().attach(container + "/attach?stream=1&stdin=1&stdout=1&stderr=1");
+                attached.complete(stream);
                 try {
                     engine.api().commands().startContainerCmd(launch.name()).exec();
                 } catch (RuntimeException e) {
@@ -78,8 +69,7 @@ final class DockerEngine implements ContainerEngine {
                     throw e;
                 }
                 log.debug("The container has started");
-                return new Attachment(
-                        new AttachedStdout(response.getBody()), stdin.writingEnd(), disconnect::run, word);
+                return new Attachment(new AttachedStdout(stream.frames()), stream.stdin(), disconnect::run, word);
             });
         } catch (RuntimeException e) {
             disconnect.run();

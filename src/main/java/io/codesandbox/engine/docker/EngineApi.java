@@ -32,6 +32,7 @@ final class EngineApi implements DockerHttpClient {
     /** The API version that these requests were written for is 1.41. */
     private static final int OWN_MINOR_VERSION = 41;
 
+    private final URI address;
     private final Supplier<DockerHttpClient> clients;
     /**
      * The client for all requests. It is null over TCP, where a request can be aborted only by closing its client, so
@@ -45,6 +46,7 @@ final class EngineApi implements DockerHttpClient {
 
     EngineApi(URI address, @Nullable Path certificates) {
         SSLContext tls = certificates == null ? null : loadTls(certificates);
+        this.address = address;
         this.clients = () -> new ZerodepDockerHttpClient.Builder()
                 .dockerHost(address)
                 .sslConfig(tls == null ? null : () -> tls)
@@ -117,6 +119,27 @@ final class EngineApi implements DockerHttpClient {
             }
         }
         return response;
+    }
+
+    AttachStream attach(String path) throws IOException {
+        if ("unix".equals(address.getScheme())) {
+            return UnixSocketAttach.open(address.getPath(), versionPrefix + path);
+        }
+        StdinPipe stdin = new StdinPipe();
+        try {
+            Response response = open(Request.builder()
+                    .method(Request.Method.POST)
+                    .path(path)
+                    .hijackedInput(stdin)
+                    .build());
+            return new AttachStream(response.getBody(), stdin.writingEnd(), () -> {
+                stdin.close();
+                response.close();
+            });
+        } catch (IOException | RuntimeException e) {
+            stdin.close();
+            throw e;
+        }
     }
 
     JsonNode get(String path) throws IOException {
