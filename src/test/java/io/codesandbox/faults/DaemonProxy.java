@@ -11,6 +11,8 @@ import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.URLEncoder;
 import java.net.UnixDomainSocketAddress;
@@ -117,6 +119,16 @@ final class DaemonProxy implements Closeable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Takes the socket's place, and returns the new address. */
+    String moveToLoopback() throws IOException {
+        stop();
+        ServerSocketChannel opened =
+                ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+        listener = opened;
+        Threads.start("proxy", () -> accept(opened));
+        return "tcp://127.0.0.1:" + opened.socket().getLocalPort();
     }
 
     /** The socket goes, and every connection breaks, which ends the attached containers. */

@@ -113,11 +113,20 @@ public final class Glob {
 
     public boolean matches(List<String> names) {
         for (List<Part<String>> parts : alternatives) {
-            if (match(parts, names)) {
+            if (endsAlike(parts, names) && match(parts, names)) {
                 return true;
             }
         }
         return false;
+    }
+
+    /** A quick test that rules out most paths. */
+    private static boolean endsAlike(List<Part<String>> parts, List<String> names) {
+        if (parts.isEmpty() || names.isEmpty()) {
+            return true;
+        }
+        Part<String> last = parts.get(parts.size() - 1);
+        return last.many() || last.takes().test(names.get(names.size() - 1));
     }
 
     /** On a mismatch only the last star takes one more, which is enough, and bounds the work by the two lengths' product. */
