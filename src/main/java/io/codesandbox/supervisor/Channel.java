@@ -78,7 +78,7 @@ final class Channel {
             if (!request.isPartOfTransfer()) {
                 log.debug("Supervisor request {}", request.name());
             }
-            out.write(request.encode());
+            request.writeTo(out);
             out.flush();
         } catch (IOException e) {
             throw broken(e);

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.WorkspacePath;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -19,7 +21,14 @@ final class Request {
 
     private static final int HEADER = 5;
 
-    private final ByteArrayOutputStream frame = new ByteArrayOutputStream();
+    /** Is sent without a copy, since a transfer sends thousands of large frames. */
+    private static final class Frame extends ByteArrayOutputStream {
+        void fillInSize() {
+            ByteBuffer.wrap(buf).putInt(count - HEADER);
+        }
+    }
+
+    private final Frame frame = new Frame();
     private final String name;
     private final boolean partOfTransfer;
 
@@ -94,8 +103,12 @@ final class Request {
     }
 
     byte[] encode() {
-        byte[] bytes = frame.toByteArray();
-        ByteBuffer.wrap(bytes).putInt(bytes.length - HEADER);
-        return bytes;
+        frame.fillInSize();
+        return frame.toByteArray();
+    }
+
+    void writeTo(OutputStream out) throws IOException {
+        frame.fillInSize();
+        frame.writeTo(out);
     }
 }

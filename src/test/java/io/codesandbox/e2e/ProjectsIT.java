@@ -190,7 +190,10 @@ class ProjectsIT {
         }
 
         assertThat(copy("export_files", "many").get("file_count").asInt()).isEqualTo(6000);
-        assertThat(copy("import_files", "many").get("file_count").asInt()).isEqualTo(6000);
+        onHost("mkdir a z; touch a/1 z/1");
+        JsonNode back = box.call("import_files", "paths", List.of("a", "many", "z"));
+        assertThat(back.get("file_count").asInt()).isEqualTo(2);
+        assertThat(statuses(back).values()).containsOnly("exists");
     }
 
     @Test

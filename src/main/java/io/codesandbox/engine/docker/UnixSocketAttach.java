@@ -8,6 +8,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.StandardSocketOptions;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -27,8 +28,9 @@ final class UnixSocketAttach {
     static AttachStream open(String socket, String path) throws IOException {
         SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket));
         try {
+            channel.setOption(StandardSocketOptions.SO_SNDBUF, Sizes.MIB);
             var stream =
-                    new AttachStream(new BufferedInputStream(input(channel), 32 * Sizes.KIB), output(channel), channel);
+                    new AttachStream(new BufferedInputStream(input(channel), MOST_AT_ONCE), output(channel), channel);
             String request = "POST " + path
                     + " HTTP/1.1\r\nHost: localhost\r\nContent-Length: 0\r\nUpgrade: tcp\r\nConnection: Upgrade\r\n\r\n";
             stream.stdin().write(request.getBytes(US_ASCII));

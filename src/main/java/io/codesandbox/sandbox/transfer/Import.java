@@ -217,7 +217,7 @@ public final class Import {
                 sink -> {
                     Path file = checked.resolve(path);
                     Fingerprinter content = new Fingerprinter();
-                    stream(checked, path, bytes -> {
+                    stream(checked, path, file, bytes -> {
                         content.add(bytes);
                         progress.add(0, bytes.remaining());
                         sink.accept(bytes);
@@ -236,12 +236,12 @@ public final class Import {
         fingerprints.forEach(workspace.imported()::put);
     }
 
-    private void stream(HostFolder checked, WorkspacePath path, Consumer<ByteBuffer> sink) {
+    private void stream(HostFolder checked, WorkspacePath path, Path file, Consumer<ByteBuffer> sink) {
         try {
             boolean stillAFile = checked.look(path)
                     .filter(BasicFileAttributes::isRegularFile)
                     .isPresent();
-            if (!stillAFile || !ConsistentFileReader.copy(checked.resolve(path), selection.size(path), sink, call)) {
+            if (!stillAFile || !ConsistentFileReader.copy(file, selection.size(path), sink, call)) {
                 throw path.refusal(
                         ErrorCode.INVALID_REQUEST,
                         "changed while it was read, so nothing was copied. Try again, or exclude it.");

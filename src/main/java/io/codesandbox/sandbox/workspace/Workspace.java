@@ -96,7 +96,8 @@ public final class Workspace {
     /** The entries are those of one tree. One that something is in the way of is left out, unless {@code refused} throws. */
     public List<WrittenFile> upload(
             List<Upload> files, boolean overwrite, BiConsumer<WorkspacePath, SandboxException> refused) {
-        List<Status> statuses = store.stat(files.stream().map(Upload::path).toList());
+        List<Status> statuses =
+                BatchStatuses.of(files.stream().map(Upload::path).toList(), store);
         BatchPlan plan = new BatchPlan(overwrite);
         for (int i = 0; i < files.size(); i++) {
             try {
