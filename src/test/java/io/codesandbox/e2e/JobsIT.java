@@ -230,7 +230,7 @@ class JobsIT {
             try {
                 Box orphaned = killed.open(TOOLBOX);
                 orphaned.job(busy);
-                killed.process().destroyForcibly();
+                killed.process().toHandle().destroyForcibly();
                 DOCKER.awaitGone(orphaned.container());
                 EngineUnderTest.within(60)
                         .until(() -> !DOCKER.cli("ps", "-q", "--no-trunc").contains(expiring.container()));

@@ -134,6 +134,7 @@ public final class Server implements AutoCloseable {
         return open("javascript-offline");
     }
 
+    /** End it through its handle: {@link Process#destroy} also closes the streams that are being read. */
     public Process process() {
         return process;
     }
