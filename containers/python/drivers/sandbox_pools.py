@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import time
 import weakref
 from multiprocessing import ProcessError, TimeoutError, connection
@@ -9,8 +10,10 @@ from typing import Any
 
 CHECK_SECONDS = 0.1
 REPLACEMENT_SECONDS = 2
+KILLING_SECONDS = 0.25
 
 pools: Any = weakref.WeakSet()
+noticed_kills: Any = weakref.WeakSet()
 
 
 class BrokenPool(ProcessError):
@@ -28,7 +31,7 @@ def guard(module: Any) -> None:
 
     def note_workers(context: Any, make: Any, size: int, pool: list[Any], tasks: Any, results: Any, *rest: Any) -> None:
         known = workers.setdefault(tasks, []) if hasattr(tasks, "_rlock") else []  # a pool of threads has none
-        if known and all(worker.exitcode is not None for worker in known):
+        if known and all_have_ended(known):
             free_locks(tasks._rlock, results._wlock)
         repopulate(context, make, size, pool, tasks, results, *rest)
         known[:] = [worker for worker in known if worker.exitcode != 0 and worker not in pool] + pool
@@ -98,6 +101,17 @@ def is_complete(pool: Any) -> bool:
     workers = list(pool._pool)
     ended = connection.wait([worker.sentinel for worker in workers if hasattr(worker, "sentinel")], 0)
     return len(workers) == pool._processes and not ended
+
+
+def all_have_ended(workers: list[Any]) -> bool:
+    """Workers are killed one by one, and the pool's thread may run in between, so a new kill waits for the rest."""
+    killed = [worker for worker in workers if worker.exitcode == -signal.SIGKILL and worker not in noticed_kills]
+    deadline = time.monotonic() + (KILLING_SECONDS if killed else 0)
+    while any(worker.exitcode is None for worker in workers) and time.monotonic() < deadline:
+        time.sleep(0.005)
+    ended = [worker for worker in workers if worker.exitcode is not None]
+    noticed_kills.update(ended)
+    return len(ended) == len(workers)
 
 
 def free_locks(*locks: Any) -> None:

@@ -181,6 +181,22 @@ class HabitsIT {
         stdout(plain.python("pool.terminate()"));
     }
 
+    @Test
+    void aPoolWorksAfterItsThreadSawOnlyTheFirstOfTheKills() {
+        stdout(toolbox.python("""
+                import multiprocessing, time
+                staggered = multiprocessing.Pool(2)
+                staggered.map(abs, range(8))
+                time.sleep(0.2)
+                for worker in list(staggered._pool):
+                    worker.kill()
+                    time.sleep(0.02)
+                """));
+
+        assertThat(stdout(toolbox.python("with staggered: print(staggered.map_async(abs, [-1]).get(10))")))
+                .isEqualTo("[1]\n");
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {
