@@ -44,7 +44,8 @@ public final class Opening {
 
     public static Opening start(InputStream in, OutputStream out, KeptReplies kept) {
         Opening opening = new Opening(in, out);
-        Threads.start("opening", () -> opening.answerFrom(kept));
+        // Threads.start would bring in the logger, which takes a third of the time to the first reply.
+        Threads.named("opening").newThread(() -> opening.answerFrom(kept)).start();
         return opening;
     }
 
