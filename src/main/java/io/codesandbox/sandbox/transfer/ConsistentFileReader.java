@@ -21,12 +21,15 @@ final class ConsistentFileReader {
     private ConsistentFileReader() {}
 
     /**
-     * Passes the bytes on, and returns whether the file had that size and stayed the same throughout. It is read a
-     * second time, since timestamps miss a write within their last tick, and most writes through a memory map.
+     * Passes the bytes on, and returns whether it was a plain file of that size that stayed the same throughout. It is
+     * read a second time, since timestamps miss a write within their last tick, and most writes through a memory map.
      */
     static boolean copy(Path path, long size, Consumer<ByteBuffer> sink, CallContext call) throws IOException {
         try {
             Map<String, Object> before = stamp(path);
+            if (!Boolean.TRUE.equals(before.get("isRegularFile"))) {
+                return false; // opening a pipe would wait for its writer
+            }
             try (FileChannel file = FileChannel.open(path, StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS)) {
                 long sent = checksum(file, size, sink, call);
                 return sent != WRONG_SIZE
@@ -61,6 +64,8 @@ final class ConsistentFileReader {
     private static Map<String, Object> stamp(Path path) throws IOException {
         boolean unix = path.getFileSystem().supportedFileAttributeViews().contains("unix");
         return Files.readAttributes(
-                path, (unix ? "unix:ctime," : "") + "size,lastModifiedTime,fileKey", LinkOption.NOFOLLOW_LINKS);
+                path,
+                (unix ? "unix:ctime," : "") + "isRegularFile,size,lastModifiedTime,fileKey",
+                LinkOption.NOFOLLOW_LINKS);
     }
 }

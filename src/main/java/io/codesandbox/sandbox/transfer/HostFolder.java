@@ -87,16 +87,15 @@ final class HostFolder {
     Optional<BasicFileAttributes> look(WorkspacePath path) throws IOException {
         Path entry = resolve(path);
         try {
-            return path.value().isEmpty() || checkFolders(path, requireNonNull(entry.getParent()))
-                    ? attributesIfPresent(entry)
-                    : Optional.empty();
+            return path.value().isEmpty() || hasFoldersOf(path, entry) ? attributesIfPresent(entry) : Optional.empty();
         } catch (AccessDeniedException e) {
             throw unreadable(path);
         }
     }
 
-    /** Returns whether all of them exist. */
-    private boolean checkFolders(WorkspacePath path, Path folder) throws IOException {
+    /** Whether all the folders on the way to the resolved entry exist. Anything else on the way is refused. */
+    boolean hasFoldersOf(WorkspacePath path, Path entry) throws IOException {
+        Path folder = requireNonNull(entry.getParent());
         if (!folder.equals(checkedFolder)) {
             boolean exists = true;
             Path place = root;
@@ -113,7 +112,7 @@ final class HostFolder {
     }
 
     void makeFoldersFor(WorkspacePath path) throws IOException {
-        if (!checkFolders(path, requireNonNull(resolve(path).getParent()))) {
+        if (!hasFoldersOf(path, resolve(path))) {
             Files.createDirectories(checkedFolder);
             checkedFolderExists = true;
         }

@@ -238,10 +238,8 @@ public final class Import {
 
     private void stream(HostFolder checked, WorkspacePath path, Path file, Consumer<ByteBuffer> sink) {
         try {
-            boolean stillAFile = checked.look(path)
-                    .filter(BasicFileAttributes::isRegularFile)
-                    .isPresent();
-            if (!stillAFile || !ConsistentFileReader.copy(file, selection.size(path), sink, call)) {
+            if (!checked.hasFoldersOf(path, file)
+                    || !ConsistentFileReader.copy(file, selection.size(path), sink, call)) {
                 throw path.refusal(
                         ErrorCode.INVALID_REQUEST,
                         "changed while it was read, so nothing was copied. Try again, or exclude it.");

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -48,6 +49,18 @@ class ConsistentFileReaderTest {
     void aNewTimestampIsAChange() throws IOException {
         assertThat(ConsistentFileReader.copy(file, SIZE, bytes -> touch(), new CallContext()))
                 .isFalse();
+    }
+
+    @Test
+    @DisabledOnOs(value = OS.WINDOWS, disabledReason = "links need a privilege")
+    void aLinkOrAFolderInItsPlaceIsAChange() throws IOException {
+        Path link = Files.createSymbolicLink(file.resolveSibling("link"), file);
+        AtomicLong sent = new AtomicLong();
+        for (Path other : List.of(link, file.getParent())) {
+            assertThat(ConsistentFileReader.copy(other, SIZE, bytes -> sent.incrementAndGet(), new CallContext()))
+                    .isFalse();
+        }
+        assertThat(sent).hasValue(0);
     }
 
     private void touch() {
