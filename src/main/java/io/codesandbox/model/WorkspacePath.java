@@ -203,13 +203,13 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
                 : Utf8.head(shown, (double) MAX_QUOTED_CHARS / shown.length()) + "...";
     }
 
-    /** With an order, a hash map stays quick even if a program gives all its files names with one hash code. */
     /** Its first component. */
     public WorkspacePath top() {
         int slash = value.indexOf('/');
         return slash < 0 ? this : new WorkspacePath(value.substring(0, slash), field, rules, true);
     }
 
+    /** With an order, a hash map stays quick even if a program gives all its files names with one hash code. */
     @Override
     public int compareTo(WorkspacePath other) {
         return value.compareTo(other.value);
