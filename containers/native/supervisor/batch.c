@@ -22,9 +22,10 @@ static struct {
     struct item *items;
     size_t count;
     uint64_t nonce;
-    int fd; /* of the last item, if that is a file */
+    int root; /* the workspace, which holds the staged entries; open while there are items */
+    int fd;   /* of the last item, if that is a file */
     enum outcome outcome;
-} batch = {.fd = -1, .outcome = OUTCOME_DONE};
+} batch = {.root = -1, .fd = -1, .outcome = OUTCOME_DONE};
 
 static bool going_well(void) { return batch.outcome == OUTCOME_DONE; }
 
@@ -34,8 +35,12 @@ static void note_failure(void) {
 
 static const char *staged_name(size_t index) {
     static char name[STAGED_NAME_SIZE];
-    snprintf(name, sizeof name, WORKSPACE "/.staged-%016" PRIx64 "-%zu", batch.nonce, index);
+    snprintf(name, sizeof name, ".staged-%016" PRIx64 "-%zu", batch.nonce, index);
     return name;
+}
+
+static bool look_at_staged(const char *name, struct stat *status) {
+    return !fstatat(batch.root, name, status, AT_SYMLINK_NOFOLLOW);
 }
 
 static void close_staged(void) {
@@ -55,16 +60,16 @@ static void stage(enum staged what, const char *path, const char *link_target) {
     if (!going_well()) return;
     if (batch.count == MAX_BATCH) die("oversized batch");
     if (batch.count == 0) {
-        workspace_unlock();
+        batch.root = workspace_open().fd;
         if (getrandom(&batch.nonce, sizeof batch.nonce, 0) != sizeof batch.nonce) die("naming a batch");
     }
     const char *name = staged_name(batch.count);
     struct stat status = {0};
     if (what == STAGED_LINK) {
-        if (symlink(link_target, name) || lstat(name, &status)) note_failure();
+        if (symlinkat(link_target, batch.root, name) || !look_at_staged(name, &status)) note_failure();
     } else if (what != STAGED_FOLDER) {
         mode_t mode = what == STAGED_EXECUTABLE ? ACCESSPERMS : DEFFILEMODE;
-        batch.fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_NONBLOCK | O_CLOEXEC, mode);
+        batch.fd = openat(batch.root, name, O_WRONLY | O_CREAT | O_EXCL | O_NONBLOCK | O_CLOEXEC, mode);
         if (batch.fd < 0 || fstat(batch.fd, &status)) note_failure();
     }
     batch.items = must_resize(batch.items, batch.count + 1, sizeof *batch.items);
@@ -106,7 +111,7 @@ static bool may_take(const struct item *item, const struct place *place) {
 static bool is_intact(const struct item *item, const char *staged) {
     struct stat status;
     return item->what == STAGED_FOLDER ||
-           (!lstat(staged, &status) && status.st_ino == item->inode && status.st_size == item->size);
+           (look_at_staged(staged, &status) && status.st_ino == item->inode && status.st_size == item->size);
 }
 
 /* Makes the item's folders, and checks that it can be moved there. */
@@ -136,24 +141,31 @@ static void remove_folders(struct item *item) {
 }
 
 static bool set_mode(const char *staged, mode_t mode) {
-    struct entry file = file_open(AT_FDCWD, staged);
+    struct entry file = file_open(batch.root, staged);
     bool done = file.fd >= 0 && !fchmod(file.fd, mode);
     entry_close(file);
     return done;
 }
 
+/* One call for what is otherwise a look and a rename. Most entries of a large batch are new. */
+static bool take_free_place(const struct item *item, const char *staged) {
+    struct place place = place_approach(item->path, TO_CHANGE);
+    return place.kind == KIND_DIRECTORY && !renameat2(batch.root, staged, place.parent, place.name, RENAME_NOREPLACE);
+}
+
 static bool move_into_place(const struct item *item, const char *staged) {
     if (item->what == STAGED_FOLDER) return true;
+    if (take_free_place(item, staged)) return true;
     struct place place = place_find(item->path, TO_CHANGE);
     bool keeps_mode = place.kind == KIND_FILE && item->what == STAGED_FILE;
     return may_take(item, &place) && (!keeps_mode || set_mode(staged, place.status.st_mode & ACCESSPERMS)) &&
-           !renameat(AT_FDCWD, staged, place.parent, place.name);
+           !renameat(batch.root, staged, place.parent, place.name);
 }
 
 /* A job may have locked the workspace again. */
 static void drop(const char *staged) {
     keep_watch();
-    for (int tries = 0; unlink(staged) && errno == EACCES && tries < 100; tries++) workspace_unlock();
+    for (int tries = 0; unlinkat(batch.root, staged, 0) && errno == EACCES && tries < 100; tries++) workspace_unlock();
 }
 
 /* Folders can run out of room too, so all are made before any file is replaced. */
@@ -174,6 +186,8 @@ void serve_commit(struct frame *request) {
         free(item->path);
     }
     free(batch.items);
+    if (batch.root >= 0) close(batch.root);
+    batch.root = -1;
     put_number(batch.outcome, 1);
     batch.items = NULL;
     batch.count = 0;

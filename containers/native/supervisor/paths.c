@@ -118,8 +118,8 @@ static enum kind enter(struct place *place, mode_t needs) {
     return KIND_CHANGING;
 }
 
-/* The empty path is the workspace itself. */
-struct place place_find(const char *path, mode_t needs) {
+/* Enters the path's folders, but does not look at its last name. The kind is KIND_DIRECTORY if it got that far. */
+struct place place_approach(const char *path, mode_t needs) {
     keep_watch();
     if (reached.folder.fd < 0 || reached.size > sizeof reached.path || strncmp(path, reached.path, reached.size)) {
         place_forget();
@@ -135,12 +135,23 @@ struct place place_find(const char *path, mode_t needs) {
         place.name[size] = 0;
         require_name(place.name);
         place.parent = reached.folder.fd;
-        place.kind = rest[size] ? enter(&place, needs) : look(&place);
+        if (!rest[size]) break;
+        place.kind = enter(&place, needs);
         place.existing = reached.depth + (place.kind != KIND_MISSING);
-        if (!rest[size] || place.kind != KIND_DIRECTORY) break;
+        if (place.kind != KIND_DIRECTORY) break;
         reached.size += size + 1;
         reached.depth++;
         if (reached.size <= sizeof reached.path) memcpy(reached.path, path, reached.size);
+    }
+    return place;
+}
+
+/* The empty path is the workspace itself. */
+struct place place_find(const char *path, mode_t needs) {
+    struct place place = place_approach(path, needs);
+    if (*path && place.kind == KIND_DIRECTORY) {
+        place.kind = look(&place);
+        place.existing = reached.depth + (place.kind != KIND_MISSING);
     }
     return place;
 }

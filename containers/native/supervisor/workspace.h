@@ -54,6 +54,7 @@ struct entry file_open(int parent, const char *name);
 int parent_open(int folder, const struct stat *expected); /* -1 if the folder has been moved */
 void entry_close(struct entry entry);
 struct place place_find(const char *path, mode_t needs); /* `needs` must stay the same until place_forget */
+struct place place_approach(const char *path, mode_t needs);
 void place_forget(void);
 
 /* walk.c: visits a tree in name order. */
