@@ -27,7 +27,7 @@ final class ExportDownload implements WorkspaceFiles.Receiver, AutoCloseable {
     private Fingerprinter content = new Fingerprinter();
     private @Nullable FileChannel channel;
 
-    ExportDownload(ExportStaging staging, TransferReport report, TransferProgress progress) {
+    ExportDownload(ExportStaging staging, TransferReport report, TransferProgress progress) throws IOException {
         this.staging = staging;
         this.report = report;
         this.progress = progress;
@@ -50,18 +50,19 @@ final class ExportDownload implements WorkspaceFiles.Receiver, AutoCloseable {
     @Override
     public void end(WorkspacePath path, boolean whole) {
         progress.add(1, 0);
+        Staged staged = new Staged(file, content.result());
         try {
             open().close();
+            file = staging.newFile();
         } catch (IOException e) {
             throw failure(e);
         }
         if (whole) {
-            arrived.put(path, new Staged(file, content.result()));
+            arrived.put(path, staged);
         } else {
             report.passOver(path, Obstacles.changing(path));
         }
         channel = null;
-        file = staging.newFile();
         content = new Fingerprinter();
     }
 

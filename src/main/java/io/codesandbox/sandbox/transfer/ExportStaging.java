@@ -34,6 +34,9 @@ final class ExportStaging implements AutoCloseable {
     /** Closing any descriptor of a file drops the process's lock on it, so a sweep must not try this process's own. */
     private static final Set<Path> OWN = ConcurrentHashMap.newKeySet();
 
+    /** File systems such as ext4 take longer to add or remove a name in a crowded folder. */
+    private static final int FILES_PER_SUBFOLDER = 64;
+
     private final Path folder;
     private final FileChannel lock;
     private int files;
@@ -52,8 +55,12 @@ final class ExportStaging implements AutoCloseable {
         }
     }
 
-    Path newFile() {
-        return folder.resolve(Integer.toString(files++));
+    Path newFile() throws IOException {
+        Path subfolder = folder.resolve(Integer.toString(files / FILES_PER_SUBFOLDER));
+        if (files % FILES_PER_SUBFOLDER == 0) {
+            Files.createDirectory(subfolder);
+        }
+        return subfolder.resolve(Integer.toString(files++));
     }
 
     /** The target appears whole or not at all, also in a subfolder on another file system. */

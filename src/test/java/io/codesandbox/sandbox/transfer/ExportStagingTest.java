@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
@@ -40,6 +41,18 @@ class ExportStagingTest {
         }
         assertThat(root.toFile().list()).containsExactlyInAnyOrder(".code-sandbox-3", ".code-sandbox-notes", "sub");
         assertThat(root.resolve("sub").toFile().list()).containsExactly("report");
+    }
+
+    @Test
+    void manyFilesEachGetAPlaceAndLeaveNothing() throws IOException {
+        try (ExportStaging staging = new ExportStaging(HostFolder.open(root))) {
+            List<Path> staged = new ArrayList<>();
+            for (int i = 0; i < 200; i++) {
+                staged.add(Files.createFile(staging.newFile()));
+            }
+            assertThat(staged).doesNotHaveDuplicates();
+        }
+        assertThat(root).isEmptyDirectory();
     }
 
     @Test
