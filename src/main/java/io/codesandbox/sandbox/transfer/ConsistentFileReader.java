@@ -31,9 +31,11 @@ final class ConsistentFileReader {
                 return false; // opening a pipe would wait for its writer
             }
             try (FileChannel file = FileChannel.open(path, StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS)) {
-                long sent = checksum(file, size, sink, call);
+                // With room for one byte more, the read that ends a small file also shows that it has not grown.
+                ByteBuffer chunk = ByteBuffer.allocate((int) Math.min(size + 1, 128 * Sizes.KIB));
+                long sent = checksum(file, size, chunk, sink, call);
                 return sent != WRONG_SIZE
-                        && sent == checksum(file, size, bytes -> {}, call)
+                        && sent == checksum(file, size, chunk, bytes -> {}, call)
                         && before.equals(stamp(path));
             }
         } catch (NoSuchFileException deleted) {
@@ -41,17 +43,16 @@ final class ConsistentFileReader {
         }
     }
 
-    private static long checksum(FileChannel file, long size, Consumer<ByteBuffer> sink, CallContext call)
+    private static long checksum(
+            FileChannel file, long size, ByteBuffer chunk, Consumer<ByteBuffer> sink, CallContext call)
             throws IOException {
         CRC32C sum = new CRC32C();
-        // With room for one byte more, the read that ends a small file also shows that it has not grown.
-        ByteBuffer chunk = ByteBuffer.allocate((int) Math.min(size + 1, 128 * Sizes.KIB));
         long position = 0;
         while (position <= size && file.read(chunk.clear(), position) >= 0) {
             call.throwIfCancelled();
             position += chunk.position();
             boolean atEnd = position == size && chunk.hasRemaining();
-            sum.update(chunk.array(), 0, chunk.position());
+            sum.update(chunk.array(), chunk.arrayOffset(), chunk.position());
             sink.accept(chunk.flip());
             if (atEnd) {
                 break;

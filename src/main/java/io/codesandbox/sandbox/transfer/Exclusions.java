@@ -25,6 +25,9 @@ public final class Exclusions {
 
     /** For this very entry, whatever its folders are. */
     boolean has(String path, boolean isFolder) {
+        if (rules.isEmpty()) {
+            return false;
+        }
         List<String> names = List.of(path.split("/", -1));
         for (int i = rules.size() - 1; i >= 0; i--) {
             Rule rule = rules.get(i);

@@ -113,20 +113,29 @@ public final class Glob {
 
     public boolean matches(List<String> names) {
         for (List<Part<String>> parts : alternatives) {
-            if (endsAlike(parts, names) && match(parts, names)) {
+            if ((names.isEmpty() || mayEndWith(parts, names.get(names.size() - 1))) && match(parts, names)) {
                 return true;
             }
         }
         return false;
     }
 
-    /** A quick test that rules out most paths. */
-    private static boolean endsAlike(List<Part<String>> parts, List<String> names) {
-        if (parts.isEmpty() || names.isEmpty()) {
+    /** A quick test that rules out most paths by their last name. */
+    boolean mayEndWith(String name) {
+        for (List<Part<String>> parts : alternatives) {
+            if (mayEndWith(parts, name)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean mayEndWith(List<Part<String>> parts, String name) {
+        if (parts.isEmpty()) {
             return true;
         }
         Part<String> last = parts.get(parts.size() - 1);
-        return last.many() || last.takes().test(names.get(names.size() - 1));
+        return last.many() || last.takes().test(name);
     }
 
     /** On a mismatch only the last star takes one more, which is enough, and bounds the work by the two lengths' product. */

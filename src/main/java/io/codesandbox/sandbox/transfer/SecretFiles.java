@@ -4,10 +4,14 @@ import io.codesandbox.support.Utf8;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The names that usually hold secrets. Names are compared as the most forgiving file system would compare them. */
 final class SecretFiles {
@@ -15,19 +19,30 @@ final class SecretFiles {
 
     private static final Pattern IGNORABLE = Pattern.compile("\\p{Cf}");
 
-    private final List<Glob> patterns;
+    /** A last name with no wildcard in it, after the pattern's last slash. */
+    private static final Pattern PLAIN_END = Pattern.compile("/(?!\\.\\z)([^/\\\\*?\\[{}]+)\\z");
+
+    /** An import asks about every name, so a pattern with a plain last name is only tried on entries of that name. */
+    private final Map<String, List<Glob>> byLastName = new HashMap<>();
+
+    private final List<Glob> withWildEnd = new ArrayList<>();
 
     /** Each pattern is matched against a path's last names, at any depth. */
     SecretFiles(List<String> patterns) {
-        this.patterns = patterns.stream()
-                .filter(text -> !text.isBlank())
-                .map(text -> Glob.of("**/" + fold(text), "secret-files"))
-                .toList();
+        patterns.stream().filter(text -> !text.isBlank()).forEach(text -> add("**/" + fold(text)));
+    }
+
+    private void add(String pattern) {
+        Matcher end = PLAIN_END.matcher(pattern);
+        List<Glob> group =
+                end.find() ? byLastName.computeIfAbsent(end.group(1), name -> new ArrayList<>()) : withWildEnd;
+        group.add(Glob.of(pattern, "secret-files"));
     }
 
     /** Whether this very entry is on the list, whatever its folders are. */
     boolean names(Path entry) {
-        return !patterns.isEmpty() && matches(folded(entry));
+        Path last = entry.getFileName();
+        return last != null && mayEndWith(folded(last.toString())) && matches(folded(entry));
     }
 
     /** Whether the entry is on the list, or one of its folders below the first {@code depth} is. */
@@ -36,19 +51,29 @@ final class SecretFiles {
         return IntStream.rangeClosed(depth + 1, names.size()).anyMatch(count -> matches(names.subList(0, count)));
     }
 
-    private boolean matches(List<String> names) {
-        for (Glob pattern : patterns) {
-            if (pattern.matches(names)) {
+    /** Rules out most entries before their folders' names are folded. */
+    private boolean mayEndWith(String name) {
+        for (Glob pattern : withWildEnd) {
+            if (pattern.mayEndWith(name)) {
                 return true;
             }
         }
-        return false;
+        return byLastName.containsKey(name);
+    }
+
+    private boolean matches(List<String> names) {
+        List<Glob> named = byLastName.getOrDefault(names.get(names.size() - 1), List.of());
+        return Stream.concat(named.stream(), withWildEnd.stream()).anyMatch(pattern -> pattern.matches(names));
     }
 
     private static List<String> folded(Path path) {
         List<String> names = new ArrayList<>();
-        path.forEach(name -> names.add(withoutDroppedEnd(fold(name.toString()))));
+        path.forEach(name -> names.add(folded(name.toString())));
         return names;
+    }
+
+    private static String folded(String name) {
+        return withoutDroppedEnd(fold(name));
     }
 
     private static String fold(String name) {

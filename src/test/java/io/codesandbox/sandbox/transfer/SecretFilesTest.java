@@ -1,0 +1,34 @@
+package io.codesandbox.sandbox.transfer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SecretFilesTest {
+    @ParameterizedTest
+    @CsvSource({
+        ".npmrc, app/.NPMRC, true",
+        ".npmrc, app/.npmrc.bak, false",
+        ".git/config, app/.git/config, true",
+        ".git/config, app/src/config, false",
+        ".git\\config, app/.git/config, true",
+        ".git/modules/**/config, app/.git/modules/a/b/config, true",
+        "Keys/, app/keys, true",
+        "keys/., app/keys, true",
+        "keys/**, app/keys/a, true",
+        "keys/**, app/other/a, false",
+        "*.pem, app/A.PEM, true",
+        "id_rsa*, app/id_rsa.pub, true",
+        "key?, app/key1, true",
+        "key[0-9], app/key1, true",
+        "key[0-9], app/keys, false",
+    })
+    void aPatternFindsTheSameEntriesInAWalkAndByName(String pattern, String path, boolean secret) {
+        SecretFiles list = new SecretFiles(List.of("unrelated", "*.unrelated", pattern));
+        assertThat(list.names(Path.of(path))).isEqualTo(secret);
+        assertThat(list.covers(Path.of(path), 0)).isEqualTo(secret);
+    }
+}
