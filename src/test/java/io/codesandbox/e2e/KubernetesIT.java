@@ -114,9 +114,19 @@ class KubernetesIT extends EngineContract {
     @Test
     void aWholeJobRunsFromThePoolWithLargeFilesAndAChart() {
         String rows = "1,2\n".repeat(1 << 19);
-        try (Server owner =
-                new Server(cluster, "--code-sandbox.pool-size=1", "--code-sandbox.pool-at-start=python-offline")) {
-            EngineUnderTest.within(60).until(cluster::running, pods -> pods.size() >= 2);
+        Path trace = TestEngine.scratch().resolve("trace.txt");
+        ProcessBuilder launcher = cluster.launcher(
+                        "--debug", "--code-sandbox.pool-size=1", "--code-sandbox.pool-at-start=python-offline")
+                .redirectError(trace.toFile());
+        try (Server owner = new Server(cluster, launcher)) {
+            // A running Pod is not enough: a spare stops loading its libraries while calls are under way.
+            EngineUnderTest.within(90)
+                    .untilAsserted(() -> assertThat(trace)
+                            .content()
+                            .contains(
+                                    "a spare is ready for python-offline sessions",
+                                    "a spare is ready for python-offline one-shot runs"));
+            assertThat(cluster.running()).hasSizeGreaterThanOrEqualTo(2);
             String id = owner.call("create_sandbox", "profile", "python-offline")
                     .required("session_id")
                     .asString();
