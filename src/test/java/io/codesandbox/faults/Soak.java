@@ -26,6 +26,7 @@ class Soak {
     private static final int CALLS = Integer.getInteger("soak.calls", 5000);
     private static final int SERVERS = 3;
     private static final int CLIENTS_PER_SERVER = 2;
+    private static final String WORKERS = "tool-call|pool|remove|engine-call|docker-java.*";
 
     private final TestEngine engine = TestEngine.DOCKER;
     private final Path audit = TestEngine.scratch().resolve("audit.jsonl");
@@ -37,10 +38,10 @@ class Soak {
         engine.setUp();
         Set<String> others = engine.containers();
         try {
-            List<Footprint> before = new ArrayList<>();
             for (int i = 0; i < SERVERS; i++) {
-                before.add(startServer(i));
+                startServer(i);
             }
+            List<Footprint> before = idleFootprints(others);
 
             long started = System.nanoTime();
             CompletableFuture.allOf(clients.stream()
@@ -73,8 +74,8 @@ class Soak {
         }
     }
 
-    /** Returns what it holds after one call, which has loaded the engine's client. */
-    private Footprint startServer(int number) {
+    /** Makes one call, which loads the engine's client. */
+    private void startServer(int number) {
         boolean failClosed = number > 0;
         ProcessBuilder launcher = engine.launcher(
                 "--code-sandbox.fail-closed=" + failClosed,
@@ -89,22 +90,17 @@ class Soak {
             clients.add(new SoakClient(server, failClosed, SEED * 1000 + clients.size()));
         }
         clients.get(clients.size() - 1).oneShot();
-        // The spare that this starts holds a thread and two sockets, and is not counted. Nor are idle workers.
-        Footprint warm = Stage.patiently()
-                .until(
-                        () -> Footprint.atRest(server.process()),
-                        now -> now.threads().stream()
-                                .filter(name -> name.matches("remove|engine-call|docker-java.*"))
-                                .toList()
-                                .equals(List.of("docker-java-htt")));
-        List<String> descriptors = new ArrayList<>(warm.descriptors());
-        descriptors.remove("socket");
-        descriptors.remove("socket");
-        return new Footprint(
-                warm.threads().stream()
-                        .filter(name -> !name.matches("tool-call|pool|docker-java.*"))
-                        .toList(),
-                descriptors);
+    }
+
+    /** What each server holds once the spare that its first call started has come and gone, and its workers have ended. */
+    private List<Footprint> idleFootprints(Set<String> others) {
+        return servers.stream()
+                .map(server -> Stage.patiently()
+                        .until(
+                                () -> Footprint.atRest(server.process()),
+                                now -> now.threads().stream().noneMatch(name -> name.matches(WORKERS))
+                                        && others.containsAll(engine.containers())))
+                .toList();
     }
 
     private static void assertSettles(Server server, Footprint before) throws IOException {
