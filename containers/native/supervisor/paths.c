@@ -63,8 +63,8 @@ struct entry folder_open(int parent, const char *name, mode_t needs) {
 
 struct entry file_open(int parent, const char *name) { return entry_open(parent, name, S_IFREG, S_IRUSR); }
 
-int parent_open(int folder, const struct stat *expected) {
-    int fd = openat(folder, "..", OPEN_FLAGS);
+int folder_reopen(int from, const char *name, const struct stat *expected) {
+    int fd = openat(from, name, OPEN_FLAGS | O_NOFOLLOW);
     struct stat found;
     if (fd < 0 || (!fstat(fd, &found) && same_entry(&found, expected))) return fd;
     close(fd);

@@ -37,7 +37,7 @@ static void finish_down_to(size_t depth) {
     while (copy.depth > depth && copy.outcome == OUTCOME_DONE) {
         keep_watch();
         const struct unfinished *left = &copy.folders[--copy.depth];
-        int parent = parent_open(copy.folder, &left->parent);
+        int parent = folder_reopen(copy.folder, "..", &left->parent); /* no job runs in a new copy */
         finish(copy.folder, left);
         check((copy.folder = parent) >= 0);
     }

@@ -1,6 +1,7 @@
 /*
  * A tree walk without recursion and with few open folders, so that no depth exhausts the stack or the descriptors.
- * The upper levels stay open. A deeper one is found again through "..", and given up if its child has been moved.
+ * The upper levels stay open, and so do a few of the deeper ones. The others are found again by name from above, and
+ * given up if they have been moved. They are not reached through "..": gVisor crashes on that of a removed folder.
  */
 #include "workspace.h"
 
@@ -10,7 +11,7 @@
 enum { OPEN_LEVELS = 32, MAX_NAMES = 1 << 21 };
 
 struct level {
-    struct entry folder; /* .fd is -1 while a deep level waits for its child */
+    struct entry folder; /* .fd may be -1 while a deep level waits for those below it */
     char **names;
     size_t count;
     size_t next;
@@ -48,6 +49,18 @@ static void read_names(struct trail *trail, struct level *level) {
     if (level->count > 0) qsort(level->names, level->count, sizeof *level->names, by_name);
 }
 
+/*
+ * Called for each level that is opened. Of the levels whose numbers have the same lowest set bit, only the deepest stays
+ * open. So a depth of n holds about log n descriptors, and coming back up costs about log n opens for each level.
+ */
+static void close_one_above(struct trail *trail, size_t opened) {
+    size_t distance = 2 * (opened & -opened);
+    if (opened < OPEN_LEVELS + distance) return;
+    struct entry *above = &trail->levels[opened - distance].folder;
+    if (above->fd >= 0) close(above->fd);
+    above->fd = -1;
+}
+
 static void descend(struct trail *trail, struct entry folder) {
     if (folder.fd < 0) {
         if (errno != ENOENT) trail->complete = false;
@@ -58,10 +71,7 @@ static void descend(struct trail *trail, struct entry folder) {
         trail->levels = must_resize(trail->levels, trail->capacity, sizeof *trail->levels);
         trail->names = must_resize(trail->names, trail->capacity, sizeof *trail->names);
     }
-    if (trail->depth > OPEN_LEVELS) {
-        close(trail->levels[trail->depth - 1].folder.fd);
-        trail->levels[trail->depth - 1].folder.fd = -1;
-    }
+    close_one_above(trail, trail->depth);
     struct level *level = &trail->levels[trail->depth++];
     *level = (struct level){.folder = folder};
     read_names(trail, level);
@@ -69,14 +79,24 @@ static void descend(struct trail *trail, struct entry folder) {
 
 static void ascend(struct trail *trail) {
     struct level *level = &trail->levels[--trail->depth];
-    if (trail->depth > OPEN_LEVELS) {
-        struct entry *parent = &level[-1].folder;
-        parent->fd = parent_open(level->folder.fd, &parent->status);
-        if (parent->fd < 0) trail->complete = false;
-    }
     entry_close(level->folder);
     for (size_t i = 0; i < level->count; i++) free(level->names[i]);
     free(level->names);
+}
+
+/* Opens the deepest level again, from the nearest open one, or ascends to the last one that is still in its place. */
+static void find_way_back(struct trail *trail) {
+    size_t next = trail->depth;
+    while (trail->levels[next - 1].folder.fd < 0) next--;
+    for (; next < trail->depth; next++) {
+        keep_watch();
+        struct entry *folder = &trail->levels[next].folder;
+        folder->fd = folder_reopen(trail->levels[next - 1].folder.fd, trail->names[next - 1], &folder->status);
+        if (folder->fd < 0) break;
+        close_one_above(trail, next);
+    }
+    if (next < trail->depth) trail->complete = false;
+    while (next < trail->depth) ascend(trail);
 }
 
 bool walk(struct entry top, visitor *visit, void *context) {
@@ -85,8 +105,9 @@ bool walk(struct entry top, visitor *visit, void *context) {
     descend(&trail, top);
     while (trail.depth > 0) {
         keep_watch();
+        find_way_back(&trail);
         struct level *level = &trail.levels[trail.depth - 1];
-        if (step == STEP_STOP || level->next == level->count || level->folder.fd < 0) {
+        if (step == STEP_STOP || level->next == level->count) {
             ascend(&trail);
             continue;
         }

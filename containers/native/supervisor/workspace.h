@@ -10,8 +10,8 @@
  *    it is only given a descriptor whose type was checked after it was opened. That is the one use of /proc/self/fd,
  *    and no name of a program's ever leads there.
  *  - Nothing leaves the workspace. It is a file system of its own, so no rename or hard link crosses its edge, and an
- *    open folder stays inside wherever a job moves it. A path has no "..". Code that climbs back out of a deep folder
- *    goes on only if ".." has the device and inode of the folder that it came from.
+ *    open folder stays inside wherever a job moves it. A path has no "..". Code that returns to a folder that it has
+ *    closed goes on only if it finds the same device and inode.
  *  - Nothing blocks. Every open is O_NONBLOCK, which covers FIFOs and leases, and only regular files are read.
  *  - Everything ends. A file is read up to the size it had when opened, a walk takes a bounded number of names, a
  *    lookup is tried a few times, and long work calls keep_watch().
@@ -51,7 +51,7 @@ void require_name(const char *name);
 struct entry workspace_open(void);
 struct entry folder_open(int parent, const char *name, mode_t needs);
 struct entry file_open(int parent, const char *name);
-int parent_open(int folder, const struct stat *expected); /* -1 if the folder has been moved */
+int folder_reopen(int from, const char *name, const struct stat *expected); /* -1 if it is no longer that folder */
 void entry_close(struct entry entry);
 struct place place_find(const char *path, mode_t needs); /* `needs` must stay the same until place_forget */
 struct place place_approach(const char *path, mode_t needs);
