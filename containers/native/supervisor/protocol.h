@@ -9,7 +9,7 @@
 #define PROTOCOL_H
 
 enum {
-    PROTOCOL_VERSION = 4,
+    PROTOCOL_VERSION = 5,
     FRAME_HEADER = 5,
     MAX_PAYLOAD = 1 << 20,
     CHUNK_SIZE = 1 << 16,

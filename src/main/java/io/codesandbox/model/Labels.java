@@ -28,7 +28,7 @@ public final class Labels {
     public static final String STAND_INS = PREFIX + "stand-ins";
 
     /** The version of the images' contents. Raise it when a server could not work with the images before it. */
-    public static final String CURRENT_RUNTIME_VERSION = "1.2.0";
+    public static final String CURRENT_RUNTIME_VERSION = "1.3.0";
 
     private Labels() {}
 

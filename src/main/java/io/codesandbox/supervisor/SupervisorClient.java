@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 
 /** Speaks the frame protocol. */
 public final class SupervisorClient implements Supervisor {
-    static final int PROTOCOL_VERSION = 4;
+    static final int PROTOCOL_VERSION = 5;
     private static final int INTERPRETER_SLOTS = 8;
     private static final int STDIN = 0;
     private static final int CODE = 1;
