@@ -30,6 +30,7 @@
     <docker-java.version>3.7.1</docker-java.version>
     <commons-compress.version>1.28.0</commons-compress.version>
     <fabric8.version>8.0.0</fabric8.version>
+    <jgit.version>7.8.1.202611041320-r</jgit.version>
     <picocli.version>4.7.7</picocli.version>
     <exec-plugin.version>3.6.4</exec-plugin.version>
     <!-- The last Error Prone that runs on JDK 17. -->
@@ -166,6 +167,11 @@
     <dependency>
       <groupId>com.github.docker-java</groupId>
       <artifactId>docker-java-transport-zerodep</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jgit</groupId>
+      <artifactId>org.eclipse.jgit</artifactId>
+      <version>${jgit.version}</version>
     </dependency>
     <!-- These come with the libraries above too, and are named because the code uses them itself. -->
     <dependency>
