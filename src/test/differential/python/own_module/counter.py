@@ -1,0 +1,6 @@
+count = 0
+
+
+def add() -> None:
+    global count
+    count += 1
