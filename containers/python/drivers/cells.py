@@ -1,6 +1,6 @@
 """Starts the live Python interpreter. Python keeps no bytecode for a main script, so the code is in a module."""
 
-from sandbox_notebook import serve
+from _code_sandbox.notebook import serve
 
 if __name__ == "__main__":
     serve()

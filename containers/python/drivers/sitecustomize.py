@@ -7,7 +7,7 @@ import importlib
 import os
 import sys
 
-import sandbox_libraries
+from _code_sandbox import libraries as sandbox_libraries
 
 here = os.path.dirname(__file__)
 sys.path[:] = [folder for folder in sys.path if folder != here]
@@ -22,5 +22,4 @@ try:
 except ImportError:
     sys.modules[__name__] = this
 
-sys.path.append(here)  # for the drivers' late imports
 sandbox_libraries.adapt_for_program()

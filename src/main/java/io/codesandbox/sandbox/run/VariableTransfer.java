@@ -21,7 +21,7 @@ import tools.jackson.core.JacksonException;
 
 /**
  * Copies Python's cell variables from one sandbox's interpreter to another's. The pickled bytes pass through in chunks,
- * and are never kept or read here. containers/python/drivers/sandbox_fork.py is both ends.
+ * and are never kept or read here. The Python drivers' fork package is both ends.
  */
 public final class VariableTransfer {
     /** A variable that pickles but does not load spoils the rest of the stream, which is then sent again without it. */
@@ -147,7 +147,10 @@ public final class VariableTransfer {
     }
 
     private static Invocation service(Sandbox sandbox, String call) {
-        return Invocation.service(sandbox, Language.PYTHON, "import sandbox_fork; sandbox_fork." + call);
+        return Invocation.service(
+                sandbox,
+                Language.PYTHON,
+                "from _code_sandbox.imports.own import own_module; own_module('_code_sandbox.fork.variables')." + call);
     }
 
     private void requireSuccess(Supervisor.Exit exit, boolean otherwiseFine, String verb) {

@@ -5,14 +5,14 @@ from __future__ import annotations
 import builtins
 import sys
 
-from sandbox_imports import after_import
-from sandbox_libraries import say_no_pictures
+from _code_sandbox.imports.watcher import after_import
+from _code_sandbox.libraries import say_no_pictures
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:
     from typing import Any
 
-    from sandbox_figures import Figures
+    from _code_sandbox.figures import Figures
 
 # A file run has none.
 figures: Figures | None = None

@@ -10,7 +10,7 @@ import os
 import sys
 from importlib.machinery import SourceFileLoader
 
-from sandbox_imports import is_users_file
+from _code_sandbox.imports.watcher import is_users_file
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:

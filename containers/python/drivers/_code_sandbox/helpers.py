@@ -6,7 +6,7 @@ import _thread
 import os
 import sys
 
-from sandbox_imports import after_import
+from _code_sandbox.imports.watcher import after_import
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:
@@ -75,8 +75,8 @@ def recover() -> None:
     """Before each cell."""
     for guard in guards:
         guard.notice_death()
-    if "sandbox_pools" in sys.modules:
-        sys.modules["sandbox_pools"].await_new_workers()
+    if "_code_sandbox.pools" in sys.modules:
+        sys.modules["_code_sandbox.pools"].await_new_workers()
     executor = getattr(sys.modules.get(LOKY + ".reusable_executor"), "_executor", None)
     if executor is None or executor._flags.shutdown and not executor._flags.broken:
         return

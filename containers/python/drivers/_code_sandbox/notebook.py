@@ -8,15 +8,15 @@ import linecache
 import os
 import sys
 
-import sandbox_display
-import sandbox_helpers
-import sandbox_reloading
-import sandbox_session
-from sandbox_evaluation import evaluate, hide_driver_frames, put_drivers_last
-from sandbox_figures import Figures
-from sandbox_interrupts import Interrupts
-from sandbox_libraries import locate_missing_module
-from sandbox_preload import CODE_FD, SERVICE_TURN, TURNS_FD, preload
+from _code_sandbox import display as sandbox_display
+from _code_sandbox import helpers as sandbox_helpers
+from _code_sandbox.imports import reloading as sandbox_reloading
+from _code_sandbox import session as sandbox_session
+from _code_sandbox.evaluation import evaluate, hide_driver_frames, put_drivers_last
+from _code_sandbox.figures import Figures
+from _code_sandbox.interrupts import Interrupts
+from _code_sandbox.libraries import locate_missing_module
+from _code_sandbox.preload import CODE_FD, SERVICE_TURN, TURNS_FD, preload
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:

@@ -24,7 +24,7 @@ def preload() -> bool:
     gc.collect()
     gc.freeze()
     if names:
-        from sandbox_huge_pages import collapse_heap
+        from _code_sandbox.huge_pages import collapse_heap
 
         collapse_heap()
     os.write(TURNS_FD, b"\0")

@@ -13,13 +13,13 @@ if TYPE_CHECKING:
 
 ALLOW_AWAIT = getattr(_ast, "PyCF_ALLOW_TOP_LEVEL_AWAIT", 0)
 CO_COROUTINE = 0x80
-DRIVERS = os.path.dirname(__file__) + "/"
+DRIVERS = os.path.dirname(os.path.dirname(__file__)) + "/"
 
 
 def put_drivers_last() -> None:
-    """The workspace takes their place. They stay within reach, for service code and for their own late imports."""
+    """The workspace takes their place."""
     drivers = DRIVERS.rstrip("/")
-    sys.path[:] = [os.getcwd(), *(folder for folder in sys.path if folder != drivers), drivers]
+    sys.path[:] = [os.getcwd(), *(folder for folder in sys.path if folder != drivers)]
 
 
 def compile_tree(source: str, name: str) -> Any:
@@ -33,7 +33,7 @@ def parse(source: str, name: str) -> Any:
         tree = None
     if tree is not None and "get_ipython()." not in source:
         return tree
-    import sandbox_magics
+    from _code_sandbox import magics as sandbox_magics
 
     if tree is not None and sandbox_magics.has_ipython():  # as in a notebook that was exported as a script
         sandbox_magics.shell()
@@ -50,7 +50,7 @@ def evaluate(source: str, name: str, variables: dict[str, Any]) -> object:
         parts.append((sys.modules["_ast"].Expression(last.value), "eval"))
     codes: list[CodeType] = [compile(part, name, mode, ALLOW_AWAIT, dont_inherit=True) for part, mode in parts]
     if any(code.co_flags & CO_COROUTINE for code in codes):
-        import sandbox_await
+        from _code_sandbox import awaiting as sandbox_await
 
         return sandbox_await.run(evaluate_in_loop(codes, variables))
     value = None

@@ -10,9 +10,9 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-import sandbox_display
-import sandbox_session
-from sandbox_evaluation import evaluate
+from _code_sandbox import display as sandbox_display
+from _code_sandbox import session as sandbox_session
+from _code_sandbox.evaluation import evaluate
 
 # These run their body as Python.
 CODE_MAGICS = ("time", "timeit", "capture", "prun")

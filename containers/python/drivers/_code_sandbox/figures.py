@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import sys
 
-from sandbox_imports import after_import
+from _code_sandbox.imports.watcher import after_import
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:

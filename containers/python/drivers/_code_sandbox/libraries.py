@@ -6,7 +6,7 @@ import builtins
 import os
 import sys
 
-from sandbox_imports import after_import
+from _code_sandbox.imports.watcher import after_import
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def adapt_for_program() -> None:
 
 
 def display(*values: object, **_: object) -> None:
-    import sandbox_display
+    from _code_sandbox import display as sandbox_display
 
     sandbox_display.display(*values)
 
@@ -46,7 +46,7 @@ def say_no_pictures() -> None:
 
 
 def report_uncaught(kind: type[BaseException], error: BaseException, frames: Any) -> None:
-    from sandbox_evaluation import hide_driver_frames
+    from _code_sandbox.evaluation import hide_driver_frames
 
     hide_driver_frames(error)
     sys.__excepthook__(kind, error, error.__traceback__)
@@ -73,7 +73,7 @@ def widen_tables(pandas: Any) -> None:
 
 
 def guard_pools(module: Any) -> None:
-    import sandbox_pools
+    from _code_sandbox import pools as sandbox_pools
 
     sandbox_pools.guard(module)
 

@@ -8,7 +8,7 @@ import signal
 import sys
 import time
 
-from sandbox_imports import after_import, is_users_file
+from _code_sandbox.imports.watcher import after_import, is_users_file
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:

@@ -18,7 +18,8 @@ import types
 import warnings
 from typing import Any
 
-from sandbox_session import user_variables
+from _code_sandbox.imports.own import own_module
+from _code_sandbox.session import user_variables
 
 RESULT_FD = 3
 MOST_NAMES_REPORTED = 200
@@ -53,12 +54,11 @@ def cached(function: Any, parameters: dict[str, Any]) -> Any:
 
 def new_pickler(file: Any) -> pickle.Pickler:
     """cloudpickle gives each function a private copy of the globals that it uses. A cell's must go on sharing them."""
-    import cloudpickle
-
+    cloudpickle = own_module("cloudpickle")
     no_globals = {"__name__": "__main__"}
     cache_type = type(cached(len, {}))
 
-    class CellPickler(cloudpickle.CloudPickler):  # type: ignore[misc]
+    class CellPickler(cloudpickle.CloudPickler):  # type: ignore[misc,name-defined]
         def reducer_override(self, value: Any) -> Any:
             if type(value) is types.FunctionType and value.__globals__ is main_globals():
                 twin = types.FunctionType(renamed(value.__code__), no_globals, None, None, value.__closure__)

@@ -6,11 +6,11 @@ import builtins
 import os
 import sys
 
-import sandbox_display
-from sandbox_evaluation import evaluate, hide_driver_frames, put_drivers_last
-from sandbox_figures import Figures
-from sandbox_libraries import LENIENT
-from sandbox_preload import CODE_FD, SNIPPET_TURN, TURNS_FD, preload
+from _code_sandbox import display as sandbox_display
+from _code_sandbox.evaluation import evaluate, hide_driver_frames, put_drivers_last
+from _code_sandbox.figures import Figures
+from _code_sandbox.libraries import LENIENT
+from _code_sandbox.preload import CODE_FD, SNIPPET_TURN, TURNS_FD, preload
 
 
 def run() -> None:
@@ -20,7 +20,7 @@ def run() -> None:
     if preload():
         turn = os.read(TURNS_FD, 1)
         if turn != SNIPPET_TURN:  # the spare has become a session
-            import sandbox_notebook
+            from _code_sandbox import notebook as sandbox_notebook
 
             sandbox_notebook.take_over(figures, turn)
             return

@@ -11,7 +11,7 @@ import sys
 import textwrap
 from typing import Any
 
-from sandbox_evaluation import compile_tree
+from _code_sandbox.evaluation import compile_tree
 
 MAGIC = re.compile(r"\s*(?:[%!?]|[\w., ]+=\s*[%!]|[\w.*]+\?\??\s*$|(?:pip3?|conda) install |(?:cd|ls|cat) [\w./~-])")
 IGNORED = re.compile(r"\s*%(?:matplotlib|config\s+InlineBackend|(?:re)?load_ext\s+autoreload|autoreload)\b")
@@ -26,7 +26,7 @@ def has_ipython() -> bool:
 
 
 def shell() -> Any:
-    import sandbox_ipython
+    from _code_sandbox import ipython as sandbox_ipython
 
     return sandbox_ipython.shell
 
@@ -67,9 +67,9 @@ def as_python(magic: str) -> str | None:
         return "pass"
     install = INSTALL.match(magic)
     if install and not (LOCAL_INSTALL.search(install[1]) and has_ipython()):
-        return f"__import__('sandbox_magics').skip_install({install[1]!r})"
+        return f"__import__('_code_sandbox').magics.skip_install({install[1]!r})"
     if PACKAGE_TOOL.match(magic) and not ("pip" in magic and has_ipython()):
-        return "__import__('sandbox_magics').skip_install('')"
+        return "__import__('_code_sandbox').magics.skip_install('')"
     if not has_ipython():
         return None
     python: str = shell().transform_cell(re.sub(r"^(?=(cd|ls|cat|pip3?) )", "%", magic))

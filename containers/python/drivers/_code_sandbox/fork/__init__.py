@@ -1,0 +1,1 @@
+"""Carries a session's variables to its fork."""
