@@ -81,7 +81,7 @@ void serve_check_job(struct frame *request) {
     /* A cancelled call gets no reply, so the output is kept for the next one. */
     if (wanted) {
         child_collect(child);
-        for (int stream = 0; stream < TEXT_STREAMS; stream++) backlog_send(&child->backlog[stream], stream, true);
+        for (int stream = 0; stream < TEXT_STREAMS; stream++) backlog_send(&child->backlog[stream], stream);
     }
     const struct job *job = &jobs[slot];
     put_number(job->unsettled, 1);

@@ -121,7 +121,7 @@ enum ending child_start(struct child *child, const struct launch *launch) {
         if (fd != FD_CODE) close(fds[fd]);
     }
     if (pid < 0) {
-        child_release(child);
+        child_close(child);
         return ENDING_PROCESS_LIMIT;
     }
     child->pid = pid;
@@ -144,11 +144,21 @@ void child_release(struct child *child) {
     *child = NO_CHILD;
 }
 
+/* What it printed last may tell why it ended, so that stays in its place for the next cell. */
+static void release_interpreter(struct child *child) {
+    child_collect(child);
+    child_close(child);
+    struct child successor = NO_CHILD;
+    memcpy(successor.backlog, child->backlog, sizeof successor.backlog);
+    *child = successor;
+}
+
 bool release_ended_interpreters(void) {
     bool any = false;
     for (struct child *child = children + FIRST_INTERPRETER; child < children + FIRST_JOB; child++) {
         if (!child->pid || child->running) continue;
-        child_release(child);
+        if (child->prepared) child_release(child);
+        else release_interpreter(child);
         any = true;
     }
     return any;

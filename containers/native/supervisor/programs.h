@@ -31,7 +31,8 @@ struct backlog {
     uint64_t total;
 };
 void backlog_add(struct backlog *backlog, const uint8_t *bytes, size_t size);
-uint64_t backlog_send(struct backlog *backlog, int stream, bool with_gap); /* empties it; returns the bytes sent */
+void backlog_send(struct backlog *backlog, int stream); /* this and the next empty it */
+void backlog_send_between_cells(struct backlog *backlog, int stream);
 void backlog_clear(struct backlog *backlog);
 
 struct child {

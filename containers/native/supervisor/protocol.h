@@ -14,6 +14,7 @@ enum {
     MAX_PAYLOAD = 1 << 20,
     CHUNK_SIZE = 1 << 16,
     MAX_PICTURE_BYTES = 5 << 20, /* for each run; what follows is dropped */
+    BETWEEN_CELLS_BYTES = 8192,  /* kept of each stream, from what an interpreter prints between its cells */
     MAX_CAP = 64 << 20,
     INTERPRETER_SLOTS = 8,
     FIRST_SNIPPET_SLOT = 4, /* from here on, a prepared interpreter is of use only to a snippet */
@@ -28,7 +29,7 @@ enum request {
     /* u32 run number, u8 mode, u32 timeout in ms, u32 cap for each stream, argv list, environment list, u8 slot of
      * the interpreter or the job, and two strings for a command or a job: its folder in the workspace, and the
      * folders in which to look for argv[0]
-     * -> STDOUT, STDERR, GAP and PICTURES as they come, then OK u8 ending, u8 exit code, u8 nothing left running but
+     * -> BETWEEN_CELLS, STDOUT, STDERR, GAP and PICTURES as they come, then OK u8 ending, u8 exit code, u8 nothing left running but
      *    what may, u8 interpreter, u32 duration in ms, u64 stdout size, u64 stderr size, u8 with a bit for each slot
      *    that has a live interpreter, u8 with a bit for each remark */
     REQUEST_RUN = 10,
@@ -65,6 +66,9 @@ enum reply {
     REPLY_STDERR = 4,
     REPLY_PICTURES = 5,
     REPLY_GAP = 6, /* u8 0 for stdout or 1 for stderr, u64 bytes of it that were dropped here; at most once for each */
+    /* The same two numbers, then the last bytes that an interpreter printed since its last cell; at most once for each
+     * stream, at the start of a cell. They are not counted in the run's sizes. */
+    REPLY_BETWEEN_CELLS = 7,
 };
 
 enum input {

@@ -6,12 +6,7 @@
 
 #include <sys/ioctl.h>
 
-enum {
-    INTERRUPT_GRACE_MS = 2000,
-    CELL_START_MS = 100,
-    /* Of each stream, from what an interpreter's threads and processes print between its cells. */
-    BETWEEN_CELLS_BYTES = 8192,
-};
+enum { INTERRUPT_GRACE_MS = 2000, CELL_START_MS = 100 };
 
 struct run {
     uint64_t number;
@@ -113,9 +108,8 @@ static void start(struct run *run) {
         end_interpreters(); /* their threads have used up the limit */
         run->ending = child_start(run->child, &run->launch);
     }
-    size_t between_cells = run->cap / 2 < BETWEEN_CELLS_BYTES ? run->cap / 2 : BETWEEN_CELLS_BYTES;
     for (int stream = 0; stream < TEXT_STREAMS; stream++) {
-        run->child->backlog[stream].tail = run->launch.mode == MODE_COMMAND ? run->cap : between_cells;
+        run->child->backlog[stream].tail = run->launch.mode == MODE_COMMAND ? run->cap : BETWEEN_CELLS_BYTES;
     }
 }
 
@@ -158,7 +152,7 @@ static bool begin(struct run *run) {
     if (!run->child->running) return inherited;
     run->child->relayed = mode != MODE_SERVICE;
     for (int stream = 0; mode == MODE_CELL && stream < TEXT_STREAMS; stream++) {
-        run->printed[stream] = backlog_send(&interpreter->backlog[stream], stream, false);
+        backlog_send_between_cells(&interpreter->backlog[stream], stream);
     }
     if (mode == MODE_PREPARE) {
         if (interpreter->paused) family_signal((int)(interpreter - children), SIGCONT, NULL);
@@ -252,7 +246,7 @@ static struct outcome execute(struct run *run) {
     outcome.clean = clean_up(run);
     if (outcome.clean) drain(run);
     for (int stream = 0; mode == MODE_COMMAND && stream < TEXT_STREAMS; stream++) {
-        backlog_send(&run->child->backlog[stream], stream, true);
+        backlog_send(&run->child->backlog[stream], stream);
     }
     outcome.code = exit_code(run, oom_kills);
     run->child->relayed = false;

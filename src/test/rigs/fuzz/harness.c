@@ -49,7 +49,7 @@ static int hear(void) {
     uint8_t header[FRAME_HEADER];
     if (!read_fully(header, sizeof header)) return 0;
     size_t size = (size_t)header[0] << 24 | (size_t)header[1] << 16 | (size_t)header[2] << 8 | header[3];
-    require(size <= MAX_PAYLOAD && header[4] >= REPLY_OK && header[4] <= REPLY_GAP, "a reply is not a frame");
+    require(size <= MAX_PAYLOAD && header[4] >= REPLY_OK && header[4] <= REPLY_BETWEEN_CELLS, "a reply is not a frame");
     if (!read_fully(payload, size)) return 0;
     require(header[4] != REPLY_DATA || !memmem(payload, size, "canary", 6), "a reply shows what is outside");
     return header[4];

@@ -31,8 +31,15 @@ public record JobReport(
     }
 
     /** What later checks of an ended job give. */
-    public JobReport withoutOutput(@Nullable String laterHint) {
-        return new JobReport(running, exitCode, "", "", false, false, terminationReason, laterHint);
+    public JobReport withoutOutput() {
+        return new JobReport(running, exitCode, "", "", false, false, terminationReason, null);
+    }
+
+    /** For an ended job whose last output no check will give. */
+    public JobReport withOutputDropped(String why) {
+        boolean hadStdout = stdoutTruncated || !stdout.isEmpty();
+        boolean hadStderr = stderrTruncated || !stderr.isEmpty();
+        return new JobReport(running, exitCode, "", "", hadStdout, hadStderr, terminationReason, why);
     }
 
     @Override

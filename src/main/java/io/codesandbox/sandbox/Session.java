@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.sandbox.run.CellVariables;
+import io.codesandbox.sandbox.run.OutputBetweenCells;
 import io.codesandbox.sandbox.run.SessionJobs;
 import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.sandbox.workspace.Workspace;
@@ -30,6 +31,7 @@ final class Session {
     private final Sandbox sandbox;
     private final Workspace workspace;
     private final SessionJobs jobs;
+    private final OutputBetweenCells betweenCells;
     private final Duration idleTimeout;
     private final Clock clock;
 
@@ -45,6 +47,7 @@ final class Session {
         this.sandbox = sandbox;
         this.workspace = new Workspace(sandbox, files);
         this.jobs = new SessionJobs(sandbox, outputCap);
+        this.betweenCells = new OutputBetweenCells(sandbox.lenient());
         this.idleTimeout = idleTimeout;
         this.clock = clock;
         this.lastUsed = clock.instant();
@@ -64,6 +67,10 @@ final class Session {
 
     SessionJobs jobs() {
         return jobs;
+    }
+
+    OutputBetweenCells betweenCells() {
+        return betweenCells;
     }
 
     synchronized CellVariables variables() {

@@ -52,11 +52,15 @@ class SessionRunner {
         call.reserveMemory(Run.heapBytes(command.code(), options));
         Duration allowed = session.within(options.timeout());
         boolean cutShort = allowed.compareTo(options.timeout()) < 0;
-        Run run = new Run(session.sandbox(), command, options, settings.outputCap(), call);
+        Run run = new Run(session.sandbox(), command, options, settings.outputCap(), session.betweenCells(), call);
         try {
             session.workspace().watchForChanges();
             Supervisor.Exit exit = run.execute(allowed, session.variables());
-            session.setVariables(session.variables().after(command, exit, call.settle()));
+            boolean told = call.settle();
+            session.setVariables(session.variables().after(command, exit, told));
+            if (told) {
+                session.betweenCells().reportedBy(command);
+            }
             return conclude(session, run.result(cutShort && exit.ending() == Supervisor.Ending.TIMEOUT), call);
         } catch (SupervisorException e) {
             SandboxException failure = lost(session, e, run, call);

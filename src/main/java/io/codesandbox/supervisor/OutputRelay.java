@@ -2,10 +2,12 @@ package io.codesandbox.supervisor;
 
 import io.codesandbox.support.Sizes;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** Passes on the output frames of one request, and holds the supervisor to their bounds. */
 final class OutputRelay {
     private static final int MAX_PICTURE_BYTES = 5 * Sizes.MIB;
+    private static final int MAX_BETWEEN_CELLS_BYTES = 8 * Sizes.KIB;
 
     private final Supervisor.Output output;
     private final long textLimit;
@@ -15,6 +17,7 @@ final class OutputRelay {
     private final long[] received = new long[2];
 
     private final long[] dropped = new long[2];
+    private final boolean[] awaitsBetweenCells = new boolean[2];
     private long pictures;
 
     /** A command sends its head and its tail, each of up to the cap. */
@@ -23,6 +26,7 @@ final class OutputRelay {
         this.gapsAllowed = mode.isCommand();
         this.textLimit = mode == Supervisor.Mode.COMMAND ? 2L * cap : cap;
         this.pictureLimit = mode == Supervisor.Mode.SERVICE ? Long.MAX_VALUE : MAX_PICTURE_BYTES;
+        Arrays.fill(awaitsBetweenCells, mode == Supervisor.Mode.CELL);
     }
 
     /** Returns the reply that ends the output. */
@@ -39,6 +43,8 @@ final class OutputRelay {
                 output.pictures(bytes);
             } else if (gapsAllowed && reply.is(Reply.GAP)) {
                 noteGap(reply);
+            } else if (reply.is(Reply.BETWEEN_CELLS)) {
+                passOnBetweenCells(reply);
             } else {
                 return reply.expect(Reply.OK);
             }
@@ -60,6 +66,16 @@ final class OutputRelay {
         }
         dropped[stream] = size;
         output.gap(inStderr, size);
+    }
+
+    private void passOnBetweenCells(Reply reply) {
+        boolean inStderr = reply.flag();
+        int stream = inStderr ? 1 : 0;
+        if (!awaitsBetweenCells[stream]) {
+            throw SupervisorException.garbled("a frame out of turn");
+        }
+        awaitsBetweenCells[stream] = false;
+        output.betweenCells(inStderr, reply.number(8, Long.MAX_VALUE / 4), reply.bytes(MAX_BETWEEN_CELLS_BYTES));
     }
 
     long stdoutBytes() {

@@ -18,6 +18,7 @@ final class Reply {
     static final int STDERR = 4;
     static final int PICTURES = 5;
     static final int GAP = 6;
+    static final int BETWEEN_CELLS = 7;
 
     private static final int MAX_PAYLOAD = Sizes.MIB;
 

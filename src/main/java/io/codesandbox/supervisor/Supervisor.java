@@ -120,6 +120,9 @@ public interface Supervisor extends AutoCloseable {
 
         /** That many bytes of a command's stream were dropped here. */
         default void gap(boolean inStderr, long bytes) {}
+
+        /** The end of what the interpreter printed since its last cell. {@code dropped}: the bytes before those. */
+        default void betweenCells(boolean inStderr, long dropped, ByteBuffer bytes) {}
     }
 
     /**

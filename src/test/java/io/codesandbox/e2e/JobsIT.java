@@ -140,7 +140,12 @@ class JobsIT {
                         .get("stdout")
                         .asString())
                 .isEqualTo("17\n");
-        assertThat(box.check(unchecked.get(1)).toString()).contains("\"exit_code\":1", "output was dropped");
+        assertThat(box.check(unchecked.get(1)).toString())
+                .contains(
+                        "\"exit_code\":1",
+                        "output was dropped",
+                        "\"stdout_truncated\":true",
+                        "\"stderr_truncated\":false");
         List<String> running =
                 IntStream.range(0, 8).mapToObj(n -> box.job("sleep 600")).toList();
 
@@ -188,6 +193,40 @@ class JobsIT {
                         .toString())
                 .contains("404", "\"stderr\":\"\"");
         assertThat(box.python("web.shutdown()").get("stderr").asString()).contains("GET /nothing");
+    }
+
+    /** The thread's work begins once the cell is over, and is over when this returns. */
+    private void betweenCells(String work, String name) {
+        stdout(box.python("""
+            import os, threading, time
+            def later():
+                while not os.path.exists('%2$s-go'): time.sleep(.01)
+                %1$s
+                open('%2$s-done', 'w').close()
+            threading.Thread(target=later).start()""".formatted(work, name)));
+        box.write(name + "-go", "");
+        awaitFile(name + "-done");
+    }
+
+    @Test
+    void outputBetweenCellsThatIsDroppedIsFlagged() {
+        betweenCells("os.write(1, ('€' * 10000 + 'end').encode()); os.write(2, b'short')", "long");
+        JsonNode next = box.python("print('own' * 2000)");
+
+        assertThat(stdout(next))
+                .isEqualTo("\n[... 21813 bytes omitted ...]\n" + "€".repeat(2729) + "end" + "own".repeat(2000) + "\n");
+        assertThat(next.toString())
+                .contains("\"stdout_truncated\":true", "\"stdout_bytes\":36004")
+                .contains("\"stderr\":\"short\"", "\"stderr_truncated\":false");
+    }
+
+    @Test
+    void theLastWordsOfAnInterpreterThatDiesBetweenCellsAreKept() {
+        String pid = stdout(box.python("import os; os.getpid()")).strip();
+        betweenCells("os.write(2, b'last words')", "dying");
+        stdout(box.sh("kill -9 %1$s; while kill -0 %1$s 2>/dev/null; do sleep .01; done".formatted(pid)));
+
+        assertThat(box.python("1").get("stderr").asString()).isEqualTo("last words");
     }
 
     @Test

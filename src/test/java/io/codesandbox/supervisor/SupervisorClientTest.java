@@ -177,6 +177,8 @@ class SupervisorClientTest {
         "stderr past the cap, 04 6162636465",
         "empty output, 03",
         "file data, 02 61",
+        "output between cells twice, 07 00" + TWO + " 61; 07 00" + TWO + " 61",
+        "no output between cells, 07 00" + TWO,
         "a gap in a cell, 06 00" + TWO,
         "unknown remark, 01 00 00 01 00 00000000" + ZERO + ZERO + " 00 04",
         "unknown ending, 01 07 00 01 00 00000000" + ZERO + ZERO + " 00 00",

@@ -8,6 +8,9 @@ import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.TerminationReason;
 import io.codesandbox.sandbox.container.Sandbox;
+import io.codesandbox.sandbox.run.output.CapturedOutput;
+import io.codesandbox.sandbox.run.output.ShownStream;
+import io.codesandbox.sandbox.run.output.Streams;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.Supervisor.Exit;
 import io.codesandbox.supervisor.Supervisor.Interpreter;
@@ -43,6 +46,7 @@ public final class Run implements Supervisor.Output {
     private final int cap;
     private final CallContext call;
     private final long started = System.nanoTime();
+    private final Streams earlier;
     private final CapturedOutput stdout;
     private final CapturedOutput stderr;
     private final ByteArrayOutputStream pictures = new ByteArrayOutputStream();
@@ -51,16 +55,27 @@ public final class Run implements Supervisor.Output {
     private boolean picturesDropped;
     private boolean valueUnshown;
 
+    /** For a run that follows no cell. */
     public Run(Sandbox sandbox, Invocation command, RunOptions options, int outputCap, CallContext call) {
+        this(sandbox, command, options, outputCap, new OutputBetweenCells(false), call);
+    }
+
+    public Run(
+            Sandbox sandbox,
+            Invocation command,
+            RunOptions options,
+            int outputCap,
+            OutputBetweenCells betweenCells,
+            CallContext call) {
         this.sandbox = sandbox;
         this.command = command;
         this.options = options;
         this.cap = outputCap;
         this.call = call;
-        this.stdout = new CapturedOutput(
-                Math.max(options.shownBytes(), ERROR_TEXT_BYTES), sandbox.lenient() ? new OutputShaper(false) : null);
-        this.stderr = new CapturedOutput(
-                Math.max(options.shownBytes(), ERROR_TEXT_BYTES), sandbox.lenient() ? new OutputShaper(true) : null);
+        Streams own = Streams.of(Math.max(options.shownBytes(), ERROR_TEXT_BYTES), sandbox.lenient());
+        this.stdout = own.stdout();
+        this.stderr = own.stderr();
+        this.earlier = betweenCells.before(command);
     }
 
     /** The most that a run takes without figures: its encoded input, and two streams as bytes and as text. */
@@ -87,7 +102,11 @@ public final class Run implements Supervisor.Output {
         return ended;
     }
 
-    /** For a job's output, which comes from a check and not from {@link #execute}. */
+    /** Where a job's output goes, which comes from a check and not from {@link #execute}. */
+    Streams streams() {
+        return new Streams(stdout, stderr);
+    }
+
     RunResult resultOfJob(Exit state) {
         exit = new Exit(
                 state.ending(),
@@ -119,6 +138,12 @@ public final class Run implements Supervisor.Output {
     @Override
     public void gap(boolean inStderr, long bytes) {
         (inStderr ? stderr : stdout).skip(bytes);
+    }
+
+    @Override
+    public void betweenCells(boolean inStderr, long dropped, ByteBuffer bytes) {
+        earlier.get(inStderr).skip(dropped);
+        call.progress(earlier.get(inStderr).add(bytes));
     }
 
     @Override
@@ -159,18 +184,19 @@ public final class Run implements Supervisor.Output {
         boolean timedOut = reason == TerminationReason.TIMEOUT;
         Figures figures = Figures.parse(ByteBuffer.wrap(pictures.toByteArray()));
         int omitted = Math.max(figures.omitted(), picturesDropped ? 1 : 0);
-        int budget = options.shownBytes();
+        ShownStream out = ShownStream.of(earlier.stdout(), stdout, end.stdoutBytes(), options.shownBytes());
+        ShownStream err = ShownStream.of(earlier.stderr(), stderr, end.stderrBytes(), options.shownBytes());
         return new RunResult(
                 timedOut
                         ? TIMEOUT_EXIT_CODE
                         : end.ending() == Supervisor.Ending.PROCESS_LIMIT ? NOT_STARTED_EXIT_CODE : end.code(),
-                stdout.shown(budget, end.stdoutBytes() > stdout.size()),
-                stderr.shown(budget, end.stderrBytes() > stderr.size()),
+                out.text(),
+                err.text(),
                 timedOut,
-                stdout.exceeds(budget) || end.stdoutBytes() > stdout.size(),
-                stderr.exceeds(budget) || end.stderrBytes() > stderr.size(),
-                end.stdoutBytes(),
-                end.stderrBytes(),
+                out.truncated(),
+                err.truncated(),
+                out.printedBytes(),
+                err.printedBytes(),
                 end.durationMs(),
                 reason,
                 lostVariables.isEmpty() ? null : true,

@@ -6,7 +6,6 @@ import io.codesandbox.model.JobReport;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.supervisor.Supervisor;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +25,7 @@ public final class SessionJobs {
     /** {@code hint}: present when the job cannot do what is usual. */
     public record Started(String jobId, @Nullable String hint) {}
 
-    private record Job(Invocation command, WholeCharacters stdout, WholeCharacters stderr) {
+    private record Job(Invocation command, JobOutput output) {
         int slot() {
             return command.placement().slot();
         }
@@ -53,7 +52,7 @@ public final class SessionJobs {
             throw new SandboxException(ErrorCode.SESSION_LIMIT_EXCEEDED, SurvivalHints.processLimit(sandbox.profile()));
         }
         String id = "job-" + ++count;
-        open.put(id, new Job(command, new WholeCharacters(), new WholeCharacters()));
+        open.put(id, new Job(command, new JobOutput(outputCap)));
         if (!call.settle()) {
             check(id, true, UNREAD, new CallContext()); // stops it, since a cancelled call returns no job ID
             throw CallContext.cancellation();
@@ -76,7 +75,7 @@ public final class SessionJobs {
             ended.put(
                     oldest,
                     check(oldest, true, UNREAD, new CallContext())
-                            .withoutOutput("Its output was dropped, because " + Supervisor.JOB_SLOTS
+                            .withOutputDropped("Its output was dropped, because " + Supervisor.JOB_SLOTS
                                     + " jobs were waiting to be checked."));
         }
         return IntStream.range(0, Supervisor.JOB_SLOTS)
@@ -98,53 +97,25 @@ public final class SessionJobs {
         if (job == null) {
             return Optional.ofNullable(ended.get(id)).orElseThrow(this::unknown);
         }
-        Run output = new Run(sandbox, job.command(), options, outputCap, call);
-        Supervisor.JobState state = sandbox.supervisor()
-                .checkJob(job.slot(), options.timeout(), stop, outputCap, inWholeCharacters(job, output), call);
+        Run run = new Run(sandbox, job.command(), options, outputCap, call);
+        Supervisor.Output receiver = job.output().receiver(run.streams(), call);
+        Supervisor.JobState state =
+                sandbox.supervisor().checkJob(job.slot(), options.timeout(), stop, outputCap, receiver, call);
         if (state.exit().ending() == Supervisor.Ending.CANCELLED) {
             throw CallContext.cancellation();
         }
+        job.output().endCheck(run.streams(), !state.running(), call);
+        call.throwIfCancelled();
+        JobReport report = JobReport.of(state.running(), run.resultOfJob(state.exit()));
         if (state.running()) {
-            return JobReport.of(true, output.resultOfJob(state.exit()));
+            return report;
         }
-        output.stdout(job.stdout().release());
-        output.stderr(job.stderr().release());
-        JobReport report = JobReport.of(false, output.resultOfJob(state.exit()));
         open.remove(id);
-        ended.put(id, report.withoutOutput(null));
+        ended.put(id, report.withoutOutput());
         if (ended.size() > MAX_REMEMBERED) {
             ended.remove(ended.keySet().iterator().next());
         }
         return report;
-    }
-
-    private static Supervisor.Output inWholeCharacters(Job job, Run output) {
-        return new Supervisor.Output() {
-            @Override
-            public void stdout(ByteBuffer bytes) {
-                output.stdout(job.stdout().complete(bytes));
-            }
-
-            @Override
-            public void stderr(ByteBuffer bytes) {
-                output.stderr(job.stderr().complete(bytes));
-            }
-
-            @Override
-            public void pictures(ByteBuffer bytes) {
-                // A job has no such stream.
-            }
-
-            @Override
-            public void gap(boolean inStderr, long bytes) {
-                output.gap(
-                        inStderr,
-                        bytes
-                                + (inStderr ? job.stderr() : job.stdout())
-                                        .release()
-                                        .remaining());
-            }
-        };
     }
 
     private SandboxException unknown() {

@@ -1,4 +1,4 @@
-package io.codesandbox.sandbox.run;
+package io.codesandbox.sandbox.run.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,6 +16,7 @@ import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OutputShaperTest {
     private static String shown(String text, int chunk, int budget) {
@@ -32,7 +33,17 @@ class OutputShaperTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
         1 of 2R2 of 2Ndone      | 2 of 2Ndone
-        lastR                   | last
+        1 of 2R2 of 2R          | 2 of 2
+        R1R2R3N                 | 3N
+        got 5% (1/20)Rgot 10% (2/20)RN | got 10% (2/20)RN
+        R[1/9] a.cR[2/9] b.cN   | [2/9] b.cN
+        R0it [00:00, ?it/s]R5it [00:06, 1.2s/it]N | 5it [00:06, 1.2s/it]N
+        R 9% ▏R     Rtext       | text
+        R⠋ waitR⠙ wait          | ⠙ wait
+        titleR1/2R2/2           | titleR2/2
+        oneRE[KtwoE[2KRsixN     | sixN
+        12E[9G34E[2C56E[5;1H78  | 12 34 56N78
+        xNxRN                   | xNxRN
         a,bRNc,dRN              | a,bRNc,dRN
         E[1;31mredE[0mE(BE[K    | red
         oneE[1GtwoE]8;;urlE\\!  | two!
@@ -44,9 +55,50 @@ class OutputShaperTest {
         assertThat(shown(controls(printed), 1, 100)).isEqualTo(controls(expected));
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "rightR leftN",
+                "2R 1N4R 3N",
+                "aR\tbR\tcRN",
+                "one,1Rtwo,2Rsix,6R",
+                "1R2R3R",
+                "step 1Rstep 2Rstep 2R",
+                "2020,5%R2021,6%R",
+                "1/2/2020 5R1/3/2020 6R",
+                "north 5%Rsouth 6%R",
+                "北 5%R南 6%R",
+                "1/2R1/3R1/4R",
+                "aR   RbRRcRRN",
+                "lastR",
+                "Eabc E[ 12 34 x E(word) E]word\007 E$Bx"
+            })
+    void dataIsLeftAsItWasPrinted(String printed) {
+        assertThat(shown(controls(printed), 1, 100)).isEqualTo(controls(printed));
+    }
+
+    @Test
+    void dataSurvivesColoursAndABlankFirstLine() {
+        assertThat(shown(controls("oneRE[01;31mE[KtwoE[mE[KRsixN"), 1, 100)).isEqualTo("one\rtwo\rsix\n");
+        assertThat(shown(controls("RvalueR1R2R"), 1, 100)).isEqualTo("value\r1\r2\r");
+        assertThat(shown(controls("R1,2R3,4R"), 1, 100)).isEqualTo("1,2\r3,4\r");
+    }
+
+    @Property(seed = "1", tries = 1000)
+    void withoutASignOfAMeterNothingChanges(
+            @ForAll @Chars({'a', '1', '2', ',', ' ', '日', 'R', 'N'}) @StringLength(max = 60) String letters,
+            @ForAll @IntRange(min = 1, max = 9) int chunk) {
+        int[] line = {0};
+        String text = Pattern.compile("^", Pattern.MULTILINE | Pattern.UNIX_LINES)
+                .matcher(controls(letters))
+                .replaceAll(start -> line[0]++ + ":");
+
+        assertThat(shown(text, chunk, 2000)).isEqualTo(text);
+    }
+
     @Test
     void aLongLineIsKeptWhole() {
-        String line = "é".repeat(20_000) + "\n";
+        String line = "é".repeat(20_000) + "\r" + "ab\r".repeat(9000) + "\r".repeat(20_000) + "\n";
         assertThat(shown(line + line, 4096, Sizes.MIB)).isEqualTo(line + line);
     }
 

@@ -1,4 +1,4 @@
-package io.codesandbox.sandbox.run;
+package io.codesandbox.sandbox.run.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,9 +8,12 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** One stream of a run: its head and its tail, as far as they can be shown. */
-final class CapturedOutput {
+public final class CapturedOutput {
     /** A cut moves by a few bytes to fall between characters. */
     private static final int SLACK = 16;
+
+    /** The bytes of {@code kept} that are before {@code head}, and those from {@code tail} to {@code end}. */
+    private record Cut(int head, long omitted, int tail, int end) {}
 
     private final int largestBudget;
     private final @Nullable OutputShaper shaper;
@@ -23,8 +26,10 @@ final class CapturedOutput {
     private long dropped;
     /** How many more never came. */
     private long skipped;
-    /** How many bytes were kept or dropped before those, if any never came. */
-    private long beforeSkip;
+    /** How many bytes were kept or dropped before the first of those, and before the last. */
+    private long beforeFirstSkip;
+
+    private long beforeLastSkip;
     /** The start of a character whose rest has not come yet. */
     private byte[] unfinished = new byte[0];
 
@@ -35,7 +40,7 @@ final class CapturedOutput {
     }
 
     /** Returns the new text. */
-    String add(ByteBuffer chunk) {
+    public String add(ByteBuffer chunk) {
         byte[] bytes = Arrays.copyOf(unfinished, unfinished.length + chunk.remaining());
         chunk.get(bytes, unfinished.length, chunk.remaining());
         int count = bytes.length - unfinished.length;
@@ -54,8 +59,7 @@ final class CapturedOutput {
         keep(bytes, 0, bytes.length);
     }
 
-    /** Takes what the shaper still holds. */
-    private void settle() {
+    private void emptyShaper() {
         if (shaper != null) {
             keep(shaper.finish());
         }
@@ -76,41 +80,70 @@ final class CapturedOutput {
         }
     }
 
-    /** Notes that the supervisor dropped bytes here, which it does at most once. */
-    void skip(long count) {
-        settle();
-        beforeSkip = length + dropped;
+    /** Notes that the supervisor dropped bytes here. What lies between two such places is not shown either. */
+    public void skip(long count) {
+        if (count == 0) {
+            return;
+        }
+        emptyShaper();
+        beforeLastSkip = length + dropped;
+        if (skipped == 0) {
+            beforeFirstSkip = beforeLastSkip;
+        }
         skipped += count;
         unfinished = new byte[0];
     }
 
     /** How many bytes were printed, as far as is known here. */
-    long size() {
+    public long size() {
         return received + skipped;
     }
 
+    /** How many bytes {@link #shown} gives if the budget allows, apart from a marker. For a stream that has ended. */
+    public long shapedSize() {
+        emptyShaper();
+        return length + dropped;
+    }
+
     /** Whether {@link #shown} leaves anything out. For a stream that has ended. */
-    boolean exceeds(int budget) {
-        settle();
-        return length + dropped > budget || skipped > 0;
+    public boolean exceeds(int budget) {
+        return shapedSize() > budget || skipped > 0;
     }
 
     /** At most that many bytes: the head and the tail, with a marker for the gap. {@code capped}: more was printed than kept. */
-    String shown(int budget, boolean capped) {
-        settle();
+    public String shown(int budget, boolean capped) {
+        Cut cut = cut(budget, capped);
+        String head = new String(kept, 0, cut.head(), UTF_8);
+        return cut.omitted() == 0
+                ? head
+                : head + "\n[... " + cut.omitted() + " bytes omitted ...]\n"
+                        + new String(kept, cut.tail(), cut.end() - cut.tail(), UTF_8);
+    }
+
+    /** Gives the other stream all that this one has, as if it had been printed there. */
+    void copyTo(CapturedOutput other) {
+        Cut cut = cut(largestBudget, false);
+        other.add(ByteBuffer.wrap(kept, 0, cut.head()));
+        other.skip(cut.omitted());
+        other.add(ByteBuffer.wrap(kept, cut.tail(), cut.end() - cut.tail()));
+    }
+
+    private Cut cut(int budget, boolean capped) {
+        emptyShaper();
         int end = capped ? Utf8.wholeLength(kept, length) : length;
-        if (end <= budget && skipped == 0) {
-            return new String(kept, 0, end, UTF_8);
+        if (end <= budget && dropped + skipped == 0) {
+            return new Cut(end, 0, end, end);
         }
-        long longestHead = skipped == 0 ? end : Math.min(end, beforeSkip);
-        long longestTail = skipped == 0 ? end : end + dropped - beforeSkip;
+        long longestHead = skipped == 0 ? end : Math.min(end, beforeFirstSkip);
+        long longestTail = skipped == 0 ? end : end + dropped - beforeLastSkip;
+        if (dropped > 0) {
+            longestTail = Math.min(longestTail, largestBudget / 2 + SLACK / 2);
+        }
         int head = Utf8.wholeLength(kept, (int) Math.min(budget / 2, longestHead));
-        int tailLength = (int) Math.min(Math.min(budget - head, budget / 2 + SLACK / 2), Math.max(0, longestTail));
-        int tail = Math.max(head, end - tailLength);
+        int tail = Math.max(head, end - (int) Math.min(budget - head, Math.max(0, longestTail)));
         for (int moved = 0; moved < 3 && tail < end && Utf8.isContinuation(kept[tail]); moved++) {
             tail++;
         }
-        return new String(kept, 0, head, UTF_8) + "\n[... " + (tail - head + dropped + skipped)
-                + " bytes omitted ...]\n" + new String(kept, tail, end - tail, UTF_8);
+        return new Cut(head, tail - head + dropped + skipped, tail, end);
     }
 }
