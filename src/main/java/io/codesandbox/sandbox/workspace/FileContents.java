@@ -99,7 +99,7 @@ public final class FileContents {
         return new Read(path.value(), null, bytes.length, false, null, null, List.of(picture));
     }
 
-    /** The text is matched as it is: no pattern, and no change to line ends. */
+    /** The text is matched as it is, with no pattern. {@link TextEdit} says what becomes of line ends. */
     public Edited edit(WorkspacePath path, String oldText, String newText, boolean all, CallContext call) {
         if (oldText.isEmpty()) {
             throw new SandboxException(
@@ -108,18 +108,23 @@ public final class FileContents {
         int size = sizeWithin(path, maxFileSize, "Change it with a program instead.");
         long oldSize = Utf8.size(oldText);
         long newSize = Utf8.size(newText);
-        long largestResult = Math.min(maxFileSize, size + (all ? size / oldSize : 1) * Math.max(0, newSize - oldSize));
+        // A lenient edit can add a byte for each line of the new text, and searches a copy of the file.
+        boolean lenient = workspace.limits().lenient();
+        long copies = lenient ? 2 : 1;
+        long growth = Math.max(0, copies * newSize - oldSize / copies);
+        long largestResult = Math.min(maxFileSize, size + (all ? copies * size / oldSize : 1) * growth);
         // The search's table takes four bytes for each that it looks for, and encoding a text up to four.
-        call.reserveMemory(size + largestResult + 5 * oldSize + 4 * newSize);
+        call.reserveMemory(copies * (size + 4 * newSize) + largestResult + 5 * oldSize);
         byte[] bytes = whole(path, size);
         if (!Utf8.isText(bytes, size)) {
             throw binary(path);
         }
-        // In UTF-8, bytes match only where whole characters do.
-        LiteralSearch search = new LiteralSearch(oldText.getBytes(UTF_8));
-        int first = search.find(bytes, 0);
+        TextEdit edit = new TextEdit(bytes, oldText, newText, lenient);
+        LiteralSearch search = edit.search();
+        byte[] searched = edit.searched();
+        int first = search.find(searched, 0);
         if (first < 0) {
-            boolean crlf = oldText.contains("\n") && !oldText.contains("\r") && CRLF.find(bytes, 0) >= 0;
+            boolean crlf = oldText.contains("\n") && !oldText.contains("\r") && CRLF.find(searched, 0) >= 0;
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST,
                     "old_text is not in the file. "
@@ -127,23 +132,23 @@ public final class FileContents {
                                     ? "The file's lines end in \\r\\n."
                                     : "Copy it exactly from read_file, white space included."));
         }
-        if (!all && search.find(bytes, first + 1) >= 0) {
+        if (!all && search.find(searched, first + 1) >= 0) {
             throw new SandboxException(
                     ErrorCode.INVALID_REQUEST,
-                    describeMatches(search, bytes) + " Include more of the text around it, or pass replace_all: true.");
+                    describeMatches(search, searched)
+                            + " Include more of the text around it, or pass replace_all: true.");
         }
-        long count = search.count(bytes);
-        long resultSize = size + count * (newSize - oldSize);
+        long resultSize = edit.resultSize();
         if (resultSize > maxFileSize) {
             throw path.refusal(
                     ErrorCode.FILE_TOO_LARGE,
                     "would grow past " + Sizes.words(maxFileSize) + ", so it was left as it is.");
         }
         ByteBuffer result = ByteBuffer.allocate((int) resultSize);
-        search.replace(bytes, newText.getBytes(UTF_8), result);
+        edit.replaceAll(result::put);
         call.throwIfCancelled();
         workspace.write(List.of(new NewFile(path, result.flip())), true);
-        return new Edited(count);
+        return new Edited(search.count(searched));
     }
 
     private int sizeWithin(WorkspacePath path, long limit, String advice) {

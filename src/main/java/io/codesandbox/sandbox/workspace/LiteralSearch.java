@@ -1,6 +1,5 @@
 package io.codesandbox.sandbox.workspace;
 
-import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
 
 /**
@@ -51,16 +50,6 @@ final class LiteralSearch {
             count++;
         }
         return count;
-    }
-
-    /** Writes the text with those matches replaced. */
-    void replace(byte[] text, byte[] replacement, ByteBuffer result) {
-        int copied = 0;
-        for (int at = find(text, 0); at >= 0; at = find(text, copied)) {
-            result.put(text, copied, at - copied).put(replacement);
-            copied = at + wanted.length;
-        }
-        result.put(text, copied, text.length - copied);
     }
 
     private int advance(int matched, byte next) {

@@ -19,6 +19,8 @@ import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class EditTest {
     @Property(seed = "1", tries = 2000)
@@ -27,14 +29,68 @@ class EditTest {
             @ForAll @Chars({'a', 'é'}) @StringLength(min = 1, max = 6) String wanted) {
         byte[] bytes = text.getBytes(UTF_8);
         LiteralSearch search = new LiteralSearch(wanted.getBytes(UTF_8));
-        ByteBuffer result = ByteBuffer.allocate(bytes.length);
-        search.replace(bytes, new byte[] {'$'}, result);
         String expected = text.replace(wanted, "$");
-        assertThat(UTF_8.decode(result.flip()).toString()).isEqualTo(expected);
+        assertThat(edited(text, wanted, "$", false)).isEqualTo(expected);
         assertThat(search.count(bytes))
                 .isEqualTo(expected.chars().filter(c -> c == '$').count());
         int first = search.find(bytes, 0);
         assertThat(search.find(bytes, first + 1) >= 0).isEqualTo(text.indexOf(wanted) != text.lastIndexOf(wanted));
+    }
+
+    private static String edited(String text, String old, String replacement, boolean lenient) {
+        TextEdit edit = new TextEdit(text.getBytes(UTF_8), old, replacement, lenient);
+        ByteBuffer result = ByteBuffer.allocate((int) edit.resultSize());
+        edit.replaceAll(result::put);
+        return new String(result.array(), UTF_8);
+    }
+
+    @Property(seed = "1", tries = 2000)
+    void aLenientEditOfACrlfFileIsThatOfItsTwinWithLineFeeds(
+            @ForAll @Chars({'a', 'é', '\n'}) @StringLength(max = 30) String rest,
+            @ForAll @Chars({'a', 'é', '\n'}) @StringLength(min = 1, max = 3) String old,
+            @ForAll @Chars({'a', '\n'}) @StringLength(max = 4) String replacement) {
+        String text = "first\n" + rest;
+        String expected = text.replace(old, replacement);
+
+        assertThat(edited(text, old, replacement, true)).isEqualTo(expected);
+        assertThat(edited(text.replace("\n", "\r\n"), old, replacement, true))
+                .isEqualTo(expected.replace("\n", "\r\n"));
+    }
+
+    /** R is a carriage return and N a line feed. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        aRNbRNaNbN | aNb    | xNy | true  | xRNyRNxNyN
+        aRNbRN     | aRNb   | xNy | true  | xRNyRN
+        aRNbRNc    | aRNbNc | xNy | true  | xRNy
+        aRNbRN     | RN     | N   | true  | aNbN
+        aNbRN      | N      | RN  | true  | aRNbRN
+        aRNbN      | RN     | -   | true  | a-bN
+        a          | a      | xNy | true  | xNy
+        aRNbRN     | a      | xNy | false | xNyRNbRN
+        aRNbRN     | aNb    | x   | false | aRNbRN
+        """)
+    void lineEndsFollowTheirLineUnlessTheEditIsAboutThem(
+            String text, String old, String replacement, boolean lenient, String expected) {
+        assertThat(edited(ends(text), ends(old), ends(replacement), lenient)).isEqualTo(ends(expected));
+    }
+
+    private static String ends(String text) {
+        return text.replace('R', '\r').replace('N', '\n');
+    }
+
+    @Test
+    void aLenientEditCountsMatchesWithEitherLineEnd(@TempDir Path folder) {
+        SandboxRig rig = new SandboxRig(folder, "lenient=true");
+        SessionId id = rig.open();
+        rig.supervisor().files().contents.put("file", ends("xRNaRNbRNaNb").getBytes(UTF_8));
+
+        assertThat(assertRefused(ErrorCode.INVALID_REQUEST, () -> edit(rig, id, "a\nb", false)))
+                .hasMessageContaining("2 times, at lines 2, 4");
+        assertThat(edit(rig, id, "a\nb", true)).isEqualTo(new FileResults.Edited(2));
+        assertThat(rig.supervisor().files().contents.get("file"))
+                .asString(UTF_8)
+                .isEqualTo("x\r\n€\r\n€");
     }
 
     /** A quadratic search would take hours over any of these. */
