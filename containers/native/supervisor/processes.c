@@ -12,6 +12,8 @@ enum { KILL_DEADLINE_MS = 5000, KILL_REPEAT_MS = 50, CANNOT_START = 127, LARGEST
 /* So that no number of busy jobs keeps the supervisor, or a run, from the CPU. */
 enum { JOB_NICENESS = 10 };
 
+enum { FIRST_TO_BE_KILLED = 1000, INTERPRETER_OOM_MARGIN = 20 };
+
 static const struct child NO_CHILD = {.output = {-1, -1, -1}, .turns = -1};
 
 struct child children[CHILD_COUNT];
@@ -34,10 +36,18 @@ int child_signals(void) {
     return fd;
 }
 
-/* Makes the kernel choose the program, not the supervisor, when memory runs out. gVisor has no use for it. */
-static void volunteer_for_oom_kill(void) {
-    int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
-    if (fd >= 0) dprintf(fd, "1000");
+/*
+ * When memory runs out, the kernel kills the process whose share of it, in thousandths, plus this number is highest.
+ * So any other program goes before an interpreter, which holds variables, and that before the supervisor. gVisor has
+ * no use for it.
+ */
+static void volunteer_for_oom_kill(bool is_interpreter) {
+    static const char path[] = "/proc/self/oom_score_adj";
+    char inherited[16];
+    int supervisors = read_small_file(AT_FDCWD, path, inherited, sizeof inherited) ? atoi(inherited) : 0;
+    int lowest = (supervisors > 0 ? supervisors : 0) + INTERPRETER_OOM_MARGIN;
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (fd >= 0) dprintf(fd, "%d", is_interpreter && lowest < FIRST_TO_BE_KILLED ? lowest : FIRST_TO_BE_KILLED);
 }
 
 /* Moves a new descriptor out of the way of the numbers that a child is given. */
@@ -68,7 +78,7 @@ static _Noreturn void become(const char *program, const struct launch *launch, i
     if (launch->mode == MODE_JOB) setpriority(PRIO_PROCESS, 0, JOB_NICENESS);
     /* The server's stream is closed by now. An undumpable process may not write its own /proc files. */
     prctl(PR_SET_DUMPABLE, 1, 0, 0, 0);
-    volunteer_for_oom_kill();
+    volunteer_for_oom_kill(family >= FIRST_INTERPRETER && family < FIRST_JOB);
     if (!keep_offline()) cannot_start(program, "the sandbox has a network that cannot be closed off");
     environ = launch->environment;
     if (!chdir(WORKSPACE) && (!*launch->folder || !chdir(launch->folder))) execvp(program, launch->argv);

@@ -183,6 +183,18 @@ class JobsIT {
     }
 
     @Test
+    void aJobAndACommandAreKilledBeforeAnInterpreterThatHoldsMore() {
+        String hog = "python3 -S -c 'big = [bytes([1]) * 2**23 for _ in range(99)]'";
+        try (Box full = server.open(TOOLBOX)) {
+            stdout(full.python("held = bytes([1]) * (280 << 20)"));
+
+            assertThat(full.check(full.job(hog), "wait_seconds", 60).toString()).contains("OUT_OF_MEMORY");
+            assertThat(full.sh(hog).toString()).contains("OUT_OF_MEMORY").doesNotContain("state_lost");
+            assertThat(stdout(full.python("len(held) >> 20"))).isEqualTo("280\n");
+        }
+    }
+
+    @Test
     void aCellsServerRunsBetweenCallsAndItsLogComesWithTheNextCell() {
         stdout(box.python("""
             import http.server, threading
