@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SupervisorClientTest {
-    private static final String HELLO = "01 00000004";
+    private static final String HELLO = "01 00000005";
     private static final String CONFINEMENT = " 0000000020000000 0000000000000000 00000000000003e8 7fffffffffffffff 43";
     private static final String ZERO = " 0000000000000000";
     private static final String TWO = " 0000000000000002";
@@ -142,7 +142,7 @@ class SupervisorClientTest {
     @ParameterizedTest(name = "{0}")
     @CsvSource({
         "another version, 00000004 01 00000002",
-        "no report of the limits, 00000004 01 00000004",
+        "no report of the limits, 00000004 01 00000005",
         "short, 00000002 01 0001",
         "overlong, 00000005 01 0000000100",
         "out of turn, 00000004 03 00000001",
