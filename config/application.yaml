@@ -37,6 +37,9 @@ code-sandbox:
   #  .vscode/mcp.json
   #  ]
 
+  # The sandboxes' local time: UTC, a name such as Europe/Berlin, or host, which the agent profile sets.
+  #time-zone: UTC
+
   # One-shot runs under way, and waiting.
   #max-one-shot-runs: 4
   #max-one-shot-queue: 64

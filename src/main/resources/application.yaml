@@ -22,6 +22,7 @@ code-sandbox:
   commands: true
   lenient: true
   import-project: true
+  time-zone: host
   export-dir: ~/code-sandbox-exports
   fail-closed: false
   max-lifetime: 4h

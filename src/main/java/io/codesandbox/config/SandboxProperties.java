@@ -39,6 +39,7 @@ public record SandboxProperties(
         @DefaultValue("false") boolean commands,
         @DefaultValue("false") boolean lenient,
         @DefaultValue("false") boolean importProject,
+        @DefaultValue("UTC") String timeZone,
         @DefaultValue("true") boolean auditEnabled,
         @DefaultValue("") String auditLog,
         @DefaultValue("10MB") DataSize auditMaxSize,
@@ -168,6 +169,7 @@ public record SandboxProperties(
             throw SettingException.about(
                     "runtime", "does not apply to Kubernetes. Set code-sandbox.kubernetes.runtime-class instead.");
         }
+        LocalTimeZone.of(timeZone);
         Ranges.check("labels", labels.size(), 0, 32);
         if (LabelList.parse("labels", labels).keySet().stream().anyMatch(key -> key.startsWith(Labels.PREFIX))) {
             throw SettingException.about(
@@ -193,6 +195,11 @@ public record SandboxProperties(
             return Duration.ofSeconds(requestedSeconds);
         }
         return requireNonNullElse(defaultTimeout, maxTimeout.compareTo(USUAL_TIMEOUT) < 0 ? maxTimeout : USUAL_TIMEOUT);
+    }
+
+    /** The value of TZ in a sandbox. */
+    public String sandboxTimeZone() {
+        return LocalTimeZone.of(timeZone);
     }
 
     public Map<String, String> containerLabels() {

@@ -23,7 +23,8 @@ import java.util.TreeSet;
  */
 public final class SettingsFingerprint {
     /** How the names that Spring or this server reads begin, in capitals and without separators. */
-    private static final List<String> PREFIXES = List.of("CODESANDBOX", "CONTAINER", "SPRING", "SERVER", "MANAGEMENT");
+    private static final List<String> PREFIXES =
+            List.of("CODESANDBOX", "CONTAINER", "SPRING", "SERVER", "MANAGEMENT", "TZ");
 
     private static final int MAX_FILES = 64;
     private static final int MAX_FILE_BYTES = 256 * Sizes.KIB;

@@ -70,7 +70,8 @@ class SandboxConfiguration {
     @Bean
     OwnedContainers ownedContainers(
             ContainerEngine engine, Supervisor.Connector connector, SandboxProperties all, Clock clock) {
-        return new OwnedContainers(engine, connector, all.containerLabels(), all.lenient(), clock);
+        return new OwnedContainers(
+                engine, connector, all.containerLabels(), all.lenient(), all.sandboxTimeZone(), clock);
     }
 
     @Bean

@@ -51,7 +51,15 @@ abstract class EngineContract {
     void startServer() {
         ProcessBuilder launcher = engine().launcher("--pass-through-env", "PASSED");
         launcher.environment()
-                .putAll(Map.of("PASSED", "canary-passed", "HOST_ONLY", "canary-host", "http_proxy", "canary-proxy"));
+                .putAll(Map.of(
+                        "PASSED",
+                        "canary-passed",
+                        "HOST_ONLY",
+                        "canary-host",
+                        "http_proxy",
+                        "canary-proxy",
+                        "TZ",
+                        "Asia/Tokyo"));
         server = new Server(engine(), launcher);
     }
 
@@ -111,6 +119,16 @@ abstract class EngineContract {
                 print(sorted(glob.glob('/bin/*') + glob.glob('/usr/*bin/*')), u.find_spec('pip'), u.find_spec('ensurepip'))""")))
                 .isEqualTo(
                         "['/usr/bin/python', '/usr/bin/python3', '/usr/bin/python3.13', '/usr/sbin/ldconfig'] None None\n");
+    }
+
+    @Test
+    void localTimeIsThatOfTheSetting() {
+        String python = "import time; print(time.localtime(0).tm_hour)";
+        String javascript = "console.log(new Date(0).getHours())";
+        try (Server tokyo = new Server(engine(), "--code-sandbox.time-zone=Asia/Tokyo", "--code-sandbox.pool-size=0")) {
+            assertThat(stdout(tokyo.call("run_python_code", "code", python))).isEqualTo("9\n");
+            assertThat(stdout(tokyo.call("run_js_code", "code", javascript))).isEqualTo("9\n");
+        }
     }
 
     @Test

@@ -36,6 +36,7 @@ public class OwnedContainers {
     private final Supervisor.Connector connector;
     private final Clock clock;
     private final boolean lenient;
+    private final String timeZone;
     private final Map<String, String> labels;
     private final Map<String, Optional<Supervisor>> owned = new ConcurrentHashMap<>();
     private final Set<String> pendingRemovals = ConcurrentHashMap.newKeySet();
@@ -47,7 +48,9 @@ public class OwnedContainers {
             Supervisor.Connector connector,
             Map<String, String> labels,
             boolean lenient,
+            String timeZone,
             Clock clock) {
+        this.timeZone = timeZone;
         this.lenient = lenient;
         this.labels = labels;
         this.engine = engine;
@@ -82,7 +85,12 @@ public class OwnedContainers {
                     supervisor.confinement(), profile.resources(), streams.reportedLimits()));
             requireOpen();
             return new Sandbox(
-                    name, profile, supervisor, ProgramEnvironment.of(profile, image, lenient), lenient, expiresAt);
+                    name,
+                    profile,
+                    supervisor,
+                    ProgramEnvironment.of(profile, image, lenient, timeZone),
+                    lenient,
+                    expiresAt);
         } catch (RuntimeException e) {
             remove(name);
             throw e instanceof SupervisorException

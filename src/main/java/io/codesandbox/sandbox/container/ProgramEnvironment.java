@@ -19,7 +19,8 @@ final class ProgramEnvironment {
 
     private ProgramEnvironment() {}
 
-    static Map<String, String> of(SandboxProfile profile, ContainerEngine.Image image, boolean lenient) {
+    static Map<String, String> of(
+            SandboxProfile profile, ContainerEngine.Image image, boolean lenient, String timeZone) {
         Map<String, String> variables = new LinkedHashMap<>();
         variables.put("PATH", "/usr/local/bin:/usr/bin:/bin");
         variables.put("LANG", "C.UTF-8");
@@ -29,6 +30,7 @@ final class ProgramEnvironment {
         }
         variables.put("HOME", "/tmp");
         variables.put("TMPDIR", "/tmp");
+        addTimeZone(variables, timeZone, profile.image() instanceof BuiltInImage);
         for (Language language : profile.languages()) {
             variables.putAll(language.environment());
             language.searchPaths()
@@ -43,5 +45,16 @@ final class ProgramEnvironment {
             THREAD_COUNTS.forEach(name -> variables.put(name, threads));
         }
         return variables;
+    }
+
+    /** A built-in image is on UTC. A custom one may be set to any zone, and may lack the zones' rules. */
+    private static void addTimeZone(Map<String, String> variables, String zone, boolean builtIn) {
+        if (!zone.equals("UTC")) {
+            variables.put("TZ", zone);
+        }
+        if (!builtIn) {
+            variables.putIfAbsent("TZ", zone);
+            variables.putIfAbsent("TZDIR", "/.sandbox/zoneinfo");
+        }
     }
 }
