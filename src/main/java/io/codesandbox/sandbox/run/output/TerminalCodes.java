@@ -44,10 +44,10 @@ final class TerminalCodes {
     /** Returns false if no code goes on with that byte. */
     private boolean continueCode(byte next) {
         if (length == 1) {
-            return "[](".indexOf(next) >= 0 ? hold(next) : SHORT_CODES.indexOf(next) >= 0 && drop();
+            return "[](".indexOf(next) >= 0 ? hold(next) : (SHORT_CODES.indexOf(next) >= 0 && drop());
         }
         return switch (code[1]) {
-            case '[' -> next >= '0' && next <= '?' ? hold(next) : next >= '@' && next <= '~' && obey(next);
+            case '[' -> (next >= '0' && next <= '?') ? hold(next) : (next >= '@' && next <= '~' && obey(next));
             case ']' -> continueCommand(next);
             default -> (next == 'B' || next == '0') && drop(); // the character sets that terminals are given
         };
@@ -61,7 +61,7 @@ final class TerminalCodes {
         if (code[length - 1] == ESCAPE) {
             return next == '\\' && drop();
         }
-        return next == BELL ? drop() : (next == ESCAPE || next >= ' ' || next < 0) && hold(next);
+        return next == BELL ? drop() : ((next == ESCAPE || next >= ' ' || next < 0) && hold(next));
     }
 
     /** A move of the cursor leaves white space, so that what it kept apart is not joined. */
