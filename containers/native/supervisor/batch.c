@@ -24,6 +24,7 @@ static struct {
     uint64_t nonce;
     int root; /* the workspace, which holds the staged entries; open while there are items */
     int fd;   /* of the last item, if that is a file */
+    uint64_t modified; /* the time that this file is to get, in ns; 0 leaves that of its last write */
     enum outcome outcome;
 } batch = {.root = -1, .fd = -1, .outcome = OUTCOME_DONE};
 
@@ -44,7 +45,13 @@ static bool look_at_staged(const char *name, struct stat *status) {
 }
 
 static void close_staged(void) {
-    if (batch.fd >= 0) close(batch.fd);
+    if (batch.fd < 0) return;
+    struct timespec times[] = {
+        {.tv_nsec = UTIME_OMIT},
+        {.tv_sec = (time_t)(batch.modified / 1000000000), .tv_nsec = (long)(batch.modified % 1000000000)},
+    };
+    if (batch.modified && futimens(batch.fd, times)) note_failure();
+    close(batch.fd);
     batch.fd = -1;
 }
 
@@ -85,6 +92,7 @@ void serve_stage(struct frame *request) {
         if (!*path) die("malformed path");
         stage((enum staged)what, path, what == STAGED_LINK ? take_string(request) : "");
         if (what == STAGED_LINK || what == STAGED_FOLDER) continue;
+        batch.modified = take_number(request, 8);
         size_t size;
         const uint8_t *piece = take_piece(request, &size);
         append(piece, size);

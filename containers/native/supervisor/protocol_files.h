@@ -12,7 +12,8 @@ enum file_request {
      * -> DATA (u8 kind, u64 size, path) each, OK u8 truncated */
     REQUEST_LIST = 3,
     REQUEST_READ = 4, /* path, u64 offset, u64 limit -> DATA (bytes) each, OK u8 kind, u64 size of the whole file */
-    /* Adds to the next batch. Each: u8 staged, path, then a file's first piece or a link's target; no reply */
+    /* Adds to the next batch; no reply. Each: u8 staged, path, and then a link's target, or for a file:
+     * u64 its modification time in ns, or 0 for the present, and its first piece */
     REQUEST_STAGE = 5,
     REQUEST_CHUNK = 6,  /* more bytes of the file that was staged last; no reply */
     REQUEST_COMMIT = 7, /* u8 keep -> OK u8 outcome; moves the batch into place, or drops it */

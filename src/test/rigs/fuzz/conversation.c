@@ -98,6 +98,7 @@ static void batch(void) {
         path(PICK(new_files));
         if (what == STAGED_LINK) string("/outside/target");
         if (what >= STAGED_LINK) continue;
+        number(edge(), 8);
         number(1, 4);
         raw("c");
         for (size_t chunks = below(3); chunks > 0; chunks--) {

@@ -5,8 +5,12 @@ import io.codesandbox.supervisor.WorkspaceFiles.Upload;
 import io.codesandbox.support.Sizes;
 import io.codesandbox.support.Utf8;
 import java.nio.ByteBuffer;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Stages uploads. Small ones share a frame, since a frame costs more than a small file does. */
 final class BatchWriter {
@@ -27,14 +31,20 @@ final class BatchWriter {
         }
         frame.number(List.of(Staged.values()).indexOf(upload.what()), 1)
                 .string(upload.path().value());
-        framedBytes += 16 + Utf8.size(upload.path().value()) + Utf8.size(upload.linkTarget());
+        framedBytes += 24 + Utf8.size(upload.path().value()) + Utf8.size(upload.linkTarget());
         if (upload.what() == Staged.LINK) {
             frame.string(upload.linkTarget());
         } else if (upload.what() != Staged.FOLDER) {
+            frame.number(nanos(upload.modified()), 8);
             awaitsFirstPiece = true;
             upload.content().writeTo(this::append);
             append(ByteBuffer.allocate(0));
         }
+    }
+
+    /** The protocol's times run from 1970 to 2262, and 0 stands for the present. */
+    private static long nanos(@Nullable Instant time) {
+        return time == null ? 0 : Math.max(1, FileTime.from(time).to(TimeUnit.NANOSECONDS));
     }
 
     private void append(ByteBuffer bytes) {

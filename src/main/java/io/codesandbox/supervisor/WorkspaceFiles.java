@@ -2,8 +2,10 @@ package io.codesandbox.supervisor;
 
 import io.codesandbox.model.WorkspacePath;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The requests to a {@link Supervisor} about its workspace. They fail as its other methods do. A background job may
@@ -65,18 +67,31 @@ public interface WorkspaceFiles {
 
     record LinePlace(Search search, long offset, long linesPassed) {}
 
-    /** An entry to write. A file's content is read when its turn comes. */
-    record Upload(WorkspacePath path, Staged what, Content content, String linkTarget) {
+    /**
+     * An entry to write. A file's content is read when its turn comes.
+     *
+     * @param modified a file's modification time; null for the time at which it is written
+     */
+    record Upload(
+            WorkspacePath path,
+            Staged what,
+            Content content,
+            String linkTarget,
+            @Nullable Instant modified) {
         public static Upload file(WorkspacePath path, Staged what, Content content) {
-            return new Upload(path, what, content, "");
+            return new Upload(path, what, content, "", null);
         }
 
         public static Upload link(WorkspacePath path, String target) {
-            return new Upload(path, Staged.LINK, sink -> {}, target);
+            return new Upload(path, Staged.LINK, sink -> {}, target, null);
         }
 
         public static Upload folder(WorkspacePath path) {
-            return new Upload(path, Staged.FOLDER, sink -> {}, "");
+            return new Upload(path, Staged.FOLDER, sink -> {}, "", null);
+        }
+
+        public Upload modifiedAt(@Nullable Instant time) {
+            return new Upload(path, what, content, linkTarget, time);
         }
     }
 
