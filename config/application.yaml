@@ -26,15 +26,21 @@ code-sandbox:
   #lenient: false
   #import-project: false
 
-  # What is never imported while import-project is on. A list of your own replaces this one.
+  # What is never imported. A list of your own replaces this one.
   #secret-files: [
-  #  .env*, .npmrc, .yarnrc.yml, .netrc, _netrc, .pypirc, .git/config, .git/config.worktree,
-  #  .git/modules/**/config, .git-credentials, .ssh, .gnupg, .aws, .azure, .kube, .docker, .config/gcloud,
-  #  .config/gh, .cargo/credentials*, .pgpass, .my.cnf, .htpasswd, .vault-token, .mcp.json,
-  #  .streamlit/secrets.toml, id_rsa*, id_dsa*, id_ecdsa*, id_ed25519*, "*.pem", "*.key", "*.p12", "*.pfx",
-  #  "*.ppk", "*.jks", "*.keystore", "*.kdbx", "*.tfstate", "*.tfstate.backup", "*.tfvars", "*.tfvars.json",
-  #  "*.p8", "*.env", .dev.vars*, credentials.json, .credentials.json, client_secret*.json, .cursor/mcp.json,
-  #  .vscode/mcp.json
+  #  .env*, .npmrc, .yarnrc.yml, .netrc, _netrc, .pypirc, "*.git/config", "*.git/**/config.worktree",
+  #  "*.git/modules/**/config", .git-credentials, .ssh, .gnupg, .aws, .azure, .kube, .docker, .config/gcloud,
+  #  .config/gh, .cargo/credentials*, .pgpass, .my.cnf, .htpasswd, .vault-token, .mcp.json, id_rsa*, id_dsa*,
+  #  id_ecdsa*, id_ed25519*, "*.pem", "*.key", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx",
+  #  "*.tfstate", "*.tfstate.backup", "*.tfvars", "*.tfvars.json", "*.p8", "*.env", .dev.vars*, credentials.json,
+  #  .credentials.json, client_secret*.json, .cursor/mcp.json, .vscode/mcp.json, secrets.json, secrets.yaml,
+  #  secrets.yml, secrets.toml, secrets.ini, secrets.txt, secrets.xml, secrets.properties, secrets.conf,
+  #  secrets.cfg, secrets.*.json, secrets.*.yaml, secrets.*.yml, secrets.*.toml, .secrets, "*service-account*.json",
+  #  "*service_account*.json", "*serviceaccount*.json", "*-adminsdk-*.json", application_default_credentials.json,
+  #  token.json, token.txt, token.pickle, .token, "*.token", kubeconfig, "*.kubeconfig", kubeconfig.yaml,
+  #  kubeconfig.yml, .claude/settings.json, .claude/settings.local.json, .claude.json, .codex/auth.json,
+  #  .codex/config.toml, .gemini/settings.json, .gemini/oauth_creds.json, .gemini/mcp-oauth-tokens.json,
+  #  .aider.conf.yml, .gitconfig, .config/git/config, .config/git/credentials
   #  ]
 
   # The sandboxes' local time: UTC, a name such as Europe/Berlin, or host, which the agent profile sets.

@@ -33,7 +33,14 @@ class ArchitectureTest {
             Map.entry("mcp.protocol", List.of("mcp.transport", "mcp.binding")),
             Map.entry("mcp.binding", List.of("audit")),
             Map.entry(
-                    "tool", List.of("mcp.binding", "sandbox", "sandbox.run", "sandbox.workspace", "sandbox.transfer")),
+                    "tool",
+                    List.of(
+                            "mcp.binding",
+                            "sandbox",
+                            "sandbox.run",
+                            "sandbox.workspace",
+                            "sandbox.transfer",
+                            "project")),
             Map.entry(
                     "sandbox",
                     List.of(
@@ -48,7 +55,9 @@ class ArchitectureTest {
             Map.entry("sandbox.run", List.of("sandbox.run.output", "sandbox.container", "supervisor")),
             Map.entry("sandbox.run.output", List.of()),
             Map.entry("sandbox.workspace", List.of("sandbox.container", "supervisor")),
-            Map.entry("sandbox.transfer", List.of("sandbox.workspace", "supervisor")),
+            Map.entry("sandbox.transfer", List.of("sandbox.workspace", "supervisor", "project", "project.git")),
+            Map.entry("project", List.of("project.git")),
+            Map.entry("project.git", List.of()),
             Map.entry("supervisor", List.of()),
             Map.entry("engine", List.of()),
             Map.entry("engine.docker", List.of("engine")),

@@ -188,6 +188,11 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
         return found ? "'" + printable(value) + "' in " + field : field;
     }
 
+    /** Whether the refusal is one of this path's, or of a child's. */
+    public boolean isSubjectOf(SandboxException refusal) {
+        return refusal.getMessage().contains(field + " ");
+    }
+
     /** What one of the refusals of this path, or of a child, says about it. */
     public String predicateOf(SandboxException refusal) {
         String message = refusal.getMessage();

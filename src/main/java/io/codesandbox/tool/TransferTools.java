@@ -9,12 +9,11 @@ import io.codesandbox.mcp.binding.ToolHints;
 import io.codesandbox.model.PathRules;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.project.ImportFolder;
+import io.codesandbox.project.PatternList;
 import io.codesandbox.sandbox.SandboxService;
-import io.codesandbox.sandbox.transfer.Exclusions;
 import io.codesandbox.sandbox.transfer.Export;
-import io.codesandbox.sandbox.transfer.Glob;
 import io.codesandbox.sandbox.transfer.Import;
-import io.codesandbox.sandbox.transfer.ImportFolder;
 import io.codesandbox.sandbox.transfer.ImportListing;
 import io.codesandbox.sandbox.transfer.TransferFolders;
 import io.codesandbox.sandbox.transfer.TransferReport;
@@ -82,7 +81,7 @@ class TransferTools implements ToolBean, InitializingBean {
 
     @Override
     public void afterPropertiesSet() {
-        folders.exports().ifPresent(folder -> Threads.start("sweep-exports", folder::sweep));
+        folders.exports().ifPresent(folder -> Threads.start("clean-exports", folder::removeAbandonedFiles));
     }
 
     @Override
@@ -96,8 +95,8 @@ class TransferTools implements ToolBean, InitializingBean {
         ImportFolder folder = folders.imports().orElseThrow();
         WorkspacePath path = folder.parse(requireNonNullElse(request.path(), "."), "path", rules);
         String pattern = request.pattern();
-        FileResults.Listed listed =
-                ImportListing.run(folder, path, pattern == null ? null : Glob.of(pattern, "pattern"), call.call());
+        FileResults.Listed listed = ImportListing.run(
+                folder, path, pattern == null ? null : PatternList.typed(pattern, "pattern"), call.call());
         call.countFiles(listed.files().size());
         return listed;
     }
@@ -110,7 +109,7 @@ class TransferTools implements ToolBean, InitializingBean {
         ImportFolder folder = folders.imports().orElseThrow();
         Import.Request checked = new Import.Request(
                 parseEach(request.paths(), "paths", (text, field) -> folder.parse(text, field, rules)),
-                new Exclusions(requireNonNullElse(request.exclude(), List.of()), folder),
+                PatternList.exclusions(requireNonNullElse(request.exclude(), List.of()), folder),
                 requireNonNullElse(request.overwrite(), false));
         return transfer(request.sessionId(), call, workspace -> Import.run(folders, checked, workspace, call.call()));
     }
@@ -122,10 +121,7 @@ class TransferTools implements ToolBean, InitializingBean {
     TransferReport.Result exportFiles(ExportRequest request, ToolCall call) {
         Export.Request checked = new Export.Request(
                 parseEach(request.paths(), "paths", rules::orRoot), requireNonNullElse(request.overwrite(), false));
-        return transfer(
-                request.sessionId(),
-                call,
-                workspace -> Export.run(folders.exports().orElseThrow(), checked, workspace, call.call()));
+        return transfer(request.sessionId(), call, workspace -> Export.run(folders, checked, workspace, call.call()));
     }
 
     private static <T> List<T> parseEach(List<String> texts, String field, BiFunction<String, String, T> parser) {

@@ -105,12 +105,11 @@ class ProjectsIT {
                 List.of("."),
                 "exclude",
                 List.of(project + "/big/**", "*.log", "node_modules"));
-        assertThat(paths(all.get("skipped"))).containsExactly(".env", ".git/config", ".ssh", "sub/.ENV.local");
+        assertThat(paths(all.get("skipped"))).containsExactly(".env", ".ssh", "sub/.ENV.local", ".git");
         assertThat(copy("import_files", ".env", "./.ssh//k", "door/k", project + "/.git/config")
                         .get("skipped"))
                 .hasSize(4);
-        assertThat(stdout(box.sh("find . -mindepth 1 | sort")))
-                .isEqualTo("./.git\n./.git/refs\n./door\n./src\n./src/a.py\n./top.py\n");
+        assertThat(stdout(box.sh("find . -mindepth 1 | sort"))).isEqualTo("./door\n./src\n./src/a.py\n./top.py\n");
     }
 
     @Test
@@ -133,6 +132,34 @@ class ProjectsIT {
         assertThat(copy("import_files", "/etc/passwd").toString()).contains("outside the import folder");
         assertThat(code(copy("import_files", project + "/../x"))).isEqualTo("PATH_TRAVERSAL");
         onHost("rm m/caf*");
+    }
+
+    @Test
+    void filesKeepTheirTimesAndAreFoundInEitherNormalForm() {
+        onHost(
+                "printf 'z: a\\n\\tcp a z\\n' > Makefile; echo new > a; echo old > z; touch -d @1000000000.5 z; echo 7 > $(printf 'u\\314\\210')");
+        copy("import_files", "Makefile", "a", "z", "\u00FC");
+        assertThat(stdout(box.sh("stat -c %.1Y z; make -s; cat z \u00FC; echo 8 > \u00FC")))
+                .isEqualTo("1000000000.5\nnew\n7\n");
+        assertThat(statuses(copy("export_files", "\u00FC"))).containsValue("overwritten");
+        assertThat(onHost("cat u*; ls | wc -l")).isEqualTo("8\n4\n");
+    }
+
+    @Test
+    void gitInTheSandboxSeesNoDeletionOfWhatWasLeftOutAndSeesItsLaterChanges() {
+        onHost("""
+        mkdir docs infra; echo a > a; echo d > docs/d; echo marker > infra/prod.tfvars; echo PORT= > .env.example
+        git init -q; git add .; git -c user.name=test -c user.email=test@example.invalid commit -qm start""");
+        JsonNode result = box.call("import_files", "paths", List.of("."), "exclude", List.of("docs/"));
+        assertThat(result.get("skipped").toString()).contains("infra/prod.tfvars", "one commit");
+        assertThat(
+                        stdout(
+                                box.sh(
+                                        "echo b > a; git add -A; git status --short; git cat-file --batch --batch-all-objects | grep -ac marker; ls -A")))
+                .isEqualTo("M  a\n0\n.env.example\n.git\na\n");
+        copy("import_files", "docs");
+        assertThat(stdout(box.sh("echo e > docs/d; git commit -qam mine; git show --format= --name-status")))
+                .isEqualTo("M\ta\nM\tdocs/d\n");
     }
 
     @Test
@@ -275,7 +302,7 @@ class ProjectsIT {
         chmod +x release.sh node_modules/check/cli
         git init -q; git add . ':!.env'; git -c user.name=test -c user.email=test@example.invalid commit -qm start""");
         try (Server example = agent(project, home)) {
-            Transcript.replay("docs/files.md", "Example: mend a project", example);
+            Transcript.replay("docs/transfers.md", "Example: mend a project", example);
         }
         Path patch = home.resolve("code-sandbox-exports/fix.patch");
         assertThat(Files.readString(patch)).doesNotContain("mode");

@@ -157,7 +157,8 @@ class TransfersIT {
         assertThat(transfer("import_files", false, source + "/.env").toString())
                 .contains("relative to the import folder");
         assertThat(transfer("import_files", false, ".env").toString())
-                .isEqualTo("{\"ok\":true,\"files\":[{\"path\":\".env\",\"status\":\"written\"}]}");
+                .isEqualTo(
+                        "{\"ok\":true,\"files\":[],\"skipped\":[{\"path\":\".env\",\"reason\":\"usually holds secrets\"}]}");
         Command.run("rm", "-r", source.resolve("c").toString()).succeeded();
     }
 
@@ -205,7 +206,7 @@ class TransfersIT {
         box.write("app/run", "new", "app/.envrc", "", "app/.git/config", "");
         stdout(box.js("fs.chmodSync('app/run', 0o4755)"));
         assertThat(transfer("export_files", true, "app").get("hint").asString()).contains("left out");
-        assertThat(exported()).containsExactly("app", "app/run");
+        assertThat(exported()).containsExactly("app", "app/run", "app/run.previous");
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(target.resolve("app/run"))))
                 .isEqualTo("rw-------");
     }

@@ -1,13 +1,16 @@
 package io.codesandbox.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import io.codesandbox.model.PathRules;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.supervisor.SupervisorException;
 import io.codesandbox.supervisor.WorkspaceFiles;
 import io.codesandbox.support.Utf8;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +24,7 @@ import java.util.stream.Collectors;
 /** A workspace in memory. */
 public final class FakeWorkspaceFiles implements WorkspaceFiles {
     public final Map<String, byte[]> contents = new ConcurrentHashMap<>();
+    public final Map<String, Instant> times = new ConcurrentHashMap<>();
     final Set<String> links = ConcurrentHashMap.newKeySet();
     volatile boolean full;
     volatile RuntimeException transferFailure;
@@ -40,7 +44,6 @@ public final class FakeWorkspaceFiles implements WorkspaceFiles {
     }
 
     private Status status(WorkspacePath path) {
-        Set<String> folders = folders();
         int existing = 0;
         for (String step : path.lineage()) {
             boolean last = step.equals(path.value());
@@ -50,7 +53,7 @@ public final class FakeWorkspaceFiles implements WorkspaceFiles {
             if (links.contains(step)) {
                 return new Status(last ? Kind.OTHER : Kind.BELOW_OTHER, 0, existing + 1);
             }
-            if (!step.isEmpty() && !folders.contains(step)) {
+            if (!step.isEmpty() && !folders().contains(step)) {
                 return new Status(Kind.MISSING, 0, existing);
             }
             existing++;
@@ -61,18 +64,22 @@ public final class FakeWorkspaceFiles implements WorkspaceFiles {
     private Set<String> folders() {
         return contents.keySet().stream()
                 .flatMap(file ->
-                        WorkspacePath.of(file, "path").lineage().stream().filter(step -> !step.equals(file)))
+                        PathRules.LENIENT.file(file, "path").lineage().stream().filter(step -> !step.equals(file)))
                 .collect(Collectors.toSet());
     }
 
-    /** Lists the whole workspace, whichever folder is asked for. */
     @Override
     public Listing list(WorkspacePath folder, int depth, int limit, List<String> folded) {
         List<Entry> entries = new ArrayList<>();
         links.forEach(link -> entries.add(new Entry(link, Kind.OTHER, 0)));
         contents.forEach((file, bytes) -> entries.add(new Entry(file, Kind.FILE, bytes.length)));
         folders().forEach(name -> entries.add(new Entry(name, Kind.DIRECTORY, 0)));
-        return new Listing(entries, false);
+        String prefix = folder.below("");
+        List<Entry> below = entries.stream()
+                .filter(entry -> entry.path().startsWith(prefix))
+                .map(entry -> new Entry(entry.path().substring(prefix.length()), entry.kind(), entry.size()))
+                .toList();
+        return new Listing(below.subList(0, Math.min(limit, below.size())), below.size() > limit);
     }
 
     @Override
@@ -116,6 +123,7 @@ public final class FakeWorkspaceFiles implements WorkspaceFiles {
                 links.add(upload.path().value());
             } else if (upload.what() != Staged.FOLDER) {
                 contents.put(upload.path().value(), content.toByteArray());
+                times.put(upload.path().value(), requireNonNullElse(upload.modified(), Instant.now()));
             }
         }
         return Outcome.DONE;

@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.PathRules;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.project.HostFolder;
 import io.codesandbox.sandbox.transfer.ExportDownload.Staged;
 import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
-import io.codesandbox.sandbox.workspace.HostFingerprints.Fingerprint;
 import io.codesandbox.sandbox.workspace.Obstacles;
 import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.WorkspaceFiles;
@@ -19,15 +20,15 @@ import io.codesandbox.supervisor.WorkspaceFiles.Kind;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.attribute.PosixFilePermission;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +45,7 @@ public final class Export {
     private final TransferSelection selection;
     private final TransferReport report;
     private final CallContext call;
-    private HostFolder folder;
+    private final HostFolder folder;
     private @Nullable Path writableFolder;
     private int hidden;
 
@@ -58,7 +59,8 @@ public final class Export {
     }
 
     public static TransferReport.Result run(
-            ExportFolder target, Request request, Workspace workspace, CallContext call) {
+            TransferFolders folders, Request request, Workspace workspace, CallContext call) {
+        ExportFolder target = folders.exports().orElseThrow();
         try {
             Export job = new Export(target.open(), request, workspace, call);
             for (WorkspacePath path : request.paths()) {
@@ -67,6 +69,12 @@ public final class Export {
                 } catch (SandboxException refusal) {
                     job.report.passOver(path, refusal);
                 }
+            }
+            job.hintAtLogsLeftBehind();
+            if (folders.imports()
+                    .filter(source -> source.isAt(job.folder.root()))
+                    .isPresent()) {
+                job.nameDeletedFiles();
             }
             job.copy(job.plan());
             if (job.hidden > 0) {
@@ -90,7 +98,7 @@ public final class Export {
         }
         WorkspaceFiles.Listing listing = listAll(path);
         if (listing.truncated()) {
-            throw incomplete(listing);
+            throw incomplete(path, listing);
         }
         for (Entry entry : listing.entries()) {
             selection.visit();
@@ -108,7 +116,7 @@ public final class Export {
         return listing.truncated() && selection.grow() ? listAll(top) : listing;
     }
 
-    private SandboxException incomplete(WorkspaceFiles.Listing listing) {
+    private SandboxException incomplete(WorkspacePath top, WorkspaceFiles.Listing listing) {
         if (listing.entries().size() >= workspace.maxEntries()) {
             return TransferSelection.tooMuch(workspace.maxEntries() + " files and folders");
         }
@@ -117,9 +125,7 @@ public final class Export {
                 .sum();
         return nameChars > WorkspacePath.MAX_CHARS_PER_CALL / 2
                 ? TransferSelection.tooManyNames()
-                : new SandboxException(
-                        ErrorCode.INVALID_REQUEST,
-                        "A background job moved or locked a folder while it was listed. Try again, or stop the job first.");
+                : Obstacles.changing(top);
     }
 
     private void selectBelow(WorkspacePath top, Entry entry) {
@@ -142,10 +148,12 @@ public final class Export {
     }
 
     private Map<WorkspacePath, WriteStatus> plan() throws IOException {
-        Map<WorkspacePath, WriteStatus> plan = new LinkedHashMap<>();
+        // In name order, a database comes before its log.
+        Map<WorkspacePath, WriteStatus> plan = new TreeMap<>();
         for (WorkspacePath path : selection.files().keySet()) {
             try {
-                WriteStatus status = WriteStatus.of(existingFile(path).isPresent(), request.overwrite());
+                WriteStatus status = WriteStatus.of(
+                        ExportPlacement.existingFile(folder, path).isPresent(), request.overwrite());
                 if (status != WriteStatus.EXISTS) {
                     requireWritableFolder(path);
                 }
@@ -155,15 +163,6 @@ public final class Export {
             }
         }
         return plan;
-    }
-
-    private Optional<BasicFileAttributes> existingFile(WorkspacePath path) throws IOException {
-        Optional<BasicFileAttributes> existing = folder.look(path);
-        existing.ifPresent(attributes -> HostFolder.requirePlain(path, attributes));
-        if (existing.filter(BasicFileAttributes::isDirectory).isPresent()) {
-            throw path.refusal(ErrorCode.INVALID_PATH, "is a directory in the export folder. Choose another name.");
-        }
-        return existing;
     }
 
     private void requireWritableFolder(WorkspacePath path) {
@@ -194,24 +193,37 @@ public final class Export {
             if (!call.settle()) {
                 throw CallContext.cancellation();
             }
-            folder = folder.afresh(); // since the download took time
+            // The folders are checked again, since the download took time.
+            ExportPlacement placement = new ExportPlacement(folder.afresh(), staging, request, workspace, call);
+            Set<String> leftAsTheyWere = new HashSet<>();
             for (WorkspacePath path : plan.keySet()) {
                 Optional<Staged> staged = download.find(path);
-                if (staged.isPresent()) {
-                    placeOrPassOver(path, staged.get(), plan.get(path) == WriteStatus.OVERWRITTEN, staging);
-                } else if (plan.get(path) == WriteStatus.EXISTS) {
+                boolean placed = false;
+                if (plan.get(path) == WriteStatus.EXISTS) {
                     report.add(new WrittenFile(path.value(), WriteStatus.EXISTS), 0);
+                } else if (WriteAheadLogs.databaseOf(path.value())
+                        .filter(leftAsTheyWere::contains)
+                        .isPresent()) {
+                    report.skip(
+                            path.value(),
+                            "is the log of a database that was not exported, and would damage the user's");
+                } else if (staged.isPresent()) {
+                    placed = placeOrPassOver(placement, path, staged.get(), plan.get(path) == WriteStatus.OVERWRITTEN);
+                }
+                if (!placed) {
+                    leftAsTheyWere.add(path.value());
                 }
             }
         }
     }
 
-    private void placeOrPassOver(WorkspacePath path, Staged staged, boolean mayReplace, ExportStaging staging)
+    /** Returns whether the host has the sandbox's file afterwards. */
+    private boolean placeOrPassOver(ExportPlacement placement, WorkspacePath path, Staged staged, boolean mayReplace)
             throws IOException {
         try {
-            report.add(
-                    new WrittenFile(path.value(), place(path, staged, mayReplace, staging)),
-                    staged.content().size());
+            WrittenFile result = placement.place(path, staged, mayReplace);
+            report.add(result, staged.content().size());
+            return result.status() != WriteStatus.EXISTS && result.status() != WriteStatus.CONFLICT;
         } catch (SandboxException refusal) {
             report.passOver(path, refusal);
         } catch (FileSystemException e) {
@@ -223,67 +235,39 @@ public final class Export {
                     "could not be written to the user's folder ("
                             + requireNonNullElse(e.getReason(), e.getClass().getSimpleName()) + ")");
         }
+        return false;
     }
 
-    private WriteStatus place(WorkspacePath path, Staged staged, boolean mayReplace, ExportStaging staging)
-            throws IOException {
-        Optional<BasicFileAttributes> existing = existingFile(path);
-        if (existing.isPresent() && !mayReplace) {
-            return WriteStatus.EXISTS;
-        } // made meanwhile, or in another letter case
-        Path target = folder.resolve(path);
-        Optional<Fingerprint> imported = workspace.imported().find(target);
-        // A file that the user has deleted comes back only if it is asked for by name.
-        if (imported.isPresent() && (existing.isPresent() || !request.paths().contains(path))) {
-            if (staged.content().equals(imported.get())) {
-                return WriteStatus.UNCHANGED;
-            }
-            Optional<Fingerprint> onHost =
-                    existing.isPresent() ? fingerprint(target, existing.get().size()) : Optional.empty();
-            if (onHost.equals(Optional.of(staged.content()))) {
-                workspace.imported().put(target, staged.content());
-                return WriteStatus.UNCHANGED;
-            }
-            if (!onHost.equals(imported)) {
-                return WriteStatus.CONFLICT;
+    /** An export of a folder holds such a log anyway. */
+    private void hintAtLogsLeftBehind() {
+        for (WorkspacePath path : request.paths()) {
+            if (selection.files().containsKey(path)) {
+                WriteAheadLogs.logOf(path)
+                        .filter(log -> !selection.files().containsKey(log)
+                                && workspace.stat(log).size() > 0)
+                        .ifPresent(log -> report.hint(WriteAheadLogs.hintFor(log)));
             }
         }
-        if (imported.isEmpty()
-                && existing.isPresent()
-                && isEditedSinceExport(target, existing.get().size(), staged)) {
-            return WriteStatus.CONFLICT;
-        }
-        if (existing.orElse(null) instanceof PosixFileAttributes replaced) {
-            Set<PosixFilePermission> mode = replaced.permissions();
-            if (imported.isEmpty()) {
-                mode.retainAll(Files.getPosixFilePermissions(staged.file()));
-            } // private stays private
-            Files.setPosixFilePermissions(staged.file(), mode);
-        }
-        folder.makeFoldersFor(path);
-        staging.move(staged.file(), path, target);
-        if (imported.isPresent()) {
-            workspace.imported().put(target, staged.content());
-        } else if (workspace.limits().lenient()) {
-            workspace.exported().putIfRoom(target, staged.content());
-        }
-        return existing.isPresent() ? WriteStatus.OVERWRITTEN : WriteStatus.WRITTEN;
     }
 
-    private boolean isEditedSinceExport(Path target, long size, Staged staged) throws IOException {
-        Optional<Fingerprint> exported = workspace.exported().find(target);
-        if (exported.isEmpty()) {
-            return false;
+    /** For an export onto the source. */
+    private void nameDeletedFiles() throws IOException {
+        List<WorkspacePath> absent = workspace
+                .imported()
+                .paths()
+                .filter(file -> request.paths().stream().anyMatch(named -> file.startsWith(named.below(""))))
+                .map(file -> PathRules.LENIENT.file(file, "paths"))
+                .filter(file -> !selection.files().containsKey(file))
+                .sorted()
+                .toList();
+        Iterator<WorkspaceFiles.Status> statuses =
+                workspace.files().stat(absent).iterator();
+        for (WorkspacePath file : absent) {
+            Kind kind = statuses.next().kind();
+            if ((kind == Kind.MISSING || kind == Kind.BELOW_FILE)
+                    && Files.exists(folder.resolve(file), LinkOption.NOFOLLOW_LINKS)) {
+                report.skip(file.value(), "was deleted in the sandbox, and an export deletes nothing");
+            }
         }
-        Optional<Fingerprint> onHost = fingerprint(target, size);
-        return !onHost.equals(exported) && !onHost.equals(Optional.of(staged.content()));
-    }
-
-    /** Empty if the file changed while it was read. */
-    private Optional<Fingerprint> fingerprint(Path file, long size) throws IOException {
-        Fingerprinter content = new Fingerprinter();
-        return ConsistentFileReader.copy(file, size, content::add, call)
-                ? Optional.of(content.result())
-                : Optional.empty();
     }
 }

@@ -2,6 +2,7 @@ package io.codesandbox.sandbox.transfer;
 
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.project.HostFolder;
 import io.codesandbox.sandbox.workspace.HostFingerprints.Fingerprint;
 import io.codesandbox.sandbox.workspace.Obstacles;
 import io.codesandbox.supervisor.WorkspaceFiles;

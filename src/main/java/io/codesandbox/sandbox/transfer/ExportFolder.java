@@ -1,5 +1,6 @@
 package io.codesandbox.sandbox.transfer;
 
+import io.codesandbox.project.HostFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,9 +20,9 @@ public record ExportFolder(Path path, String location, boolean madeOnFirstUse) {
     }
 
     /** Removes what a server that was killed during an export has left. */
-    public void sweep() {
+    public void removeAbandonedFiles() {
         try {
-            ExportStaging.sweep(HostFolder.open(path));
+            ExportStaging.removeAbandoned(HostFolder.open(path));
         } catch (IOException ignored) {
             // A folder that is not there yet holds nothing to remove.
         }

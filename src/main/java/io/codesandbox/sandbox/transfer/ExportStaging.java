@@ -1,14 +1,19 @@
 package io.codesandbox.sandbox.transfer;
 
+import static java.util.Objects.requireNonNull;
+
 import io.codesandbox.model.PathRules;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.project.HostFolder;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -18,6 +23,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.FileSystemUtils;
 
 /**
@@ -27,11 +33,11 @@ import org.springframework.util.FileSystemUtils;
 final class ExportStaging implements AutoCloseable {
     private static final String PREFIX = ".code-sandbox-";
     private static final String LOCK = "lock";
-    /** Names the file that is being copied to another file system. */
+    /** Names the target that a staged file was last put beside. */
     private static final String AWAY = "away";
-    /** For a folder without a lock: one of an earlier version's, or on a file system that has no locks. */
+    /** For a folder without a lock: one on a file system that has no locks. */
     private static final Duration ABANDONED_AFTER = Duration.ofHours(1);
-    /** Closing any descriptor of a file drops the process's lock on it, so a sweep must not try this process's own. */
+    /** Closing any descriptor of a file drops the process's lock on it, so the clean-up must not try this process's own. */
     private static final Set<Path> OWN = ConcurrentHashMap.newKeySet();
 
     /** File systems such as ext4 take longer to add or remove a name in a crowded folder. */
@@ -40,9 +46,11 @@ final class ExportStaging implements AutoCloseable {
     private final Path folder;
     private final FileChannel lock;
     private int files;
+    /** The last folder that a staged file could be renamed into. */
+    private @Nullable Path nearFolder;
 
     ExportStaging(HostFolder exports) throws IOException {
-        sweep(exports);
+        removeAbandoned(exports);
         folder = Files.createTempDirectory(exports.root(), PREFIX);
         OWN.add(folder);
         Path unlocked = folder.resolve("un" + LOCK);
@@ -63,19 +71,47 @@ final class ExportStaging implements AutoCloseable {
         return subfolder.resolve(Integer.toString(files++));
     }
 
-    /** The target appears whole or not at all, also in a subfolder on another file system. */
-    void move(Path staged, WorkspacePath path, Path target) throws IOException {
+    /** The target appears whole or not at all. */
+    void replace(Path staged, WorkspacePath path, Path target) throws IOException {
+        Path near = bringNear(staged, path, target);
         try {
-            Files.move(staged, target, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(near, target, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(near);
+        }
+    }
+
+    /** The staged file, or a copy of it beside a target that is on another file system. */
+    Path bringNear(Path staged, WorkspacePath path, Path target) throws IOException {
+        Path parent = requireNonNull(target.getParent());
+        if (parent.equals(nearFolder)) {
+            return staged;
+        }
+        Path beside = copyBeside(target, folder);
+        Files.writeString(folder.resolve(AWAY), path.value());
+        try {
+            Files.move(staged, beside, StandardCopyOption.ATOMIC_MOVE);
+            nearFolder = parent;
         } catch (AtomicMoveNotSupportedException elsewhere) {
-            Path copy = copyBeside(target, folder);
-            Files.writeString(folder.resolve(AWAY), path.value());
+            Files.copy(staged, beside, StandardCopyOption.COPY_ATTRIBUTES);
+        }
+        return beside;
+    }
+
+    /** Returns false if the target exists. A rename would replace what another export has just put there, and a link does not. */
+    static boolean moveIfFree(Path file, Path target) throws IOException {
+        try {
             try {
-                Files.copy(staged, copy, StandardCopyOption.COPY_ATTRIBUTES);
-                Files.move(copy, target, StandardCopyOption.ATOMIC_MOVE);
-            } finally {
-                Files.deleteIfExists(copy);
+                Files.createLink(target, file);
+            } catch (FileAlreadyExistsException taken) {
+                throw taken;
+            } catch (FileSystemException | UnsupportedOperationException noHardLinks) {
+                // As on exFAT. An empty file holds the name for a moment.
+                Files.move(file, Files.createFile(target), StandardCopyOption.ATOMIC_MOVE);
             }
+            return true;
+        } catch (FileAlreadyExistsException taken) {
+            return false;
         }
     }
 
@@ -90,7 +126,7 @@ final class ExportStaging implements AutoCloseable {
         OWN.remove(folder);
     }
 
-    static synchronized void sweep(HostFolder exports) throws IOException {
+    static synchronized void removeAbandoned(HostFolder exports) throws IOException {
         try (DirectoryStream<Path> folders = Files.newDirectoryStream(exports.root(), PREFIX + "*")) {
             for (Path folder : folders) {
                 try {

@@ -4,6 +4,10 @@ import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.project.HostFolder;
+import io.codesandbox.project.ImportFolder;
+import io.codesandbox.project.PatternList;
+import io.codesandbox.project.ProjectView;
 import io.codesandbox.sandbox.workspace.FileResults.FileType;
 import io.codesandbox.sandbox.workspace.FileResults.Listed;
 import io.codesandbox.sandbox.workspace.FileResults.ListedFile;
@@ -17,40 +21,42 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Shows what there is to import. It goes level by level, so a listing that is cut still has the top of the tree. */
 public final class ImportListing implements HostFolder.Visitor {
     private static final int MAX_LISTED = 300;
 
-    private final ImportFolder source;
+    private final ProjectView project;
     private final WorkspacePath top;
-    private final @Nullable Glob pattern;
+    private final @Nullable PatternList pattern;
     private final CallContext call;
     private final Deque<WorkspacePath> folders = new ArrayDeque<>();
     private final List<ListedFile> found = new ArrayList<>();
     private int visited;
     private boolean truncated;
 
-    private ImportListing(ImportFolder source, WorkspacePath top, @Nullable Glob pattern, CallContext call) {
-        this.source = source;
+    private ImportListing(ProjectView project, WorkspacePath top, @Nullable PatternList pattern, CallContext call) {
+        this.project = project;
         this.top = top;
         this.pattern = pattern;
         this.call = call;
     }
 
-    public static Listed run(ImportFolder source, WorkspacePath path, @Nullable Glob pattern, CallContext call) {
-        call.reserveMemory(200L * Import.MAX_FOLDER_ENTRIES);
-        try {
-            return new ImportListing(source, path, pattern, call).list(source.open());
+    public static Listed run(ImportFolder source, WorkspacePath path, @Nullable PatternList pattern, CallContext call) {
+        call.reserveMemory(200L * HostFolder.MAX_FOLDER_ENTRIES);
+        try (ProjectView project = source.open()) {
+            return new ImportListing(project, path, pattern, call).list(project.folder());
         } catch (IOException e) {
             throw HostFolder.failure("The import folder could not be read", e);
         }
     }
 
     private Listed list(HostFolder folder) throws IOException {
-        if (source.isSecret(folder, top)) {
-            throw top.refusal(ErrorCode.INVALID_PATH, SecretFiles.REASON + ", so it is neither listed nor imported.");
+        Optional<String> withheld = project.visibility().whyWithheld(folder, top);
+        if (withheld.isPresent()) {
+            throw top.refusal(ErrorCode.INVALID_PATH, withheld.get() + ", so it is neither listed nor imported.");
         }
         BasicFileAttributes attributes = folder.look(top)
                 .orElseThrow(() -> top.refusal(
@@ -59,12 +65,12 @@ public final class ImportListing implements HostFolder.Visitor {
         if (type(attributes) != FileType.DIRECTORY) {
             return new Listed(List.of(listed(top.value(), attributes)), false);
         }
-        folder.readFolder(top, Import.MAX_FOLDER_ENTRIES, this);
+        folder.readFolder(top, this);
         boolean missed = false;
         while (!truncated && !folders.isEmpty()) {
             call.throwIfCancelled();
             try {
-                folder.readFolder(folders.removeFirst(), Import.MAX_FOLDER_ENTRIES, this);
+                folder.readFolder(folders.removeFirst(), this);
             } catch (SandboxException | NoSuchFileException unreadable) {
                 missed = true;
             }
@@ -75,7 +81,7 @@ public final class ImportListing implements HostFolder.Visitor {
 
     @Override
     public void entry(WorkspacePath path, Path file, BasicFileAttributes attributes) {
-        if (add(listed(path.value(), attributes), file)
+        if (add(listed(path.value(), attributes))
                 && type(attributes) == FileType.DIRECTORY
                 && !Workspace.foldedBelow(top).contains(file.getFileName().toString())) {
             folders.add(path);
@@ -85,19 +91,20 @@ public final class ImportListing implements HostFolder.Visitor {
     /** Listed all the same, so that the model can tell the user what to rename. */
     @Override
     public void misnamed(String path, Path file, SandboxException refusal) {
-        add(new ListedFile(WorkspacePath.printable(path), FileType.OTHER, 0), file);
+        add(new ListedFile(WorkspacePath.printable(path), FileType.OTHER, 0));
     }
 
     /** Returns whether to look inside. The pattern may start at the import folder, or at the listed one. */
-    private boolean add(ListedFile entry, Path file) {
-        truncated |= ++visited > Import.MAX_FOLDER_ENTRIES;
-        if (truncated || source.isSecret(file)) {
+    private boolean add(ListedFile entry) {
+        truncated |= ++visited > HostFolder.MAX_FOLDER_ENTRIES;
+        boolean isFolder = entry.type() == FileType.DIRECTORY;
+        if (truncated
+                || project.visibility().whyWithheld(entry.path(), isFolder).isPresent()) {
             return false;
         }
-        List<String> names = List.of(entry.path().split("/", -1));
-        int topDepth = Math.min(
-                names.size(), top.value().isEmpty() ? 0 : top.components().size());
-        if (pattern == null || pattern.matches(names) || pattern.matches(names.subList(topDepth, names.size()))) {
+        String belowTop = entry.path()
+                .substring(Math.min(entry.path().length(), top.below("").length()));
+        if (pattern == null || pattern.lists(entry.path(), isFolder) || pattern.lists(belowTop, isFolder)) {
             truncated = found.size() == MAX_LISTED;
             if (!truncated) {
                 found.add(entry);

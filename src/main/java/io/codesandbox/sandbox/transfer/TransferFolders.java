@@ -1,6 +1,7 @@
 package io.codesandbox.sandbox.transfer;
 
 import io.codesandbox.config.SandboxProperties;
+import io.codesandbox.project.ImportFolder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -8,7 +9,7 @@ import java.util.Optional;
 /** The folders of the user's that the operator has opened. A direction with no folder is turned off. */
 public record TransferFolders(Optional<ImportFolder> imports, Optional<ExportFolder> exports) {
     public static TransferFolders of(SandboxProperties all) {
-        List<String> secrets = all.importProject() ? all.secretFiles() : List.of();
+        List<String> secrets = all.secretFiles();
         Optional<ImportFolder> project = all.importProject()
                 ? Optional.of(new ImportFolder(Path.of("").toAbsolutePath(), true, secrets))
                 : Optional.empty();

@@ -46,6 +46,7 @@ public final class TransferReport {
     private final boolean lenient;
     private final List<WrittenFile> files = new ArrayList<>();
     private final Set<Skipped> skipped = new LinkedHashSet<>();
+    private final List<Skipped> notes = new ArrayList<>();
     private final StringJoiner hints = new StringJoiner(" ");
     private int unlistedSkips;
     private int copied;
@@ -71,6 +72,11 @@ public final class TransferReport {
         }
     }
 
+    /** About a .git. It is listed however many entries were skipped. */
+    void note(String path, String reason) {
+        notes.add(new Skipped(WorkspacePath.printable(path), reason));
+    }
+
     void passOver(WorkspacePath path, SandboxException refusal) {
         passOver(path, path.value(), refusal);
     }
@@ -78,8 +84,8 @@ public final class TransferReport {
     /** Notes an entry that cannot be copied, or by the strict rules refuses the call. The refusal begins with {@code named}: the entry, or its folder. */
     void passOver(WorkspacePath named, String path, SandboxException refusal) {
         boolean aboutTheEntry = switch (refusal.code()) {
-            case CANCELLED, WORKSPACE_LIMIT_EXCEEDED, FILE_NOT_FOUND, INTERNAL_ERROR -> false;
-            default -> true;
+            case INVALID_PATH, PATH_TRAVERSAL, UNSAFE_FILE_TYPE, INVALID_REQUEST -> named.isSubjectOf(refusal);
+            default -> false;
         };
         if (!lenient || !aboutTheEntry) {
             throw refusal;
@@ -97,15 +103,26 @@ public final class TransferReport {
             hints.add(
                     "Files with status 'conflict' were changed or deleted by the user since they were last copied, and were left so. Export yours under another name, or import theirs with overwrite: true and make the change again.");
         }
+        long kept = files.stream().filter(file -> file.previous() != null).count();
+        if (kept > 0) {
+            hints.add(
+                    kept
+                            + " of the replaced files held something that this session had not seen. Each is kept beside the new one, with '.previous' added to its name. Tell the user.");
+        }
         int most = lenient ? 20 : 100;
         List<WrittenFile> shown = files;
         if (files.size() > most) {
             shown = files.stream()
-                    .sorted(Comparator.comparingInt(file -> BY_INTEREST.indexOf(file.status())))
+                    .sorted(Comparator.comparingInt(
+                            file -> file.previous() != null ? -1 : BY_INTEREST.indexOf(file.status())))
                     .limit(most)
                     .toList();
             hints.add("Only " + most + " of the " + files.size() + " files are listed here.");
         }
+        // Those on the top repository come last.
+        List<Skipped> lastNotes = notes.subList(Math.max(0, notes.size() - MAX_SKIPPED), notes.size());
+        unlistedSkips += notes.size() - lastNotes.size();
+        skipped.addAll(lastNotes);
         if (unlistedSkips > 0) {
             hints.add(unlistedSkips + " more entries were skipped.");
         }

@@ -47,7 +47,13 @@ public final class FileResults {
         OTHER
     }
 
-    public record WrittenFile(String path, WriteStatus status) {}
+    /** {@code previous}: where an export has kept the file that it replaced. */
+    public record WrittenFile(
+            String path, WriteStatus status, @Nullable String previous) {
+        public WrittenFile(String path, WriteStatus status) {
+            this(path, status, null);
+        }
+    }
 
     public record Written(List<WrittenFile> files, @Nullable String hint) {
         public static Written of(List<WrittenFile> files) {

@@ -28,8 +28,6 @@ import java.util.stream.Stream;
 
 /** A sandbox's files. Each operation looks at all of its paths before it changes any. */
 public final class Workspace {
-    private static final int MAX_REMEMBERED_EXPORTS = 10_000;
-
     public static final int MAX_LISTED = 1000;
     /** Folders that tools fill with thousands of files, which a model seldom wants to see. */
     public static final List<String> BULKY_FOLDERS = List.of("node_modules", ".git", ".venv");
@@ -59,8 +57,8 @@ public final class Workspace {
     public Workspace(Sandbox sandbox, FileLimits limits) {
         this.store = sandbox.supervisor().files();
         this.limits = limits;
-        this.imported = new HostFingerprints(2 * limits.maxEntries());
-        this.exported = new HostFingerprints(MAX_REMEMBERED_EXPORTS);
+        this.imported = new HostFingerprints(limits.maxEntries());
+        this.exported = new HostFingerprints(limits.maxEntries());
         this.capacity = sandbox.profile().resources().workspaceBytes();
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.model.PathRules;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.project.HostFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +37,7 @@ class ExportStagingTest {
         leave(".code-sandbox-notes", "lock");
         try (ExportStaging inUse = new ExportStaging(HostFolder.open(root))) {
             Path staged = Files.writeString(inUse.newFile(), "");
-            ExportStaging.sweep(HostFolder.open(root));
+            ExportStaging.removeAbandoned(HostFolder.open(root));
             assertThat(staged).exists();
         }
         assertThat(root.toFile().list()).containsExactlyInAnyOrder(".code-sandbox-3", ".code-sandbox-notes", "sub");
@@ -63,7 +64,7 @@ class ExportStagingTest {
         Path elsewhere = Files.createTempDirectory(memory, "export");
         try (ExportStaging staging = new ExportStaging(HostFolder.open(root))) {
             Path target = Files.writeString(elsewhere.resolve("a"), "old");
-            staging.move(Files.writeString(staging.newFile(), "new"), WorkspacePath.of("sub/a", "path"), target);
+            staging.replace(Files.writeString(staging.newFile(), "new"), WorkspacePath.of("sub/a", "path"), target);
             assertThat(target).hasContent("new");
             assertThat(elsewhere.toFile().list()).containsExactly("a");
         } finally {

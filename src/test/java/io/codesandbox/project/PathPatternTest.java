@@ -1,17 +1,16 @@
-package io.codesandbox.sandbox.transfer;
+package io.codesandbox.project;
 
 import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.model.ErrorCode;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class GlobTest {
+class PathPatternTest {
     private static boolean matches(String pattern, String path) {
-        return Glob.of(pattern, "pattern").matches(List.of(path.split("/", -1)));
+        return PatternList.typed(pattern, "pattern").lists(path, true);
     }
 
     @ParameterizedTest
@@ -24,7 +23,7 @@ class GlobTest {
                 "*.py a.pyc false",
                 "x/*.py y/x/a.py false",
                 "x/*.py x/y/a.py false",
-                "big/** big true",
+                "big/** big false",
                 "big/** big/a/b true",
                 "big/** bigger false",
                 "build/ a/build true",
@@ -36,7 +35,13 @@ class GlobTest {
                 "[!a-c]? dx true",
                 "[!a-c]? bx false",
                 "[a-] - true",
-                "a[ a[ true",
+                "a\\[ a[ true",
+                "src\\*.py src/a.py true",
+                "#a# #a# true",
+                "a***b axb true",
+                ". a true",
+                "Geb\u00FChren.csv Gebu\u0308hren.csv true",
+                "Gebu\u0308hren.* Geb\u00FChren.csv true",
                 "? \uD83D\uDE00 true",
                 "a/**/b/**/c a/b/x/b/c true"
             })
@@ -46,7 +51,9 @@ class GlobTest {
 
     @Test
     void noPatternTakesLongOrGrowsWithoutBound() {
-        assertThat(matches("*a".repeat(100) + "b", "a".repeat(255))).isFalse();
+        assertThat(matches("*".repeat(100) + "a*b", "a".repeat(255))).isFalse();
+        assertRefused(ErrorCode.INVALID_REQUEST, () -> matches("*a".repeat(100) + "b", "a".repeat(255)));
+        assertRefused(ErrorCode.INVALID_REQUEST, () -> matches("a[", "a["));
         assertRefused(ErrorCode.INVALID_REQUEST, () -> matches("{a,b}".repeat(50), "a"));
     }
 }

@@ -1,4 +1,6 @@
-package io.codesandbox.sandbox.transfer;
+package io.codesandbox.project;
+
+import static java.util.Objects.requireNonNull;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.support.Sizes;
@@ -11,36 +13,47 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 
 /** Reads a host file that another program may be writing. */
-final class ConsistentFileReader {
-    private static final long WRONG_SIZE = -1;
+public final class ConsistentFileReader {
+    private static final long CUT_SHORT = -1;
 
     private ConsistentFileReader() {}
 
     /**
-     * Passes the bytes on, and returns whether it was a plain file of that size that stayed the same throughout. It is
-     * read a second time, since timestamps miss a write within their last tick, and most writes through a memory map.
+     * Passes on the bytes that the file had at the start, and returns whether it was a plain file that at most grew meanwhile.
+     * It is read a second time, since timestamps miss a write within their last tick, and most writes through a memory map.
      */
-    static boolean copy(Path path, long size, Consumer<ByteBuffer> sink, CallContext call) throws IOException {
+    public static boolean copy(Path path, long mostBytes, Consumer<ByteBuffer> sink, CallContext call)
+            throws IOException {
         try {
             Map<String, Object> before = stamp(path);
-            if (!Boolean.TRUE.equals(before.get("isRegularFile"))) {
+            long size = size(before);
+            if (!Boolean.TRUE.equals(before.get("isRegularFile")) || size > mostBytes) {
                 return false; // opening a pipe would wait for its writer
             }
             try (FileChannel file = FileChannel.open(path, StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS)) {
-                // With room for one byte more, the read that ends a small file also shows that it has not grown.
-                ByteBuffer chunk = ByteBuffer.allocate((int) Math.min(size + 1, 128 * Sizes.KIB));
+                ByteBuffer chunk = ByteBuffer.allocate((int) Math.min(size, 128 * Sizes.KIB));
                 long sent = checksum(file, size, chunk, sink, call);
-                return sent != WRONG_SIZE
+                return sent != CUT_SHORT
                         && sent == checksum(file, size, chunk, bytes -> {}, call)
-                        && before.equals(stamp(path));
+                        && isSameOrGrown(before, stamp(path));
             }
         } catch (NoSuchFileException deleted) {
             return false;
         }
+    }
+
+    private static boolean isSameOrGrown(Map<String, Object> before, Map<String, Object> after) {
+        return before.equals(after)
+                || (size(after) > size(before) && Objects.equals(before.get("fileKey"), after.get("fileKey")));
+    }
+
+    private static long size(Map<String, Object> stamp) {
+        return (Long) requireNonNull(stamp.get("size"));
     }
 
     private static long checksum(
@@ -48,17 +61,16 @@ final class ConsistentFileReader {
             throws IOException {
         CRC32C sum = new CRC32C();
         long position = 0;
-        while (position <= size && file.read(chunk.clear(), position) >= 0) {
+        while (position < size) {
             call.throwIfCancelled();
+            if (file.read(chunk.clear().limit((int) Math.min(chunk.capacity(), size - position)), position) < 0) {
+                return CUT_SHORT;
+            }
             position += chunk.position();
-            boolean atEnd = position == size && chunk.hasRemaining();
             sum.update(chunk.array(), chunk.arrayOffset(), chunk.position());
             sink.accept(chunk.flip());
-            if (atEnd) {
-                break;
-            }
         }
-        return position == size ? sum.getValue() : WRONG_SIZE;
+        return sum.getValue();
     }
 
     /** A writer can set the modification time back, but not the ctime, which Windows lacks. */

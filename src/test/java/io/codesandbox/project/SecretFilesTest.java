@@ -1,4 +1,4 @@
-package io.codesandbox.sandbox.transfer;
+package io.codesandbox.project;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,7 +11,17 @@ class SecretFilesTest {
     @ParameterizedTest
     @CsvSource({
         ".npmrc, app/.NPMRC, true",
-        ".npmrc, app/.npmrc.bak, false",
+        ".npmrc, app/.npmrc.bak, true",
+        ".npmrc, app/.npmrc.md, false",
+        "*.key, app/server.key~, true",
+        "*.key, app/server.key.bak.2, true",
+        "*.key, app/server.key.2026-01-31, true",
+        "*.key, app/.server.key.swp, true",
+        "*.key, app/#server.key#, true",
+        "token.json, app/token (1).json, true",
+        "token.json, app/token - Copy.json, true",
+        "token.json, app/token.old.json, true",
+        "token.json, app/tokens.json, false",
         ".git/config, app/.git/config, true",
         ".git/config, app/src/config, false",
         ".git\\config, app/.git/config, true",
@@ -28,7 +38,7 @@ class SecretFilesTest {
     })
     void aPatternFindsTheSameEntriesInAWalkAndByName(String pattern, String path, boolean secret) {
         SecretFiles list = new SecretFiles(List.of("unrelated", "*.unrelated", pattern));
-        assertThat(list.names(Path.of(path))).isEqualTo(secret);
-        assertThat(list.covers(Path.of(path), 0)).isEqualTo(secret);
+        assertThat(list.names("/" + path)).isEqualTo(secret);
+        assertThat(list.covers(Path.of(path))).isEqualTo(secret);
     }
 }

@@ -1,4 +1,4 @@
-package io.codesandbox.sandbox.transfer;
+package io.codesandbox.project;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -66,15 +66,35 @@ class ProjectFolderTest {
                 "deploy/prod.env",
                 ".cursor/mcp.json",
                 "AuthKey_1.p8",
-                "id_rsa"
+                "id_rsa",
+                "secrets.yaml",
+                "config/secrets.production.json",
+                "gcp/my-service-account.json",
+                "token.json",
+                "kubeconfig",
+                ".codex/auth.json",
+                ".claude/settings.local.json",
+                "mirror.git/config",
+                ".git/worktrees/a/config.worktree"
             })
     void noSpellingGetsRoundTheSecrets(String path) {
-        assertThat(SECRETS.covers(Path.of("/p", path), 1)).isTrue();
+        assertThat(SECRETS.covers(Path.of("/p", path))).isTrue();
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"env", "src/config", ".git/HEAD", ".gitignore", "keys.py", "a.env.md"})
+    @ValueSource(
+            strings = {
+                "env",
+                "src/config",
+                ".git/HEAD",
+                ".gitignore",
+                "keys.py",
+                "a.env.md",
+                "secrets.py",
+                "token.py",
+                ".claude/commands/a.md"
+            })
     void otherNamesAreNoSecrets(String path) {
-        assertThat(SECRETS.covers(Path.of("/p", path), 1)).isFalse();
+        assertThat(SECRETS.covers(Path.of("/p", path))).isFalse();
     }
 }

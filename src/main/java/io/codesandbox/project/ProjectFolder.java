@@ -1,4 +1,4 @@
-package io.codesandbox.sandbox.transfer;
+package io.codesandbox.project;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,9 +45,9 @@ final class ProjectFolder {
                 || SYSTEM_FOLDERS.matcher(name).matches()) {
             return Optional.of("a system folder");
         }
-        boolean secret = secrets.covers(folder, 0)
+        boolean secret = secrets.covers(folder)
                 || SETTINGS_FOLDERS.stream().anyMatch(settings -> holds(folder, home.resolve(settings)));
-        return secret ? Optional.of("a folder that " + SecretFiles.REASON) : Optional.empty();
+        return secret ? Optional.of("a folder that " + Visibility.SECRET) : Optional.empty();
     }
 
     private static boolean holds(Path folder, Path other) {

@@ -1,4 +1,4 @@
-package io.codesandbox.sandbox.transfer;
+package io.codesandbox.project;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @DisabledOnOs(OS.WINDOWS)
-class ExclusionsTest {
+class PatternListTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
         build/                | scripts/build | false | false
@@ -18,6 +18,10 @@ class ExclusionsTest {
         *.csv !keep.csv       | keep.csv      | false | false
         *.csv !keep.csv       | other.csv     | false | true
         !keep.csv *.csv       | keep.csv      | false | true
+        data/** !data/keep.csv | data          | true  | false
+        data/** !data/keep.csv | data/keep.csv | false | false
+        data/** !data/keep.csv | data/big.csv  | false | true
+        /data/app/out/        | out           | false | false
         /data/app/private     | private       | true  | true
         /data/app/private     | src/private   | true  | false
         /data/app/**/*.log    | src/a.log     | false | true
@@ -26,9 +30,9 @@ class ExclusionsTest {
         """)
     void patternsActAsInGitignoreAndMayBeginWithTheImportFolder(
             String patterns, String path, boolean isFolder, boolean excluded) {
-        var exclusions = new Exclusions(
+        var exclusions = PatternList.exclusions(
                 List.of(patterns.split(" ", -1)), new ImportFolder(Path.of("/data/app"), false, List.of()));
 
-        assertThat(exclusions.has(path, isFolder)).isEqualTo(excluded);
+        assertThat(exclusions.lists(path, isFolder)).isEqualTo(excluded);
     }
 }

@@ -1,10 +1,12 @@
-package io.codesandbox.sandbox.transfer;
+package io.codesandbox.project;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.model.CallContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -13,11 +15,14 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConsistentFileReaderTest {
     private static final int SIZE = 200_000;
@@ -38,11 +43,38 @@ class ConsistentFileReaderTest {
     }
 
     @Test
-    void anotherSizeIsAChange() throws IOException {
-        assertThat(ConsistentFileReader.copy(file, SIZE - 1, bytes -> {}, new CallContext()))
+    void aFileThatOnlyGrowsIsSentAsItWas() throws IOException {
+        AtomicLong sent = new AtomicLong();
+        Consumer<ByteBuffer> growing = bytes -> {
+            sent.addAndGet(bytes.remaining());
+            write(new byte[] {1}, StandardOpenOption.APPEND);
+        };
+        assertThat(ConsistentFileReader.copy(file, SIZE, growing, new CallContext()))
+                .isTrue();
+        assertThat(sent).hasValue(SIZE);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {SIZE - 1, SIZE + 1})
+    void aRewriteToAnotherSizeIsAChange(int size) throws IOException {
+        byte[] other = "x".repeat(size).getBytes(UTF_8);
+        assertThat(ConsistentFileReader.copy(
+                        file, SIZE, bytes -> write(other, StandardOpenOption.TRUNCATE_EXISTING), new CallContext()))
                 .isFalse();
-        assertThat(ConsistentFileReader.copy(file, SIZE + 1, bytes -> {}, new CallContext()))
+    }
+
+    @Test
+    void aFileOverTheLimitIsNotRead() throws IOException {
+        assertThat(ConsistentFileReader.copy(file, SIZE - 1, bytes -> touch(), new CallContext()))
                 .isFalse();
+    }
+
+    private void write(byte[] bytes, StandardOpenOption how) {
+        try {
+            Files.write(file, bytes, how);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Test

@@ -1,16 +1,14 @@
-package io.codesandbox.sandbox.transfer;
-
-import static java.util.Objects.requireNonNull;
+package io.codesandbox.project;
 
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.PathRules;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.project.git.Repositories;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,13 +20,13 @@ public final class ImportFolder {
     private final SecretFiles secrets;
 
     /** {@code project}: whether it is only where the client started the server, and the operator did not name it. */
-    ImportFolder(Path path, boolean project, List<String> secretPatterns) {
+    public ImportFolder(Path path, boolean project, List<String> secretPatterns) {
         this.path = path;
         this.project = project;
         this.secrets = new SecretFiles(secretPatterns);
     }
 
-    HostFolder open() throws IOException {
+    public ProjectView open() throws IOException {
         HostFolder folder = HostFolder.open(path);
         Optional<String> objection = project
                 ? ProjectFolder.objection(folder.root(), UserFolders.current().home(), secrets)
@@ -39,7 +37,13 @@ public final class ImportFolder {
                     "The client started this server in " + objection.get()
                             + ", so there is no project to import from. Ask the user to start the client in the project's folder, or to set import-dir.");
         }
-        return folder;
+        ClientRules clients = ClientRules.around(folder.root(), Path.of("").toAbsolutePath(), UserFolders.current());
+        Repositories repositories = new Repositories();
+        return new ProjectView(folder, new Visibility(folder.root(), secrets, clients, repositories), repositories);
+    }
+
+    public boolean isAt(Path realPath) {
+        return spellings().contains(HostFolder.slashed(realPath).replaceFirst("/?$", "/"));
     }
 
     /** By the lenient rules a path may also be absolute, if it is in this folder. */
@@ -68,7 +72,9 @@ public final class ImportFolder {
             return Optional.empty();
         }
         String full =
-                (isAbsolute(text) ? slashed : slashed(UserFolders.current().home()) + slashed.substring(1)) + "/";
+                (isAbsolute(text)
+                                ? slashed
+                                : HostFolder.slashed(UserFolders.current().home()) + slashed.substring(1)) + "/";
         return spellings().stream()
                 .filter(prefix -> full.regionMatches(File.separatorChar == '\\', 0, prefix, 0, prefix.length()))
                 .findFirst()
@@ -94,32 +100,7 @@ public final class ImportFolder {
             // Opening the folder reports that.
         }
         return known.stream()
-                .map(folder -> slashed(folder).replaceFirst("/$", "") + "/")
+                .map(folder -> HostFolder.slashed(folder).replaceFirst("/$", "") + "/")
                 .toList();
-    }
-
-    private static String slashed(Path folder) {
-        return folder.toString().replace('\\', '/');
-    }
-
-    /** For an entry that a walk has come to, whose folders were not secret. */
-    boolean isSecret(Path entry) {
-        return secrets.names(entry);
-    }
-
-    /** For a path that a call names. The file system is asked for the real name too, as a short name like ENV~1 hides it. */
-    boolean isSecret(HostFolder folder, WorkspacePath named) throws IOException {
-        Path entry = folder.resolve(named);
-        int depth = folder.root().getNameCount();
-        if (secrets.covers(entry, depth)) {
-            return true;
-        }
-        Optional<BasicFileAttributes> found = folder.look(named);
-        return found.isPresent()
-                && secrets.covers(
-                        found.get().isSymbolicLink()
-                                ? requireNonNull(entry.getParent()).toRealPath()
-                                : entry.toRealPath(),
-                        depth);
     }
 }

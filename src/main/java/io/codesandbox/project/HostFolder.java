@@ -1,4 +1,4 @@
-package io.codesandbox.sandbox.transfer;
+package io.codesandbox.project;
 
 import static java.util.Objects.requireNonNull;
 
@@ -22,20 +22,23 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A folder on the host that the operator has opened to imports or exports, for one pass over it. No link below it is
  * ever followed.
  */
-final class HostFolder {
+public final class HostFolder {
+    public static final int MAX_FOLDER_ENTRIES = 200_000;
+
     private static final boolean WINDOWS = File.separatorChar == '\\';
     private static final Pattern FORBIDDEN_ON_WINDOWS = Pattern.compile("[<>:\"|?*]|[. ]\\z");
 
     /** Is given each entry of a folder, or the reason why no workspace path can name it. */
-    interface Visitor {
+    public interface Visitor {
         void entry(WorkspacePath path, Path file, BasicFileAttributes attributes) throws IOException;
 
-        void misnamed(String path, Path file, SandboxException refusal);
+        default void misnamed(String path, Path file, SandboxException refusal) {}
     }
 
     private final Path root;
@@ -50,20 +53,37 @@ final class HostFolder {
     }
 
     /** The folder itself may be reached through a link: the operator named it. */
-    static HostFolder open(Path named) throws IOException {
+    public static HostFolder open(Path named) throws IOException {
         return new HostFolder(named.toRealPath());
     }
 
     /** For another pass, which checks every folder again. */
-    HostFolder afresh() {
+    public HostFolder afresh() {
         return new HostFolder(root);
     }
 
-    Path root() {
+    public Path root() {
         return root;
     }
 
-    Path resolve(WorkspacePath path) {
+    /** A name that is not there as it is written is looked for in the other Unicode normal form. */
+    public Path resolve(WorkspacePath path) {
+        Path exact = resolveExactly(path);
+        if (UnicodeNames.isAscii(path.value()) || Files.exists(exact, LinkOption.NOFOLLOW_LINKS)) {
+            return exact;
+        }
+        Path found = root;
+        for (String name : path.components()) {
+            found = Stream.of(name, UnicodeNames.composed(name), UnicodeNames.decomposed(name))
+                    .map(found::resolve)
+                    .filter(entry -> Files.exists(entry, LinkOption.NOFOLLOW_LINKS))
+                    .findFirst()
+                    .orElse(found.resolve(name));
+        }
+        return found;
+    }
+
+    public Path resolveExactly(WorkspacePath path) {
         try {
             Path resolved = root.resolve(path.value());
             if (!(WINDOWS && isUnsafeOnWindows(path)) && resolved.normalize().startsWith(root)) {
@@ -77,14 +97,14 @@ final class HostFolder {
     }
 
     /** There such a name is a device, a stream of another file, or loses its last character and is another file's. */
-    static boolean isUnsafeOnWindows(WorkspacePath path) {
+    public static boolean isUnsafeOnWindows(WorkspacePath path) {
         return path.components().stream()
                 .anyMatch(name -> WorkspacePath.isWindowsDevice(name)
                         || FORBIDDEN_ON_WINDOWS.matcher(name).find());
     }
 
     /** The entry's own attributes, or nothing if it is absent. Anything but folders on the way to it is refused. */
-    Optional<BasicFileAttributes> look(WorkspacePath path) throws IOException {
+    public Optional<BasicFileAttributes> look(WorkspacePath path) throws IOException {
         Path entry = resolve(path);
         try {
             return path.value().isEmpty() || hasFoldersOf(path, entry) ? attributesIfPresent(entry) : Optional.empty();
@@ -94,7 +114,7 @@ final class HostFolder {
     }
 
     /** Whether all the folders on the way to the resolved entry exist. Anything else on the way is refused. */
-    boolean hasFoldersOf(WorkspacePath path, Path entry) throws IOException {
+    public boolean hasFoldersOf(WorkspacePath path, Path entry) throws IOException {
         Path folder = requireNonNull(entry.getParent());
         if (!folder.equals(checkedFolder)) {
             boolean exists = true;
@@ -111,7 +131,7 @@ final class HostFolder {
         return checkedFolderExists;
     }
 
-    void makeFoldersFor(WorkspacePath path) throws IOException {
+    public void makeFoldersFor(WorkspacePath path) throws IOException {
         if (!hasFoldersOf(path, resolve(path))) {
             Files.createDirectories(checkedFolder);
             checkedFolderExists = true;
@@ -119,14 +139,14 @@ final class HostFolder {
     }
 
     /** Visits in name order. An entry that vanishes meanwhile was not there. */
-    void readFolder(WorkspacePath folder, int mostEntries, Visitor visitor) throws IOException {
+    public void readFolder(WorkspacePath folder, Visitor visitor) throws IOException {
         List<Path> files = new ArrayList<>();
         try (DirectoryStream<Path> children = Files.newDirectoryStream(resolve(folder))) {
             for (Path child : children) {
-                if (files.size() == mostEntries) {
+                if (files.size() == MAX_FOLDER_ENTRIES) {
                     throw folder.refusal(
                             ErrorCode.WORKSPACE_LIMIT_EXCEEDED,
-                            "has more than " + mostEntries + " entries. Name less.");
+                            "has more than " + MAX_FOLDER_ENTRIES + " entries. Name less.");
                 }
                 files.add(child);
             }
@@ -137,7 +157,7 @@ final class HostFolder {
         }
         Collections.sort(files);
         for (Path file : files) {
-            String name = file.getFileName().toString();
+            String name = nameOf(file);
             WorkspacePath path;
             Optional<BasicFileAttributes> found;
             try {
@@ -158,8 +178,27 @@ final class HostFolder {
         }
     }
 
+    /** Where both normal forms lead to the file, as on macOS, git and the user's code know it by the composed one. */
+    private static String nameOf(Path file) throws IOException {
+        String name = file.getFileName().toString();
+        String composed = UnicodeNames.composed(name);
+        if (composed.equals(name) || !isExactText(file.getFileName())) {
+            return name;
+        }
+        Optional<Object> key = attributesIfPresent(file).map(BasicFileAttributes::fileKey);
+        return key.isPresent()
+                        && key.equals(attributesIfPresent(file.resolveSibling(composed))
+                                .map(BasicFileAttributes::fileKey))
+                ? composed
+                : name;
+    }
+
+    public static String slashed(Path path) {
+        return path.toString().replace(File.separatorChar, '/');
+    }
+
     /** Names are bytes, and those that are no text in the locale's encoding come out changed. */
-    static boolean isExactText(Path name) {
+    public static boolean isExactText(Path name) {
         String text = name.toString();
         try {
             return !text.contains("\uFFFD")
@@ -178,7 +217,7 @@ final class HostFolder {
     }
 
     /** A Windows junction is a directory and "other" at once. */
-    static void requirePlain(WorkspacePath path, BasicFileAttributes attributes) {
+    public static void requirePlain(WorkspacePath path, BasicFileAttributes attributes) {
         if (attributes.isSymbolicLink() || attributes.isOther()) {
             throw path.refusal(
                     ErrorCode.UNSAFE_FILE_TYPE,
@@ -186,7 +225,7 @@ final class HostFolder {
         }
     }
 
-    static SandboxException unreadable(WorkspacePath path) {
+    public static SandboxException unreadable(WorkspacePath path) {
         return path.refusal(
                 ErrorCode.INVALID_PATH, "is not readable in the user's folder. Ask the user to check its permissions.");
     }
@@ -202,7 +241,7 @@ final class HostFolder {
     }
 
     /** The cause is left out, since its message is a path. */
-    static SandboxException failure(String what, IOException cause) {
+    public static SandboxException failure(String what, IOException cause) {
         return new SandboxException(
                 ErrorCode.INTERNAL_ERROR,
                 what + " (" + cause.getClass().getSimpleName()

@@ -1,0 +1,96 @@
+package io.codesandbox.project;
+
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.eclipse.jgit.ignore.FastIgnoreRule;
+
+/** One line of a file such as .gitignore, which JGit matches. A name matches in either Unicode normal form. */
+public final class PathPattern {
+    private static final int MAX_CHARS = 512;
+    private static final int MAX_ALTERNATIVES = 32;
+    /** JGit turns a name with wildcards into a regular expression, whose work grows as a power of its stars. */
+    private static final int MAX_STARS_IN_A_NAME = 5;
+
+    private static final Pattern INNERMOST_BRACES = Pattern.compile("\\{([^{}]*)}");
+    /** Two or more stars that are not a whole name, and so mean what one means. */
+    private static final Pattern REPEATED_STARS = Pattern.compile("(?<=[^/*\\\\])\\*{2,}|\\*{2,}(?=[^/*])");
+
+    private final FastIgnoreRule rule;
+
+    /** {@code source}: where the line is from, for errors. */
+    PathPattern(String line, String source) {
+        String pattern = REPEATED_STARS.matcher(UnicodeNames.composed(line)).replaceAll("*");
+        for (String name : pattern.split("/", -1)) {
+            if (!line.startsWith("#")
+                    && name.chars().filter(letter -> letter == '*').count() > MAX_STARS_IN_A_NAME) {
+                throw new SandboxException(
+                        ErrorCode.INVALID_REQUEST,
+                        source + " has a pattern with more than " + MAX_STARS_IN_A_NAME
+                                + " stars in one name. Simplify it.");
+            }
+        }
+        this.rule = new FastIgnoreRule(pattern);
+    }
+
+    /** A pattern as a model types it: also with braces, with "./" in front and with backslashes between names. */
+    static List<PathPattern> typed(String text, String field) {
+        if (text.isEmpty() || text.length() > MAX_CHARS) {
+            throw new SandboxException(
+                    ErrorCode.INVALID_REQUEST, field + " must have 1 to " + MAX_CHARS + " characters.");
+        }
+        // A backslash before one of these is .gitignore's escape.
+        String slashed = text.replaceAll("\\\\(?![\\[\\]#! ?])", "/")
+                .replaceFirst("^(!?)\\./", "$1/")
+                .replaceFirst("^#", "\\\\#");
+        List<PathPattern> patterns = new ArrayList<>();
+        for (String alternative : withoutBraces(slashed, field)) {
+            PathPattern pattern = new PathPattern(
+                    alternative.matches("!?[/.]") ? alternative.replaceFirst("[/.]", "/*") : alternative, field);
+            if (pattern.rule.isEmpty() && !alternative.isEmpty()) {
+                throw new SandboxException(
+                        ErrorCode.INVALID_REQUEST,
+                        field + " is no valid pattern. Close its bracket, or write \\[ for a bracket itself.");
+            }
+            patterns.add(pattern);
+        }
+        return patterns;
+    }
+
+    static List<String> withoutBraces(String text, String source) {
+        List<String> alternatives = new ArrayList<>();
+        Deque<String> pending = new ArrayDeque<>(List.of(text));
+        while (!pending.isEmpty()) {
+            String next = pending.pop();
+            Matcher braces = INNERMOST_BRACES.matcher(next);
+            if (braces.find()) {
+                for (String choice : braces.group(1).split(",", -1)) {
+                    pending.push(next.substring(0, braces.start()) + choice + next.substring(braces.end()));
+                }
+            } else {
+                alternatives.add(next);
+            }
+            if (alternatives.size() + pending.size() > MAX_ALTERNATIVES) {
+                throw new SandboxException(
+                        ErrorCode.INVALID_REQUEST,
+                        source + " has more than " + MAX_ALTERNATIVES + " alternatives in braces.");
+            }
+        }
+        return alternatives;
+    }
+
+    /** For this very entry, whatever its folders are. {@code path}: in the composed form. */
+    boolean matches(String path, boolean isFolder) {
+        return rule.isMatch(path, isFolder, true);
+    }
+
+    /** Whether it began with "!". */
+    boolean takesBack() {
+        return rule.getNegation();
+    }
+}

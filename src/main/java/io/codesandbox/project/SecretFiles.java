@@ -1,0 +1,91 @@
+package io.codesandbox.project;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The names that usually hold secrets, and their backups. Each pattern is for the end of a path, at any depth. */
+final class SecretFiles {
+    /** What editors, people and file managers add to the end of a copy's name. */
+    private static final Pattern BACKUP_END = Pattern.compile(
+            "(?:~|\\.~\\d+~|[._-](?:bak|backup|bkp|old|orig|original|save|saved|copy|prev|previous|tmp|sw[op])\\d*|[._-]\\d+)\\z");
+    /** The same, where it goes before the extension. */
+    private static final Pattern BACKUP_MIDDLE = Pattern.compile(
+            "(?: - copy| copy| ?\\(\\d+\\)| \\d+|[._-](?:bak|backup|old|orig|copy))(?=\\.[^.]*\\z|\\z)");
+
+    private static final Pattern EDITORS_OWN = Pattern.compile("#(.+)#|\\.(.+)\\.sw[op]");
+    private static final int MAX_BACKUP_ENDS = 6;
+
+    /** {@code lastName} rules out most paths at little cost. */
+    private record Listed(PathPattern lastName, PathPattern whole) {}
+
+    /** An import asks about every name, so a pattern with a plain last name is only tried on entries of that name. */
+    private final Map<String, List<Listed>> byLastName = new HashMap<>();
+
+    private final List<Listed> withWildEnd = new ArrayList<>();
+
+    SecretFiles(List<String> patterns) {
+        patterns.stream().filter(text -> !text.isBlank()).forEach(this::add);
+    }
+
+    private void add(String text) {
+        String pattern = UnicodeNames.folded(text.replace('\\', '/')).replaceAll("^(\\.?/)+|(/\\.?)+$", "");
+        String last = pattern.substring(pattern.lastIndexOf('/') + 1);
+        List<Listed> group =
+                last.matches("[^*?\\[]*") ? byLastName.computeIfAbsent(last, name -> new ArrayList<>()) : withWildEnd;
+        group.add(new Listed(
+                new PathPattern("/" + last.replace("**", "*"), "secret-files"),
+                new PathPattern("**/" + pattern, "secret-files")));
+    }
+
+    /** Whether this very entry is on the list, whatever its folders are. {@code path}: with slashes, from the top of its disk. */
+    boolean names(String path) {
+        String folded = UnicodeNames.foldedPath(path);
+        String folder = folded.substring(0, folded.lastIndexOf('/') + 1);
+        String name = folded.substring(folder.length());
+        for (int i = 0; i <= MAX_BACKUP_ENDS && !name.isEmpty(); i++) {
+            if (matches(folder, name)) {
+                return true;
+            }
+            name = originalOf(name);
+        }
+        return false;
+    }
+
+    /** Whether the folder is on the list, or one above it is. */
+    boolean covers(Path folder) {
+        return Stream.iterate(folder, Objects::nonNull, Path::getParent)
+                .anyMatch(each -> names(HostFolder.slashed(each)));
+    }
+
+    /** The name that this one would be a backup of, or an empty one. */
+    private static String originalOf(String name) {
+        Matcher editors = EDITORS_OWN.matcher(name);
+        if (editors.matches()) {
+            return requireNonNullElse(editors.group(1), editors.group(2));
+        }
+        Matcher end = BACKUP_END.matcher(name);
+        Matcher added = end.find() ? end.reset() : BACKUP_MIDDLE.matcher(name);
+        return added.find() ? added.replaceFirst("") : "";
+    }
+
+    private boolean matches(String folder, String name) {
+        for (List<Listed> group : List.of(byLastName.getOrDefault(name, List.of()), withWildEnd)) {
+            for (Listed listed : group) {
+                if (listed.lastName().matches(name, true)
+                        && listed.whole().matches(folder.replaceFirst("^/", "") + name, true)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+}

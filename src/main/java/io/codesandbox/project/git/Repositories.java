@@ -1,0 +1,55 @@
+package io.codesandbox.project.git;
+
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** The repositories that one pass over the user's folder meets, each opened once. */
+public final class Repositories implements AutoCloseable {
+    /** A path as the repository that it lies in names it. */
+    public record Place(HostRepository repository, String path) {}
+
+    private final Map<Path, HostRepository> opened = new HashMap<>();
+    private final Map<Path, UnreadableRepositoryException> unreadable = new HashMap<>();
+
+    public HostRepository at(Path workTree) throws UnreadableRepositoryException {
+        if (unreadable.containsKey(workTree)) {
+            throw unreadable.get(workTree);
+        }
+        HostRepository repository = opened.get(workTree);
+        if (repository == null) {
+            try {
+                repository = HostRepository.open(workTree);
+            } catch (UnreadableRepositoryException e) {
+                unreadable.put(workTree, e);
+                throw e;
+            }
+            opened.put(workTree, repository);
+        }
+        return repository;
+    }
+
+    /** The entry in the nearest repository above it, if there is one and it can be read. */
+    public Optional<Place> around(Path entry) {
+        for (Path folder = entry.getParent(); folder != null; folder = folder.getParent()) {
+            if (Files.exists(folder.resolve(".git"), LinkOption.NOFOLLOW_LINKS)) {
+                try {
+                    return Optional.of(new Place(
+                            at(folder), folder.relativize(entry).toString().replace(File.separatorChar, '/')));
+                } catch (UnreadableRepositoryException e) {
+                    return Optional.empty();
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public void close() {
+        opened.values().forEach(HostRepository::close);
+    }
+}

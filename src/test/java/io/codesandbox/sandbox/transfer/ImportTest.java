@@ -1,0 +1,63 @@
+package io.codesandbox.sandbox.transfer;
+
+import static io.codesandbox.model.Refusals.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.codesandbox.model.CallContext;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.MemoryBudget;
+import io.codesandbox.support.Sizes;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+@DisabledOnOs(OS.WINDOWS)
+class ImportTest {
+    @TempDir
+    Path top;
+
+    @Test
+    void aListedNameArrivesOnlyIfGitTracksItAsASampleOrAFixture() throws IOException {
+        TransferRig rig = new TransferRig(top);
+        rig.onHost("""
+        mkdir -p tests/.ssh testdata; touch .env.example secrets.sample.yaml tests/ca.pem tests/.ssh/id_rsa testdata/a.key prod.key api.example.com.key
+        git init -q; git add .; touch .env.sample tests/real.pem tests/.ssh/id_dsa""");
+        rig.importAll(".git");
+        assertThat(rig.sandbox())
+                .containsOnlyKeys(
+                        ".env.example", "secrets.sample.yaml", "tests/ca.pem", "tests/.ssh/id_rsa", "testdata/a.key");
+    }
+
+    @Test
+    void aRefusalForSizeNamesTheLargestFolders() throws IOException {
+        TransferRig rig = new TransferRig(top, "workspace-size=8MB");
+        rig.onHost(
+                "mkdir -p web/node_modules data out; truncate -s 3000000 web/node_modules/{a,b} data/{a,b,c} out/{a,b,c,d}; touch web/a.js");
+        assertThat(assertRefused(ErrorCode.WORKSPACE_LIMIT_EXCEEDED, () -> rig.importAll("out")))
+                .hasMessageEndingWith("The largest: data/ (9 MB, 4 entries), web/node_modules/ (6 MB, 3 entries).");
+    }
+
+    @Test
+    void aWaitForMemoryThatFailsHalfwayFailsTheImport() throws IOException {
+        TransferRig rig = new TransferRig(top);
+        rig.onHost("mkdir many; cd many; seq 5100 | xargs touch");
+        MemoryBudget memory = new MemoryBudget(20L * Sizes.MIB, Duration.ofMillis(10));
+        new CallContext(memory).reserveMemory(Sizes.MIB);
+
+        assertRefused(ErrorCode.SESSION_LIMIT_EXCEEDED, () -> rig.importFiles(new CallContext(memory), List.of(".")));
+        assertThat(rig.sandbox()).isEmpty();
+    }
+
+    @Test
+    void aDatabaseWithoutItsLogGetsAHint() throws IOException {
+        TransferRig rig = new TransferRig(top);
+        rig.onHost("echo 1 > s.db; echo 1 > s.db-wal");
+        assertThat(rig.importFiles(new CallContext(), List.of("s.db")).hint()).contains("s.db-wal");
+        assertThat(rig.importAll().hint()).isNull();
+    }
+}
