@@ -78,7 +78,7 @@ pid_t parent_of(pid_t pid) {
     return fields ? atoi(fields + 1) : 0;
 }
 
-static bool is_among(pid_t pid, const struct processes *list) {
+bool is_among(pid_t pid, const struct processes *list) {
     for (size_t i = 0; list && i < list->count; i++) {
         if (list->pids[i] == pid) return true;
     }

@@ -1,6 +1,6 @@
 /*
  * Sends the whole workspace as records, from which unpack.c makes a copy in another sandbox. Special files are passed
- * over, and each hard link is a file of its own. What a job changes meanwhile is sent as it was found.
+ * over, and each hard link is a file of its own. Jobs and interpreters are paused meanwhile.
  */
 #include "workspace.h"
 
@@ -76,7 +76,9 @@ static enum step pack_entry(void *context, const struct visit *visit) {
 }
 
 void serve_pack(void) {
+    pause_background();
     bool complete = walk(workspace_open(), pack_entry, NULL);
+    resume_background();
     stream_end();
     put_number(complete, 1);
     reply(REPLY_OK);

@@ -75,6 +75,7 @@ struct processes {
     pid_t pids[MAX_PROCESSES];
 };
 void list_processes(struct processes *list); /* all but the supervisor */
+bool is_among(pid_t pid, const struct processes *list);
 bool family_found(int index);                /* makes the caller the first of that family */
 int family_of(pid_t pid);
 void family_signal(int index, int number, const struct processes *except);

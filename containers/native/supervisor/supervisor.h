@@ -92,6 +92,10 @@ void serve_jobs(void);
 /* sweep.c */
 void adopt_policy(unsigned wanted);
 
+/* pause.c */
+void pause_background(void);
+void resume_background(void);
+
 /* idle.c */
 void await_request(void);
 

@@ -67,12 +67,12 @@ class Notebook:
         users_streams = sys.stdout, sys.stderr
         sys.stdout, sys.stderr = open_output(1), open_output(2)
         try:
-            return self.attempt(lambda: exec(compile(source, "<service>", "exec", dont_inherit=True), {}))
+            return self.attempt(lambda: exec(compile(source, "<service>", "exec", dont_inherit=True), {}), quiet=True)
         finally:
             sys.stdout, sys.stderr = users_streams
 
-    def attempt(self, action: Callable[[], object]) -> int:
-        """Returns the exit code. SIGINT has an effect only in here."""
+    def attempt(self, action: Callable[[], object], quiet: bool = False) -> int:
+        """Returns the exit code. SIGINT has an effect only in here. If `quiet`, a failure prints no traceback."""
         try:
             try:
                 self.interrupts.armed = True
@@ -82,7 +82,7 @@ class Notebook:
             return 0
         except BaseException as error:
             self.interrupts.armed = False  # the interrupt may have come just before the line above
-            return self.report(error)
+            return 1 if quiet and not isinstance(error, SystemExit) else self.report(error)
 
     def report(self, error: BaseException) -> int:
         if getattr(sys.stderr, "closed", False):

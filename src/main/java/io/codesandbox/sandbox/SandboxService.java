@@ -38,13 +38,19 @@ import org.springframework.stereotype.Service;
 public class SandboxService implements DisposableBean {
     public record Created(String sessionId, String expiresAt, String profile, long idleTimeoutSeconds) {}
 
-    /** {@code variablesLeftOut}: Python's variables that could not be copied. */
+    /**
+     * A new session that is a copy of another.
+     *
+     * @param variablesLeftOut Python's variables that could not be copied
+     * @param stateLost present when an interpreter of the source had died
+     */
     public record Forked(
             String sessionId,
             String expiresAt,
             String profile,
             long idleTimeoutSeconds,
             List<String> variablesLeftOut,
+            @Nullable Boolean stateLost,
             @Nullable String hint) {}
 
     public record Status(int sessions, int spares, int pendingRemovals) {}
@@ -99,6 +105,7 @@ public class SandboxService implements DisposableBean {
                 created.profile(),
                 created.idleTimeoutSeconds(),
                 fork.variablesLeftOut(),
+                fork.stateLost() ? true : null,
                 fork.hint());
     }
 

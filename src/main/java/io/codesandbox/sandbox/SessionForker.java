@@ -3,9 +3,11 @@ package io.codesandbox.sandbox;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.Language;
 import io.codesandbox.sandbox.run.RunLimits;
+import io.codesandbox.sandbox.run.SurvivalHints;
 import io.codesandbox.sandbox.run.VariableTransfer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -16,6 +18,7 @@ class SessionForker {
     record Fork(
             Session session,
             List<String> variablesLeftOut,
+            boolean stateLost,
             @Nullable String hint) {}
 
     private final Sessions sessions;
@@ -33,12 +36,13 @@ class SessionForker {
         try {
             target.enter(); // so that a long copy is not taken for idleness
             source.workspace().copyTo(target.workspace(), call);
-            List<String> leftOut = source.variables().live().contains(Language.PYTHON)
+            VariableTransfer.Gaps gaps = source.variables().live().contains(Language.PYTHON)
                     ? copyVariables(source, target, call)
-                    : List.of();
+                    : VariableTransfer.Gaps.NONE;
             made = call.settle();
             call.throwIfCancelled();
-            return new Fork(target, leftOut, hint(source));
+            Set<Language> lost = source.variables().lostToAFork();
+            return new Fork(target, gaps.leftOut(), !lost.isEmpty(), hint(source, lost, gaps));
         } finally {
             target.leave();
             if (!made) {
@@ -48,7 +52,7 @@ class SessionForker {
         }
     }
 
-    private List<String> copyVariables(Session source, Session target, CallContext call) {
+    private VariableTransfer.Gaps copyVariables(Session source, Session target, CallContext call) {
         VariableTransfer transfer = new VariableTransfer(
                 source.sandbox(),
                 source.variables(),
@@ -64,7 +68,11 @@ class SessionForker {
         }
     }
 
-    private static @Nullable String hint(Session source) {
+    private static @Nullable String hint(Session source, Set<Language> lost, VariableTransfer.Gaps gaps) {
+        List<String> hints = new ArrayList<>();
+        if (!lost.isEmpty()) {
+            hints.add(SurvivalHints.variablesLost(source.sandbox().profile(), lost));
+        }
         List<String> lacking = new ArrayList<>();
         source.variables().live().stream()
                 .filter(language -> !language.equals(Language.PYTHON))
@@ -72,6 +80,15 @@ class SessionForker {
         if (source.jobs().anyOpen()) {
             lacking.add("background jobs");
         }
-        return lacking.isEmpty() ? null : "The fork does not have " + String.join(" or ", lacking) + ".";
+        if (gaps.unnamed() > 0) {
+            lacking.add(gaps.unnamed() + " Python variables besides those in variables_left_out");
+        }
+        if (!lacking.isEmpty()) {
+            hints.add("The fork does not have " + String.join(" or ", lacking) + ".");
+        }
+        if (gaps.folderMissing()) {
+            hints.add("Python's working folder was deleted or is not copied, so the fork's is /workspace.");
+        }
+        return hints.isEmpty() ? null : String.join(" ", hints);
     }
 }

@@ -98,36 +98,100 @@ class ForksIT {
         }
     }
 
+    /** What a cell's class does in place of pickling, and how the fork then fails. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-        time.sleep(600)           | TIMEOUT
+        sum(range(1 << 60))       | TIMEOUT
         (os._exit, (1,))          | INVALID_REQUEST
         """)
     void aForkThatFailsLeavesNothingAndKeepsTheSource(String reduced, String expected) {
         try (Box source = server.open("python-offline")) {
-            stdout(source.python("import os, time\nclass Bad:\n    def __reduce__(self): return " + reduced
-                    + "\nbad = Bad(); kept = 7"));
+            stdout(source.python(
+                    "import os\nclass Bad:\n    def __reduce__(self): return " + reduced + "\nbad = Bad(); kept = 7"));
             JsonNode failure = source.call("fork_sandbox");
 
             assertThat(code(failure)).isEqualTo(expected);
             assertThat(failure.has("session_destroyed")).isFalse();
             assertThat(DOCKER.containers()).containsExactly(source.container());
-            assertThat(stdout(source.python("kept"))).isEqualTo("7\n");
+            assertThat(source.python("kept").toString()).contains("\"stdout\":\"7\\n\"", "\"stderr\":\"\"");
         }
     }
 
     @Test
     void aCancelledForkLeavesNothingAndKeepsTheSource() {
         try (Box source = server.open("python-offline")) {
-            stdout(
-                    source.python(
-                            "import time\nclass Slow:\n    def __reduce__(self): return time.sleep, (600,)\nslow = Slow(); kept = 7"));
+            stdout(source.python("""
+                class Slow:
+                    def __reduce__(self): open('/tmp/pickling', 'w').close(); sum(range(1 << 60))
+                slow = Slow(); kept = 7"""));
             int call = source.start("fork_sandbox");
-            await().until(() -> DOCKER.containers().size() == 2);
+            String look = "import os; print(os.path.exists('/tmp/pickling'))";
+            await().until(() -> DOCKER.cli("exec", source.container(), "python3", "-S", "-c", look)
+                    .contains("True"));
             server.notify("notifications/cancelled", Map.of("requestId", call));
 
-            assertThat(stdout(source.python("kept"))).isEqualTo("7\n");
+            assertThat(source.python("kept").toString()).contains("\"stdout\":\"7\\n\"", "\"stderr\":\"\"");
             assertThat(DOCKER.containers()).containsExactly(source.container());
+        }
+    }
+
+    @Test
+    void picklingCannotHarmTheSource() {
+        try (Box source = server.open("python-offline")) {
+            stdout(source.python("""
+                import os, time, numpy as np
+                class Odd:
+                    def __init__(self, action): self.action = action
+                    def __reduce__(self): self.action(); return int, ()
+                open('lines', 'w').write('line\\n' * 9999); reader = open('lines', 'rb', 0); seen = []
+                whole = np.ones((3000, 10000)); most = whole[:, :-1]; row = whole[0]; column = whole[:, 0]
+                greedy = Odd(lambda: b'x' * (400 << 20))
+                creeping = Odd(lambda: whole.fill(2) or time.sleep(.5))
+                crashing = Odd(os.abort); stuck = Odd(lambda: time.sleep(600))
+                meddling = Odd(lambda: (seen.append(1), reader.read(), print('noise')))
+                held = b'x' * (40 << 20); kept = 7"""));
+            JsonNode forked = source.call("fork_sandbox");
+
+            assertThat(leftOut(forked))
+                    .containsExactly("reader", "whole", "most", "column", "greedy", "creeping", "crashing", "stuck");
+            try (Box fork = source.sibling(forked)) {
+                assertThat(stdout(fork.python("print(kept, row.sum())"))).isEqualTo("7 10000.0\n");
+            }
+            assertThat(stdout(source.python("print(kept, seen, reader.tell(), whole.max())")))
+                    .isEqualTo("7 [] 0 1.0\n");
+        }
+    }
+
+    @Test
+    void aForkSaysThatTheInterpreterHadDied() {
+        try (Box source = server.open("python-offline")) {
+            stdout(source.python("import os; lost = 1"));
+            source.python("os._exit(1)");
+            JsonNode afterDeath = source.call("fork_sandbox");
+            source.sibling(afterDeath).close();
+            stdout(source.python("fresh = 1"));
+            JsonNode afterNewCell = source.call("fork_sandbox");
+            source.sibling(afterNewCell).close();
+
+            assertThat(afterDeath.toString()).contains("\"state_lost\":true", "variables of earlier cells are lost");
+            assertThat(afterNewCell.has("state_lost")).isFalse();
+        }
+    }
+
+    @Test
+    void aDeletedFolderIsNoObstacleAndNothingIsLeftOutUnsaid() {
+        try (Box source = server.open("python-offline")) {
+            stdout(source.python("""
+                import os
+                os.mkdir('gone'); os.chdir('gone'); os.rmdir('../gone')
+                globals().update({f'v{n}': (x for x in ()) for n in range(203)}); kept = 7"""));
+            JsonNode forked = source.call("fork_sandbox");
+
+            assertThat(leftOut(forked)).hasSize(200);
+            assertThat(forked.get("hint").asString()).contains("3 Python variables", "working folder");
+            try (Box fork = source.sibling(forked)) {
+                assertThat(stdout(fork.python("kept, os.getcwd()"))).isEqualTo("(7, '/workspace')\n");
+            }
         }
     }
 

@@ -11,9 +11,10 @@ import java.util.stream.Collectors;
  *
  * @param live the languages whose interpreter holds some
  * @param lostUntold those whose variables were lost in a call that got no reply, so that the next result must say so
+ * @param dead those whose variables were lost, and in which no cell has made new ones since
  */
-public record CellVariables(Set<Language> live, Set<Language> lostUntold) {
-    public static final CellVariables NONE = new CellVariables(Set.of(), Set.of());
+public record CellVariables(Set<Language> live, Set<Language> lostUntold, Set<Language> dead) {
+    public static final CellVariables NONE = new CellVariables(Set.of(), Set.of(), Set.of());
 
     /** The supervisor's slot for that language's interpreter. */
     static int slot(Language language) {
@@ -33,10 +34,21 @@ public record CellVariables(Set<Language> live, Set<Language> lostUntold) {
 
     /** {@code told}: the client gets the run's result. */
     public CellVariables after(Invocation command, Supervisor.Exit exit, boolean told) {
+        Set<Language> lost = lostAfter(command, exit);
+        Predicate<Language> startedAgain = language -> command.mode() == Supervisor.Mode.CELL
+                && command.keepsVariablesIn(language)
+                && exit.liveSlots().contains(slot(language));
         return new CellVariables(
                 matching(language -> exit.liveSlots().contains(slot(language))
                         && (live.contains(language) || command.keepsVariablesIn(language))),
-                told ? Set.of() : lostAfter(command, exit));
+                told ? Set.of() : lost,
+                matching(language ->
+                        (dead.contains(language) || lost.contains(language)) && !startedAgain.test(language)));
+    }
+
+    /** The languages of which a fork must say that their variables are lost. */
+    public Set<Language> lostToAFork() {
+        return matching(language -> dead.contains(language) || lostUntold.contains(language));
     }
 
     private static Set<Language> matching(Predicate<Language> test) {

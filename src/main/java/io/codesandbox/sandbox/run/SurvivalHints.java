@@ -65,7 +65,7 @@ public final class SurvivalHints {
         return exit.ending() == Supervisor.Ending.TIMEOUT || exit.ending() == Supervisor.Ending.OUTPUT_LIMIT;
     }
 
-    private static String variablesLost(SandboxProfile profile, Set<Language> lost) {
+    public static String variablesLost(SandboxProfile profile, Set<Language> lost) {
         if (profile.languages().size() == 1) {
             return "The interpreter ended, so the variables of earlier cells are lost.";
         }

@@ -31,9 +31,32 @@ public final class VariableTransfer {
 
     private static final int MAX_REPORT_BYTES = 256 * Sizes.KIB;
 
+    /** The exit code of a save that could not start the process in which it pickles. */
+    private static final int NO_PROCESS = 75;
+
+    /**
+     * What the fork lacks.
+     *
+     * @param unnamed how many variables were left out besides those that are named
+     * @param folderMissing the source's working folder was deleted, or is not among what is copied
+     */
+    public record Gaps(List<String> leftOut, int unnamed, boolean folderMissing) {
+        public static final Gaps NONE = new Gaps(List.of(), 0, false);
+    }
+
     /** {@code failed}: the variable at which loading stopped. */
     private record Report(
-            @Nullable List<String> leftOut, @Nullable String failed) {}
+            @Nullable List<String> leftOut,
+            @Nullable Integer unnamed,
+            @Nullable String failed,
+            @Nullable Boolean folderMissing) {
+        Gaps gaps() {
+            return new Gaps(
+                    requireNonNullElse(leftOut, List.of()),
+                    requireNonNullElse(unnamed, 0),
+                    requireNonNullElse(folderMissing, false));
+        }
+    }
 
     /** Service code's result. Its other output is not relayed. */
     private record ResultStream(Consumer<ByteBuffer> sink) implements Supervisor.Output {
@@ -73,14 +96,14 @@ public final class VariableTransfer {
         this.budget = target.profile().resources().memoryBytes() / 4;
     }
 
-    /** Returns the names that were left out. A {@link SupervisorException} is always about the source. */
-    public List<String> run() {
+    /** A {@link SupervisorException} is always about the source. */
+    public Gaps run() {
         List<String> unloadable = new ArrayList<>();
         while (true) {
             save(unloadable);
             Report report = load();
             if (report.failed() == null || unloadable.size() + 1 == MAX_ATTEMPTS) {
-                return requireNonNullElse(report.leftOut(), List.of());
+                return report.gaps();
             }
             unloadable.add(report.failed());
         }
@@ -97,7 +120,8 @@ public final class VariableTransfer {
 
     private void save(List<String> unloadable) {
         sent = 0;
-        Invocation saving = service(source, "save(" + budget + ")");
+        Invocation saving = service(
+                source, "save(" + budget + ", " + source.profile().resources().memoryBytes() + ")");
         Supervisor.Exit exit = source.supervisor()
                 .run(
                         saving.program(Json.RECORDS.writeValueAsString(unloadable), timeout, outputCap),
@@ -109,6 +133,9 @@ public final class VariableTransfer {
         }
         if (targetFailure != null) {
             throw forkFailed(targetFailure);
+        }
+        if (exit.ending() == Supervisor.Ending.PROCESS_LIMIT || exit.code() == NO_PROCESS) {
+            throw new SandboxException(ErrorCode.SESSION_LIMIT_EXCEEDED, SurvivalHints.processLimit(source.profile()));
         }
         requireSuccess(exit, sent <= budget + PLAN_BYTES, "saved");
     }
@@ -138,7 +165,8 @@ public final class VariableTransfer {
             inTarget = inTarget.after(loading, exit, true);
             requireSuccess(exit, exit.clean(), "loaded");
             return requireNonNullElse(
-                    Json.RECORDS.readValue(report.array(), 0, report.position(), Report.class), new Report(null, null));
+                    Json.RECORDS.readValue(report.array(), 0, report.position(), Report.class),
+                    new Report(null, null, null, null));
         } catch (SupervisorException e) {
             throw forkFailed(e);
         } catch (JacksonException e) {
