@@ -41,7 +41,7 @@ def reduce_polars(value: Any) -> Any:
     """polars joins a frame's chunks on its own threads before it pickles them, and a child process has none of those."""
     polars = sys.modules["polars"]
     if type(value) is polars.DataFrame and value.width:
-        return polars.DataFrame, (value.get_columns(),)
+        return polars.DataFrame, (value.to_dict(),)
     if type(value) is polars.Series and value.n_chunks() > 1:
         return polars.concat, (value.get_chunks(),)
     return NotImplemented

@@ -88,7 +88,7 @@ class FaithfulForksIT {
             stdout(source.python("""
                 import datetime, polars as pl
                 frame = pl.concat([
-                    pl.DataFrame({'n': [n], 'list': [[n]], 'struct': [{'a': n}], 'day': [datetime.date(2020, 1, n)],
+                    pl.DataFrame({'n': [n], '': [n], 'list': [[n]], 'struct': [{'a': n}], 'day': [datetime.date(2020, 1, n)],
                                   'kind': pl.Series([f'k{n}'], dtype=pl.Categorical), 'text': [None if n == 1 else 'x']},
                                  schema_overrides={'text': pl.String})
                     for n in (1, 2)], rechunk=False)
