@@ -58,6 +58,14 @@ char **take_list(struct frame *frame) {
     return list;
 }
 
+bool hear_cancel(uint64_t number) {
+    uint8_t buffer[4];
+    struct frame frame;
+    frame_read(&frame, buffer, sizeof buffer);
+    if (frame.type != REQUEST_CANCEL) die("request during a run");
+    return take_number(&frame, 4) == number;
+}
+
 static void encode(uint8_t *to, uint64_t value, size_t width) {
     for (size_t i = width; i-- > 0; value >>= 8) to[i] = (uint8_t)value;
 }

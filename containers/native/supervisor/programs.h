@@ -110,7 +110,4 @@ void inputs_clear(void);
 enum ending job_start(size_t slot, const struct launch *launch, size_t cap);
 void jobs_settle(bool during_run); /* cleans up after those that have ended */
 
-/* run.c */
-bool hear_cancel(uint64_t number); /* reads the frame that waits, and returns whether it cancels that run */
-
 #endif

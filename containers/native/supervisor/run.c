@@ -49,14 +49,6 @@ static bool relay(struct run *run, int stream) {
     return size > 0;
 }
 
-bool hear_cancel(uint64_t number) {
-    uint8_t buffer[4];
-    struct frame frame;
-    frame_read(&frame, buffer, sizeof buffer);
-    if (frame.type != REQUEST_CANCEL) die("request during a run");
-    return take_number(&frame, 4) == number;
-}
-
 static void hear_interpreter(struct run *run) {
     uint8_t code;
     ssize_t size = read(run->child->turns, &code, 1);

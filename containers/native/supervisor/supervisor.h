@@ -40,6 +40,7 @@ void frame_read(struct frame *frame, uint8_t *buffer, size_t capacity);
 uint64_t take_number(struct frame *frame, size_t width);
 char *take_string(struct frame *frame);
 char **take_list(struct frame *frame); /* NULL-terminated; the caller frees the array */
+bool hear_cancel(uint64_t number); /* reads the frame that waits, and returns whether it cancels that run */
 void put_number(uint64_t value, size_t width);
 void put_bytes(const void *bytes, size_t size);
 void reply(enum reply type);
