@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <sys/socket.h>
 
 enum { KILL_DEADLINE_MS = 5000, KILL_REPEAT_MS = 50, CANNOT_START = 127, LARGEST_PIPE = 1 << 20 };
@@ -13,28 +12,6 @@ enum { KILL_DEADLINE_MS = 5000, KILL_REPEAT_MS = 50, CANNOT_START = 127, LARGEST
 enum { JOB_NICENESS = 10 };
 
 enum { FIRST_TO_BE_KILLED = 1000, INTERPRETER_OOM_MARGIN = 20 };
-
-static const struct child NO_CHILD = {.output = {-1, -1, -1}, .turns = -1};
-
-struct child children[CHILD_COUNT];
-
-void children_init(void) {
-    for (int index = 0; index < CHILD_COUNT; index++) children[index] = NO_CHILD;
-    child_signals();
-}
-
-/* Readable when a child has changed state. Only SIGCHLD is blocked: a blocked signal is queued, not dropped. */
-int child_signals(void) {
-    static int fd = -1;
-    if (fd < 0) {
-        sigset_t set;
-        sigemptyset(&set);
-        sigaddset(&set, SIGCHLD);
-        fd = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
-        if (fd < 0 || sigprocmask(SIG_SETMASK, &set, NULL)) die("watching for children");
-    }
-    return fd;
-}
 
 /*
  * When memory runs out, the kernel kills the process whose share of it, in thousandths, plus this number is highest.
@@ -48,14 +25,6 @@ static void volunteer_for_oom_kill(bool is_interpreter) {
     int lowest = (supervisors > 0 ? supervisors : 0) + INTERPRETER_OOM_MARGIN;
     int fd = open(path, O_WRONLY | O_CLOEXEC);
     if (fd >= 0) dprintf(fd, "%d", is_interpreter && lowest < FIRST_TO_BE_KILLED ? lowest : FIRST_TO_BE_KILLED);
-}
-
-/* Moves a new descriptor out of the way of the numbers that a child is given. */
-int above_child_fds(int fd) {
-    int moved = fcntl(fd, F_DUPFD_CLOEXEC, FD_COUNT);
-    if (moved < 0) die("making a descriptor");
-    close(fd);
-    return moved;
 }
 
 static bool is_command(enum mode mode) { return mode == MODE_COMMAND || mode == MODE_JOB; }
@@ -137,66 +106,6 @@ enum ending child_start(struct child *child, const struct launch *launch) {
     child->pid = pid;
     child->running = true;
     return ENDING_EXITED;
-}
-
-void child_close(struct child *child) {
-    for (int stream = 0; stream < STREAM_COUNT; stream++) {
-        if (child->output[stream] >= 0) close(child->output[stream]);
-        child->output[stream] = -1;
-    }
-    if (child->turns >= 0) close(child->turns);
-    child->turns = -1;
-}
-
-void child_release(struct child *child) {
-    child_close(child);
-    for (int stream = 0; stream < TEXT_STREAMS; stream++) backlog_clear(&child->backlog[stream]);
-    *child = NO_CHILD;
-}
-
-/* What it printed last may tell why it ended, so that stays in its place for the next cell. */
-static void release_interpreter(struct child *child) {
-    child_collect(child);
-    child_close(child);
-    struct child successor = NO_CHILD;
-    memcpy(successor.backlog, child->backlog, sizeof successor.backlog);
-    *child = successor;
-}
-
-bool release_ended_interpreters(void) {
-    bool any = false;
-    for (struct child *child = children + FIRST_INTERPRETER; child < children + FIRST_JOB; child++) {
-        if (!child->pid || child->running) continue;
-        if (child->prepared) child_release(child);
-        else release_interpreter(child);
-        any = true;
-    }
-    return any;
-}
-
-/* As a shell reports it. One that has not been seen to end has been sent SIGKILL. */
-int child_exit_code(const struct child *child) {
-    if (child->running) return 128 + SIGKILL;
-    return WIFSIGNALED(child->status) ? 128 + WTERMSIG(child->status) : WEXITSTATUS(child->status);
-}
-
-/* Collects the children that have ended, orphans included. Returns whether any are left. */
-bool reap(void) {
-    struct signalfd_siginfo ignored;
-    if (read(child_signals(), &ignored, sizeof ignored) < 0 && errno != EAGAIN) die("watching for children");
-    /* Bounded, so that a program which makes orphans without end cannot hold off its timeout. */
-    for (int i = 0; i < 65536; i++) {
-        int status;
-        pid_t pid = waitpid(-1, &status, WNOHANG | __WALL);
-        if (pid < 0) return errno != ECHILD;
-        if (pid == 0) break;
-        for (struct child *child = children; child < children + CHILD_COUNT; child++) {
-            if (!child->running || child->pid != pid) continue;
-            child->running = false;
-            child->status = status;
-        }
-    }
-    return true;
 }
 
 /* Every process descends from PID 1, so having no children proves that all are gone. */

@@ -23,6 +23,10 @@ enum {
 
 enum { TEXT_STREAMS = 2, PICTURES = 2, STREAM_COUNT = 3 };
 
+/* policy.c */
+extern unsigned policy;
+#define POLICY(bit) (policy >> (bit) & 1)
+
 /* backlog.c: output that waits, in bounded memory: its first `head` bytes and its last `tail`. */
 struct backlog {
     uint8_t *bytes; /* NULL while it is empty */
@@ -35,6 +39,7 @@ void backlog_send(struct backlog *backlog, int stream); /* this and the next emp
 void backlog_send_between_cells(struct backlog *backlog, int stream);
 void backlog_clear(struct backlog *backlog);
 
+/* children.c: the table, and collecting those that end. */
 struct child {
     pid_t pid;                /* 0 while this place in the table is free */
     bool running;             /* not yet seen to end */
@@ -51,8 +56,14 @@ extern struct child children[CHILD_COUNT];
 
 size_t child_read(struct child *child, int stream, uint8_t chunk[static CHUNK_SIZE]); /* 0 if nothing waits */
 void child_collect(struct child *child); /* moves all that its pipes hold to its backlogs */
+int child_signals(void);
+void child_close(struct child *child);   /* our ends, once it has ended */
+void child_release(struct child *child); /* and frees its place */
+bool release_ended_interpreters(void);   /* returns whether there were any */
+int child_exit_code(const struct child *child);
+bool reap(void);
 
-/* processes.c: starting children, and collecting those that end. */
+/* processes.c: starting a child, and killing every process. */
 struct launch {
     enum mode mode;
     char **argv;
@@ -60,13 +71,7 @@ struct launch {
     const char *folder;      /* for a command or a job */
     const char *search_path; /* the same */
 };
-int child_signals(void);
 enum ending child_start(struct child *child, const struct launch *launch); /* ENDING_EXITED if it has started */
-void child_close(struct child *child);                                     /* our ends, once it has ended */
-void child_release(struct child *child);                                   /* and frees its place */
-bool release_ended_interpreters(void); /* returns whether there were any */
-int child_exit_code(const struct child *child);
-bool reap(void);
 bool kill_all(void);
 
 /* families.c: telling whose a process is. */
@@ -84,8 +89,6 @@ bool all_threads_are(pid_t pid, char state);
 pid_t parent_of(pid_t pid);
 
 /* sweep.c: killing what may not stay. False means that it failed, and that the caller must kill all. */
-extern unsigned policy;
-#define POLICY(bit) (policy >> (bit) & 1)
 struct survey {
     int alive;       /* processes that may not stay, and were not dead yet */
     int zombies;     /* the same, dead */

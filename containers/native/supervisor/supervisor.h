@@ -50,7 +50,7 @@ bool serve_file_request(struct frame *request); /* false for a request of anothe
 /* paths.c: gives the workspace back its permissions, which a program may have taken, so that the next can start there. */
 void workspace_unlock(void);
 
-/* processes.c */
+/* children.c */
 void children_init(void);
 int above_child_fds(int fd);
 
@@ -90,7 +90,7 @@ void serve_run(struct frame *request);
 void serve_check_job(struct frame *request);
 void serve_jobs(void);
 
-/* sweep.c */
+/* policy.c */
 void adopt_policy(unsigned wanted);
 
 /* pause.c */

@@ -15,16 +15,6 @@ enum {
     MAX_ZOMBIES = 16,
 };
 
-unsigned policy;
-
-/* The policy is set only once, since processes and files may have been kept under it. */
-void adopt_policy(unsigned wanted) {
-    static bool adopted;
-    if (wanted >> (POLICY_BACKGROUND + 1) || (adopted && wanted != policy)) die("unusable policy");
-    policy = wanted;
-    adopted = true;
-}
-
 static bool stays(const struct child *child) { return child->running && !child->doomed; }
 
 static bool may_stay(pid_t pid, bool during_run) {
