@@ -1,7 +1,10 @@
-/* The table of the supervisor's children: their descriptors, their ends, and freeing their places. */
+/* The table of the supervisor's children: their descriptors, their output, their ends, and freeing their places. */
 #include "programs.h"
 
 #include <sys/signalfd.h>
+
+/* Bounded, since a process may still be writing. A pipe holds far less. */
+enum { MOST_CHUNKS_IN_A_PIPE = 64 };
 
 static const struct child NO_CHILD = {.output = {-1, -1, -1}, .turns = -1};
 
@@ -31,6 +34,54 @@ int above_child_fds(int fd) {
     if (moved < 0) die("making a descriptor");
     close(fd);
     return moved;
+}
+
+size_t child_read(struct child *child, int stream, uint8_t chunk[static CHUNK_SIZE]) {
+    int *fd = &child->output[stream];
+    if (*fd < 0) return 0;
+    ssize_t size = read(*fd, chunk, CHUNK_SIZE);
+    if (size > 0) return (size_t)size;
+    if (size == 0 || errno != EAGAIN) {
+        close(*fd);
+        *fd = -1;
+    }
+    return 0;
+}
+
+static bool collect_chunk(struct child *child, int stream) {
+    uint8_t chunk[CHUNK_SIZE];
+    size_t size = child_read(child, stream, chunk);
+    backlog_add(&child->backlog[stream], chunk, size);
+    return size > 0;
+}
+
+void child_collect(struct child *child) {
+    for (int stream = 0; stream < TEXT_STREAMS; stream++) {
+        for (int chunks = 0; chunks < MOST_CHUNKS_IN_A_PIPE && collect_chunk(child, stream); chunks++) continue;
+    }
+}
+
+static bool is_collected(const struct child *child, int stream) {
+    return child->pid && !child->relayed && child->output[stream] >= 0;
+}
+
+nfds_t background_watch(struct pollfd fds[static MAX_BACKGROUND_FDS]) {
+    nfds_t count = 0;
+    for (struct child *child = children + FIRST_INTERPRETER; child < children + CHILD_COUNT; child++) {
+        for (int stream = 0; stream < TEXT_STREAMS; stream++) {
+            if (is_collected(child, stream)) fds[count++] = (struct pollfd){child->output[stream], POLLIN, 0};
+        }
+    }
+    return count;
+}
+
+void background_collect(const struct pollfd *fds, nfds_t count) {
+    nfds_t next = 0;
+    for (struct child *child = children + FIRST_INTERPRETER; child < children + CHILD_COUNT; child++) {
+        for (int stream = 0; stream < TEXT_STREAMS && next < count; stream++) {
+            if (is_collected(child, stream) && fds[next++].revents) collect_chunk(child, stream);
+        }
+    }
 }
 
 void child_close(struct child *child) {

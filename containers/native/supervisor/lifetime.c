@@ -46,16 +46,3 @@ bool await_events(struct pollfd *fds, nfds_t count, int64_t deadline) {
         if (poll_with_background(fds, count, left < LONGEST_POLL_MS ? (int)left : LONGEST_POLL_MS)) return true;
     }
 }
-
-_Noreturn void die(const char *what) {
-    int cause = errno;
-    fcntl(STDERR_FILENO, F_SETFL, O_NONBLOCK);
-    fprintf(stderr, "supervisor: %s (last errno %d)\n", what, cause);
-    _exit(1);
-}
-
-void *must_resize(void *block, size_t count, size_t size) {
-    void *resized = reallocarray(block, count, size);
-    if (!resized) die("out of memory");
-    return resized;
-}

@@ -11,7 +11,7 @@
  *
  * It has one thread, and waits in one place (lifetime.c). programs.h says what may run, and when.
  *
-* A program's failure is a result. Anything unexpected in the supervisor itself ends the sandbox.
+ * A program's failure is a result. Anything unexpected in the supervisor itself ends the sandbox.
  */
 #include "supervisor.h"
 

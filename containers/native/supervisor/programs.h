@@ -35,9 +35,11 @@ struct backlog {
     uint64_t total;
 };
 void backlog_add(struct backlog *backlog, const uint8_t *bytes, size_t size);
-void backlog_send(struct backlog *backlog, int stream); /* this and the next empty it */
-void backlog_send_between_cells(struct backlog *backlog, int stream);
 void backlog_clear(struct backlog *backlog);
+
+/* backlog_replies.c: both empty the backlog. */
+void backlog_send(struct backlog *backlog, int stream);
+void backlog_send_between_cells(struct backlog *backlog, int stream);
 
 /* children.c: the table, and collecting those that end. */
 struct child {

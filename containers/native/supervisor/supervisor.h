@@ -22,13 +22,15 @@
 
 enum { MAX_PROCESSES = 4096 }; /* the highest limit that a sandbox can have */
 
-/* lifetime.c: the clock, the only place that blocks, and the ways out. */
+/* failure.c */
+_Noreturn void die(const char *what);
+void *must_resize(void *block, size_t count, size_t size);
+
+/* lifetime.c: the clock, and the only place that blocks. */
 #define NEVER INT64_MAX
 int64_t now_ms(void);
 void lifetime_limit(int64_t seconds);
 bool await_events(struct pollfd *fds, nfds_t count, int64_t deadline);
-_Noreturn void die(const char *what);
-void *must_resize(void *block, size_t count, size_t size);
 
 /* frame.c: reading requests and writing replies. What take_* returns points into the frame. */
 struct frame {
@@ -53,8 +55,7 @@ void workspace_unlock(void);
 /* children.c */
 void children_init(void);
 int above_child_fds(int fd);
-
-/* backlog.c: lets await_events take in the output of what runs in the background, whatever it is waiting for. */
+/* These let await_events take in the output of what runs in the background, whatever it is waiting for. */
 enum { MAX_BACKGROUND_FDS = 2 * (INTERPRETER_SLOTS + JOB_SLOTS) };
 nfds_t background_watch(struct pollfd fds[static MAX_BACKGROUND_FDS]);
 void background_collect(const struct pollfd *fds, nfds_t count);
