@@ -26,6 +26,11 @@ void serve_input(struct frame *request) {
     inputs[which].size += (off_t)request->left;
 }
 
+/* Adds a line end to the cell's code. By that, Python's driver tells our SIGINT from one that the code sends itself. */
+void input_mark_interrupt(void) {
+    if (pwrite(input_fd(INPUT_CODE), "\n", 1, inputs[INPUT_CODE].size) == 1) inputs[INPUT_CODE].size++;
+}
+
 /* A program shares the position and the flags, and may have changed either, or written. */
 void inputs_clear(void) {
     if (inputs[INPUT_OWN_STDIN].fd >= 0) close(inputs[INPUT_OWN_STDIN].fd);

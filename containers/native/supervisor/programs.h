@@ -109,6 +109,7 @@ bool frozen_have_run(void);
 
 /* inputs.c */
 int input_fd(enum input which);
+void input_mark_interrupt(void);
 void inputs_clear(void);
 
 /* jobs.c */

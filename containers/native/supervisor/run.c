@@ -178,6 +178,7 @@ static void interrupt(struct run *run, int64_t started) {
         watch(run, now_ms() + 10);
     }
     if (is_over(run)) return;
+    input_mark_interrupt();
     /* To its main thread: another could be stopped before it handles the signal, and do so in the next cell. */
     tgkill(run->child->pid, run->child->pid, SIGINT);
     if (policy) family_signal((int)(run->child - children), SIGINT, &before_cell);

@@ -1,6 +1,6 @@
 """Starts the live Python interpreter. Python keeps no bytecode for a main script, so the code is in a module."""
 
-from _code_sandbox.notebook import serve
+from _code_sandbox.start import serve_cells
 
 if __name__ == "__main__":
-    serve()
+    serve_cells()

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import builtins
+import io
 import sys
 
+from _code_sandbox import channels, tables
+from _code_sandbox.imports.own import own_module
 from _code_sandbox.imports.watcher import after_import
-from _code_sandbox.libraries import say_no_pictures
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 
 # A file run has none.
 figures: Figures | None = None
+# What the drivers last put in `_`.
+last_value: object = None
 
 
 def install(sender: Figures) -> None:
@@ -23,35 +27,61 @@ def install(sender: Figures) -> None:
     figures = sender
     setattr(builtins, "display", display)
     after_import("PIL.Image", lambda module: setattr(module.Image, "show", lambda image, *_, **__: display(image)))
-    after_import("IPython.display", replace_display)
+    after_import("IPython.display", extend_ipythons_display)
 
 
-def replace_display(module: Any) -> None:
-    module.display = display
-    module.clear_output = lambda *_, **__: None
+def extend_ipythons_display(module: Any) -> None:
+    """Without a shell, IPython's function prints only the names of pictures and rich text."""
+    plain_display = module.display
+
+    def display_richly(*values: object, **options: object) -> object:
+        if options or sys.modules["IPython"].get_ipython() is not None or not any(map(is_rich, values)):
+            return plain_display(*values, **options)
+        display(*values)
+        return None
+
+    module.display = own_module("functools").wraps(plain_display)(display_richly)
 
 
 def display(*values: object, **_: object) -> None:
     for value in values:
         if not send_picture(value):
-            print(rich_text(value) or repr(value))
+            print(text_of(value))
 
 
-def show_value(value: object) -> None:
+def show_last_value(value: object) -> None:
+    """It goes to the server on a line of its own, wherever sys.stdout leads. A failure here is not the code's."""
     if value is None:
         return
-    if send_picture(value):
+    remember(value)
+    try:
+        if figures is not None and figures.charts.send_with_the_others(value) or send_picture(value):
+            return
+        channels.flush_output()
+        if sys.displayhook is not sys.__displayhook__ and sys.stdout is sys.__stdout__:
+            channels.stdout.write(channels.FRESH_LINE)
+            sys.displayhook(value)
+        else:
+            channels.stdout.write(channels.FRESH_LINE + (text_of(value) + "\n").encode(errors="backslashreplace"))
+    except Exception as error:
+        channels.note(f"the last value could not be shown: {type(error).__name__}: {error}")
+
+
+def remember(value: object) -> None:
+    """In `_`, unless the user's code has a use for that name, as after gettext.install."""
+    global last_value
+    if getattr(builtins, "_", last_value) is last_value:
+        last_value = value
         setattr(builtins, "_", value)
-        return
-    text = rich_text(value)
-    if text:
-        print(text)
-    else:
-        sys.displayhook(value)
 
 
 def is_a(value: object, module: str, name: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def is_rich(value: object) -> bool:
+    forms = (f"_repr_{kind}_" for kind in ("png", "jpeg", "html", "markdown", "latex", "svg"))
+    return any(hasattr(type(value), form) for form in forms)
 
 
 def rich_form(value: object, kind: str) -> Any:
@@ -62,13 +92,16 @@ def rich_form(value: object, kind: str) -> Any:
     return form[0] if isinstance(form, tuple) else form
 
 
-def rich_text(value: Any) -> str | None:
-    """For objects whose repr says nothing, as they are made to be rendered."""
+def text_of(value: Any) -> str:
+    """Its repr, unless that says nothing because it is made to be rendered."""
     if is_a(value, "pandas.io.formats.style", "Styler"):
-        return repr(value.data)
+        return tables.styled_text(value)
+    if is_a(value, "pandas", "DataFrame") or is_a(value, "polars", "DataFrame"):
+        return tables.frame_text(value)
     if is_a(value, "IPython.core.display", "DisplayObject"):
-        return next(filter(None, (rich_form(value, kind) for kind in ("markdown", "latex", "html", "svg"))), None)
-    return None
+        forms = (rich_form(value, kind) for kind in ("markdown", "latex", "html", "svg"))
+        return str(next(filter(None, forms), None) or repr(value))
+    return repr(value)
 
 
 def send_picture(value: Any) -> bool:
@@ -78,9 +111,9 @@ def send_picture(value: Any) -> bool:
     if not is_figure and image is None:
         return False
     if figures is None:
-        say_no_pictures()
+        channels.note("this kind of run cannot show pictures.")
     elif is_figure:
-        figures.send(value)
+        figures.charts.send(value)
     else:
         figures.send_image(image)
     return True
@@ -90,12 +123,8 @@ def rendered_image(value: object) -> Any:
     data = rich_form(value, "png") or rich_form(value, "jpeg")
     if not data:
         return None
-    import base64
-    import io
-
     try:
-        from PIL import Image
-
-        return Image.open(io.BytesIO(base64.b64decode(data) if isinstance(data, str) else data))
+        content = own_module("base64").b64decode(data) if isinstance(data, str) else data
+        return own_module("PIL.Image").open(io.BytesIO(content))
     except (ImportError, OSError, ValueError):
         return None

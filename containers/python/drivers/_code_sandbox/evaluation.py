@@ -1,58 +1,68 @@
-"""Runs a cell or a snippet, and reports its failure in the user's own lines."""
+"""Compiles and runs a cell or a snippet."""
 
 from __future__ import annotations
 
-import _ast  # all that is needed of `ast`, which is slow to import
-import os
-import sys
+from _code_sandbox.imports.own import own_module
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:
-    from types import CodeType, TracebackType
+    from types import CodeType
     from typing import Any
 
-ALLOW_AWAIT = getattr(_ast, "PyCF_ALLOW_TOP_LEVEL_AWAIT", 0)
+# All that is needed of `ast`, which is slow to import.
+nodes: Any = __import__("_ast")
+ALLOW_AWAIT = getattr(nodes, "PyCF_ALLOW_TOP_LEVEL_AWAIT", 0)
 CO_COROUTINE = 0x80
-DRIVERS = os.path.dirname(os.path.dirname(__file__)) + "/"
+LAZY_ANNOTATIONS = __import__("__future__").annotations.compiler_flag
 
-
-def put_drivers_last() -> None:
-    """The workspace takes their place."""
-    drivers = DRIVERS.rstrip("/")
-    sys.path[:] = [os.getcwd(), *(folder for folder in sys.path if folder != drivers)]
-
-
-def compile_tree(source: str, name: str) -> Any:
-    return compile(source, name, "exec", _ast.PyCF_ONLY_AST | ALLOW_AWAIT, dont_inherit=True)
+# A `from __future__` import holds for later cells, as it does for later lines.
+future_flags = 0
 
 
 def parse(source: str, name: str) -> Any:
+    def parse_python(text: str) -> Any:
+        return compile(text, name, "exec", nodes.PyCF_ONLY_AST | ALLOW_AWAIT, dont_inherit=True)
+
     try:
-        tree = compile_tree(source, name)
+        tree = parse_python(source)
     except SyntaxError:
         tree = None
-    if tree is not None and "get_ipython()." not in source:
-        return tree
-    from _code_sandbox import magics as sandbox_magics
-
-    if tree is not None and sandbox_magics.has_ipython():  # as in a notebook that was exported as a script
-        sandbox_magics.shell()
-    return tree or sandbox_magics.parse_notebook_code(source, name)
+    if tree is None:
+        return own_module("_code_sandbox.magics").parse_notebook_code(source, parse_python)
+    if "get_ipython()." in source:
+        own_module("_code_sandbox.magics").connect_exported_magics(tree)
+    return tree
 
 
-def evaluate(source: str, name: str, variables: dict[str, Any]) -> object:
-    """Returns the value of the last expression. Nothing runs unless all of the code compiles."""
+def is_printing(expression: Any) -> bool:
+    """Whether it is like sys.stdout.write(text), whose count of characters would pass for more output."""
+    if not isinstance(expression, nodes.Call) or getattr(expression.func, "attr", None) != "write":
+        return False
+    target = expression.func.value
+    if getattr(target, "attr", None) == "buffer":
+        target = target.value
+    return getattr(target, "attr", getattr(target, "id", "")).strip("_") in ("stdout", "stderr", "os")
+
+
+def compile_code(source: str, name: str) -> list[CodeType]:
+    """The statements, and then the last expression if its value is to be shown. Nothing runs unless both compile."""
+    global future_flags
     tree = parse(source, name)
-    last = tree.body[-1] if tree.body else None
-    parts: list[tuple[Any, str]] = [(tree, "exec")]
-    if isinstance(last, _ast.Expr) and not source.rstrip().endswith(";"):
+    last: Any = tree.body[-1] if tree.body else None
+    has_value = isinstance(last, nodes.Expr) and not is_printing(last.value) and not source.rstrip().endswith(";")
+    if has_value:
         tree.body.pop()
-        parts.append((sys.modules["_ast"].Expression(last.value), "eval"))
-    codes: list[CodeType] = [compile(part, name, mode, ALLOW_AWAIT, dont_inherit=True) for part, mode in parts]
-    if any(code.co_flags & CO_COROUTINE for code in codes):
-        from _code_sandbox import awaiting as sandbox_await
+    codes: list[CodeType] = [compile(tree, name, "exec", ALLOW_AWAIT | future_flags, dont_inherit=True)]
+    if has_value:
+        codes.append(compile(nodes.Expression(last.value), name, "eval", ALLOW_AWAIT, dont_inherit=True))
+    future_flags = codes[0].co_flags & LAZY_ANNOTATIONS
+    return codes
 
-        return sandbox_await.run(evaluate_in_loop(codes, variables))
+
+def evaluate(codes: list[CodeType], variables: dict[str, Any]) -> object:
+    """Returns the value of the last expression."""
+    if any(code.co_flags & CO_COROUTINE for code in codes):
+        return own_module("_code_sandbox.awaiting").run(evaluate_in_loop(codes, variables))
     value = None
     for code in codes:
         value = eval(code, variables)
@@ -64,37 +74,3 @@ async def evaluate_in_loop(codes: list[CodeType], variables: dict[str, Any]) -> 
     for code in codes:
         value = await eval(code, variables) if code.co_flags & CO_COROUTINE else eval(code, variables)
     return value
-
-
-def hide_driver_frames(error: BaseException) -> None:
-    seen = set()
-    pending: list[BaseException | None] = [error]
-    while pending:
-        link = pending.pop()
-        if link is not None and id(link) not in seen:
-            seen.add(id(link))
-            link.__traceback__ = users_frames(link.__traceback__)
-            pending += [link.__cause__, link.__context__]
-
-
-def users_frames(frames: TracebackType | None) -> TracebackType | None:
-    """Leaves out the drivers, and the machinery through which they reach the user's code."""
-    first = last = None
-    in_machinery = False
-    while frames is not None:
-        file = frames.tb_frame.f_code.co_filename
-        in_machinery = file.startswith(DRIVERS) or "/IPython/core/" in file or in_machinery and is_machinery(file)
-        if not in_machinery:
-            if last is None:
-                first = frames
-            else:
-                last.tb_next = frames
-            last = frames
-        frames = frames.tb_next
-    if last is not None:
-        last.tb_next = None
-    return first
-
-
-def is_machinery(file: str) -> bool:
-    return any(part in file for part in ("/asyncio/", "/selectors.py", "/IPython/", "importlib", "/contextlib.py"))

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import _thread
 import os
-import signal
 import sys
 import time
 
-from _code_sandbox.imports.watcher import after_import, is_users_file
+from _code_sandbox.channels import CODE_FD
+from _code_sandbox.imports.own import own_module
+from _code_sandbox.imports.watcher import after_import
+from _code_sandbox.places import is_users_source
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
+
+# The built-in half of `signal`, whose other half imports a dozen modules.
+signal: Any = __import__("_signal")
 
 # The supervisor waits two seconds. A cell may need a second push, as `with executor:` waits for its threads.
 SECOND_INTERRUPT_SECONDS = 0.7
@@ -25,12 +30,13 @@ class Interrupts:
     def __init__(self) -> None:
         self.owner = os.getpid()
         self.cell = 0
+        self.code_size = 0
         self.armed = False
         self.happened = False
         self.earlier_threads: set[Any] = set()
         self.claim_signal()
-        if hasattr(os, "posix_spawn"):
-            setattr(os, "system", interruptible_system)
+        if sys.version_info >= (3, 13):  # before, posix_spawn could not pass on what os.putenv has set
+            setattr(os, "system", system)
         after_import("polars", lambda _: self.claim_signal())
 
     def claim_signal(self) -> None:
@@ -45,6 +51,7 @@ class Interrupts:
         """The caller sets `armed`, inside the block that catches the KeyboardInterrupt."""
         self.claim_signal()
         self.earlier_threads = running_threads()
+        self.code_size = os.fstat(CODE_FD).st_size
         self.cell += 1
         self.happened = False
 
@@ -54,7 +61,8 @@ class Interrupts:
             os.kill(os.getpid(), signal.SIGINT)
         if not self.armed:
             return
-        if not self.happened:
+        # The supervisor lengthens the code before its signal. Any other is the code's own, and stops nothing else.
+        if not self.happened and os.fstat(CODE_FD).st_size != self.code_size:
             self.happened = True
             self.stop_new_threads()
             try:
@@ -75,16 +83,20 @@ class Interrupts:
                 thread.cancel()
             cancel_queued_work(thread)
             if thread.ident != MAIN_THREAD and runs_users_code(sys._current_frames().get(thread.ident)):
-                import ctypes
-
+                ctypes = own_module("ctypes")
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident), ctypes.py_object(SystemExit))
 
 
-def interruptible_system(command: str | bytes) -> int:
+def system(command: Any) -> int:
     """Stands in for os.system, which ignores SIGINT until the command has ended."""
+    text = os.fsencode(command)
+    sys.audit("os.system", text)
+    same_environment: Any = None
     try:
-        return os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", command], os.environ), 0)[1]
-    except FileNotFoundError:
+        return os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", "--", text], same_environment), 0)[1]
+    except ChildProcessError:
+        return -1  # as the C library does when SIGCHLD is ignored
+    except OSError:
         return NO_SHELL_STATUS
 
 
@@ -95,7 +107,7 @@ def running_threads() -> set[Any]:
 
 def runs_users_code(frame: FrameType | None) -> bool:
     while frame is not None:
-        if frame.f_code.co_filename.startswith("<cell ") or is_users_file(frame.f_code.co_filename):
+        if frame.f_code.co_filename.startswith("<cell ") or is_users_source(frame.f_code.co_filename):
             return True
         frame = frame.f_back
     return False
@@ -106,12 +118,11 @@ def cancel_queued_work(thread: Any) -> None:
     queue = getattr(sys.modules.get("concurrent.futures.thread"), "_threads_queues", {}).get(thread)
     if queue is None:
         return
-    from queue import Empty
-
+    empty = own_module("queue").Empty
     for _ in range(queue.qsize()):
         try:
             item = queue.get_nowait()
-        except Empty:
+        except empty:
             return
         if item is not None:
             item.future.cancel()

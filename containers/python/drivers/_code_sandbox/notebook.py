@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import importlib
 import io
 import linecache
 import os
 import sys
 
-from _code_sandbox import display as sandbox_display
-from _code_sandbox import helpers as sandbox_helpers
-from _code_sandbox.imports import reloading as sandbox_reloading
-from _code_sandbox import session as sandbox_session
-from _code_sandbox.evaluation import evaluate, hide_driver_frames, put_drivers_last
-from _code_sandbox.figures import Figures
+from _code_sandbox import display, session, workers
+from _code_sandbox.channels import CODE_FD, SERVICE_TURN, TURNS_FD, flush_output, open_output, read_code
+from _code_sandbox.evaluation import compile_code, evaluate
+from _code_sandbox.imports import outdated, own, redirect, reloading
 from _code_sandbox.interrupts import Interrupts
-from _code_sandbox.libraries import locate_missing_module
-from _code_sandbox.preload import CODE_FD, SERVICE_TURN, TURNS_FD, preload
+from _code_sandbox.places import is_users
+from _code_sandbox.program import locate_missing_module
+from _code_sandbox.tracebacks import hide_driver_frames
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+    from _code_sandbox.figures import Figures
 
 INTERRUPTED_EXIT_CODE = 130
 
@@ -32,44 +32,53 @@ class Notebook:
         sys.argv = [""]
         self.interrupts = Interrupts()
         self.figures = figures
-        sandbox_helpers.install()
-        sandbox_reloading.install()
+        workers.install()
+        reloading.install()
         self.cell_count = 0
         self.stdio = [os.dup(fd) for fd in range(3)]
-        self.driver = sys.modules["__main__"]  # kept alive, since the user's module takes its name
-        self.main = sys.modules["__main__"] = type(sys)("__main__")
+        self.stdin = sys.stdin
+        self.stdin_errors = sys.stdin.errors
+        session.become_main()
 
     def run_cell(self, source: str) -> int:
         self.cell_count += 1
         name = f"<cell {self.cell_count}>"
-        linecache.cache[name] = (len(source), None, source.splitlines(True), name)
-        self.figures.sent.clear()
+        # str.splitlines also splits at characters that do not end a line of Python.
+        linecache.cache[name] = (len(source), None, io.StringIO(source, newline=None).readlines(), name)
+        self.figures.begin_cell()
         code = self.attempt(lambda: self.evaluate_cell(source, name))
         if self.interrupts.happened:
-            self.figures.close_open()  # drawing could take longer than the supervisor waits
+            self.figures.charts.skip_open()  # drawing could take longer than the supervisor waits
             return code
-        drawing_code = self.attempt(self.figures.send_open)
+        drawing_code = self.attempt(self.figures.charts.send_open)
         return code or drawing_code
 
     def evaluate_cell(self, source: str, name: str) -> None:
-        sandbox_helpers.recover()
-        sandbox_reloading.find_changes()
-        for action in sandbox_session.before_cell:
+        workers.recover()
+        codes = compile_code(source, name)
+        replaced = own.give_way()
+        outdated.before_cell(reloading.find_changes(), replaced)
+        for action in session.before_cell:
             action()
-        value = evaluate(source, name, vars(self.main))
-        if not self.figures.is_open(value):  # an open figure is sent with the others, in their order
-            sandbox_display.show_value(value)
-        for action in sandbox_session.after_cell:
+        try:
+            value = evaluate(codes, vars(session.main))
+        finally:
+            reloading.note_other_loaders()
+            outdated.after_cell(codes)
+        display.show_last_value(value)
+        for action in session.after_cell:
             action()
 
     def run_service(self, source: str) -> int:
-        """Runs code of the server's own, which leaves no trace among the cells. It gets the true output streams."""
-        users_streams = sys.stdout, sys.stderr
-        sys.stdout, sys.stderr = open_output(1), open_output(2)
+        """Runs code of the server's own, which leaves no trace among the cells. It gets the true standard streams."""
+        users_streams = sys.stdin, sys.stdout, sys.stderr
+        sys.stdin, sys.stdout, sys.stderr = self.stdin, open_output(1), open_output(2)
+        users_main, sys.modules["__main__"] = sys.modules.get("__main__", session.main), session.main
         try:
             return self.attempt(lambda: exec(compile(source, "<service>", "exec", dont_inherit=True), {}), quiet=True)
         finally:
-            sys.stdout, sys.stderr = users_streams
+            sys.modules["__main__"] = users_main
+            sys.stdin, sys.stdout, sys.stderr = users_streams
 
     def attempt(self, action: Callable[[], object], quiet: bool = False) -> int:
         """Returns the exit code. SIGINT has an effect only in here. If `quiet`, a failure prints no traceback."""
@@ -88,12 +97,10 @@ class Notebook:
         if getattr(sys.stderr, "closed", False):
             sys.stderr = open_output(2)
         if not isinstance(error, SystemExit):
-            import traceback
-
             hide_driver_frames(error)
-            traceback.print_exception(type(error), error, error.__traceback__)
+            print_uncaught(error)
             locate_missing_module(error)
-            return INTERRUPTED_EXIT_CODE if self.interrupts.happened else 1
+            return INTERRUPTED_EXIT_CODE if self.interrupts.happened or type(error) is KeyboardInterrupt else 1
         if error.code is None or isinstance(error.code, int):
             return (error.code or 0) & 0xFF
         print(error.code, file=sys.stderr)
@@ -103,22 +110,26 @@ class Notebook:
         """Undoes what earlier cells closed, as `open(0).read()` does, or wrapping sys.stdout twice."""
         for fd, saved in enumerate(self.stdio):
             os.dup2(saved, fd)
-        sys.stdin = open(0, encoding="utf-8", closefd=False)
+        # Each cell has its own input, unless the user's code has put a stream such as a StringIO in its place.
+        is_standard = sys.stdin is self.stdin or reads_standard_input(sys.stdin)
+        self.stdin = open(0, encoding="utf-8", errors=self.stdin_errors, newline="\n", closefd=False)
+        setattr(getattr(self.stdin.buffer, "raw"), "name", "<stdin>")
+        setattr(sys, "__stdin__", self.stdin)
+        if is_standard:
+            sys.stdin = self.stdin
         for fd, name in ((1, "stdout"), (2, "stderr")):
             if getattr(getattr(sys, name), "closed", False):
                 setattr(sys, name, open_output(fd))
 
     def take_turn(self, turn: bytes) -> int:
         self.interrupts.begin_cell()
-        source = os.pread(CODE_FD, os.fstat(CODE_FD).st_size, 0).decode()
-        importlib.invalidate_caches()  # files may have been written since the last cell
+        source = read_code()
+        forget_listings()
         self.restore_stdio()
         code = self.run_service(source) if turn == SERVICE_TURN else self.run_cell(source)
         if self.interrupts.happened:
             self.interrupts.stop_new_threads()
-        for stream in (sys.stdout, sys.stderr):
-            if stream is not None and not getattr(stream, "closed", False) and hasattr(stream, "flush"):
-                stream.flush()
+        flush_output()
         return code
 
     def take_turns(self, turn: bytes) -> None:
@@ -131,20 +142,35 @@ class Notebook:
             turn = os.read(TURNS_FD, 1)
 
 
-def open_output(fd: int) -> io.TextIOWrapper:
-    raw = open(fd, "wb", buffering=0, closefd=False)
-    return io.TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True)
+def reads_standard_input(stream: object) -> bool:
+    """A closed stream counts too."""
+    try:
+        return bool(getattr(stream, "closed", False) or getattr(stream, "fileno")() == 0)
+    except (AttributeError, OSError, ValueError):
+        return False
 
 
-def serve() -> None:
-    put_drivers_last()
-    figures = Figures()
-    sandbox_display.install(figures)
-    notebook = Notebook(figures)
-    preload()
-    notebook.take_turns(os.read(TURNS_FD, 1))
+def forget_listings() -> None:
+    """Files may have been written since the last cell. importlib.invalidate_caches would import importlib.metadata."""
+    redirect.forget_projects()
+    for folder, finder in list(sys.path_importer_cache.items()):
+        if finder is None or not os.path.isabs(folder):
+            sys.path_importer_cache.pop(folder, None)
+        elif is_users(folder):
+            getattr(finder, "invalidate_caches", lambda: None)()
+    namespace_path = getattr(redirect.machinery, "_NamespacePath", None)
+    if namespace_path is not None and hasattr(namespace_path, "_epoch"):
+        namespace_path._epoch += 1
 
 
-def take_over(figures: Figures, turn: bytes) -> None:
-    """Makes the live interpreter out of one that waited for a snippet, and has read its first turn."""
-    Notebook(figures).take_turns(turn)
+def print_uncaught(error: BaseException) -> None:
+    if sys.excepthook is not sys.__excepthook__:
+        try:
+            sys.excepthook(type(error), error, error.__traceback__)
+            return
+        except BaseException as hooks_error:
+            hide_driver_frames(hooks_error)
+            error = hooks_error
+    # Python's own hook would not show a cell's lines before 3.13.
+    with own.OwnImports():
+        __import__("traceback").print_exception(type(error), error, error.__traceback__)

@@ -1,41 +1,35 @@
-"""Runs a one-shot run's code, whose file is the first argument, as the main script."""
+"""Runs a one-shot run's code as the main script."""
 
 from __future__ import annotations
 
-import builtins
-import os
 import sys
 
-from _code_sandbox import display as sandbox_display
-from _code_sandbox.evaluation import evaluate, hide_driver_frames, put_drivers_last
-from _code_sandbox.figures import Figures
-from _code_sandbox.libraries import LENIENT
-from _code_sandbox.preload import CODE_FD, SNIPPET_TURN, TURNS_FD, preload
+from _code_sandbox import display, session, settings
+from _code_sandbox.evaluation import compile_code, evaluate
+from _code_sandbox.imports.redirect import machinery
+from _code_sandbox.tracebacks import hide_driver_frames
+
+TYPE_CHECKING = False  # spares every run the import of typing
+if TYPE_CHECKING:
+    from _code_sandbox.figures import Figures
+
+INTERRUPTED_EXIT_CODE = 130
 
 
-def run() -> None:
-    put_drivers_last()
-    figures = Figures()
-    sandbox_display.install(figures)
-    if preload():
-        turn = os.read(TURNS_FD, 1)
-        if turn != SNIPPET_TURN:  # the spare has become a session
-            from _code_sandbox import notebook as sandbox_notebook
+def read_source(path: str) -> str:
+    with open(path, "rb") as file:
+        text = file.read().decode()
+    return text[1:] if text.startswith("\ufeff") else text
 
-            sandbox_notebook.take_over(figures, turn)
-            return
-        os.close(TURNS_FD)
-        os.close(CODE_FD)
-    del sys.argv[0]
-    path = sys.argv[0]
-    with open(path, encoding="utf-8-sig") as file:
-        source = file.read()
-    main = sys.modules["__main__"] = type(sys)("__main__")
-    vars(main).update(__file__=path, __cached__=None, __builtins__=builtins)
+
+def run(path: str, figures: Figures) -> None:
+    session.become_main()
+    variables = vars(session.main)
+    variables.update(__file__=path, __cached__=None, __loader__=machinery.SourceFileLoader("__main__", path))
     try:
-        value = evaluate(source, path, vars(main))
-        if LENIENT:
-            sandbox_display.show_value(value)
+        value = evaluate(compile_code(read_source(path), path), variables)
+        if settings.LENIENT:
+            display.show_last_value(value)
         elif value is not None:
             figures.report_unshown_value()
         return
@@ -44,5 +38,8 @@ def run() -> None:
     except BaseException as error:
         failure = error
     hide_driver_frames(failure)
+    sys.last_type, sys.last_value, sys.last_traceback = type(failure), failure, failure.__traceback__
+    if sys.version_info >= (3, 12):
+        setattr(sys, "last_exc", failure)
     sys.excepthook(type(failure), failure, failure.__traceback__)
-    sys.exit(1)
+    sys.exit(INTERRUPTED_EXIT_CODE if type(failure) is KeyboardInterrupt else 1)

@@ -11,7 +11,7 @@ import types
 from typing import Any
 
 from _code_sandbox.fork.reduction import module_attribute
-from _code_sandbox.imports.watcher import is_users_file
+from _code_sandbox.places import is_users_source
 
 # These are pickled as their names. The plan carries the state of all but the last.
 LIBRARY_OBJECTS = (("os", "environ"), ("random", "_inst"), ("numpy.random.mtrand", "_rand"), ("matplotlib", "rcParams"))
@@ -28,7 +28,7 @@ def library_objects() -> dict[int, Any]:
 
 
 def is_users_module(module: object) -> bool:
-    return type(module) is types.ModuleType and is_users_file(vars(module).get("__file__") or "")
+    return type(module) is types.ModuleType and is_users_source(vars(module).get("__file__") or "")
 
 
 def can_change(value: object) -> bool:

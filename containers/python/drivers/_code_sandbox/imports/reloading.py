@@ -8,9 +8,11 @@ from __future__ import annotations
 import builtins
 import os
 import sys
-from importlib.machinery import SourceFileLoader
 
-from _code_sandbox.imports.watcher import is_users_file
+from _code_sandbox.imports.lookup import file_of, modules_reached
+from _code_sandbox.imports.own import own_module
+from _code_sandbox.imports.redirect import machinery
+from _code_sandbox.places import is_users_source
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:
@@ -19,25 +21,27 @@ if TYPE_CHECKING:
 
 # By module name: its file, and what that was like when it was loaded.
 loaded: dict[str, tuple[str, object]] = {}
-stale: set[str] = set()
+# By module name: the changed file that has made it stale.
+stale: dict[str, str] = {}
+seen: set[str] = set()
 
-machinery: Any = sys.modules["_frozen_importlib"]
-plain_import, plain_import_module = builtins.__import__, machinery._gcd_import
+bootstrap: Any = sys.modules["_frozen_importlib"]
+plain_import, plain_import_module = builtins.__import__, bootstrap._gcd_import
 
 
 def install() -> None:
-    get_code = SourceFileLoader.get_code
+    get_code = machinery.SourceFileLoader.get_code
 
     def note_and_get_code(loader: Any, name: str) -> Any:
-        if not is_users_file(loader.path):
+        if not is_users_source(loader.path):
             return get_code(loader, name)
         before_reading = stamp(loader.path)
         code = get_code(loader, name)
         loaded[name] = (loader.path, before_reading)
-        stale.discard(name)
+        stale.pop(name, None)
         return code
 
-    setattr(SourceFileLoader, "get_code", note_and_get_code)
+    machinery.SourceFileLoader.get_code = note_and_get_code
 
 
 def stamp(path: str) -> object:
@@ -48,27 +52,39 @@ def stamp(path: str) -> object:
     return status.st_ino, status.st_size, status.st_ctime_ns
 
 
-def find_changes() -> None:
-    """Before each cell. Imports are watched only while there is something to load again."""
+def note_other_loaders() -> None:
+    """After each cell. pytest, for one, loads test modules in its own way."""
+    for name in sys.modules.keys() - seen:
+        seen.add(name)
+        file = file_of(sys.modules.get(name))
+        if name not in loaded and name != "__main__" and file and file.endswith(".py") and is_users_source(file):
+            if hasattr(getattr(sys.modules[name].__spec__, "loader", None), "exec_module"):
+                loaded[name] = (file, stamp(file))
+
+
+def find_changes() -> dict[str, str]:
+    """Before each cell. Returns what has become stale. Imports are watched only while something is."""
     for name in loaded.keys() - sys.modules.keys():
         del loaded[name]
-        stale.discard(name)
-    changed = [name for name, (path, then) in loaded.items() if name not in stale and stamp(path) != then]
-    stale.update(changed)
-    imports = {name: set(imported_names(name)) for name in loaded.keys() - stale} if changed else {}
-    while changed:
-        imported = changed.pop()
-        importers = [name for name, names in imports.items() if imported in names and name not in stale]
-        stale.update(importers)
-        changed += importers
+        seen.discard(name)
+        stale.pop(name, None)
+    found = {name: path for name, (path, then) in list(loaded.items()) if name not in stale and stamp(path) != then}
+    imports = {name: set(imported_names(name)) for name in loaded.keys() - stale.keys()} if found else {}
+    pending = list(found)
+    while pending:
+        imported = pending.pop()
+        importers = [name for name, names in imports.items() if imported in names and name not in found]
+        found.update(dict.fromkeys(importers, found[imported]))
+        pending += importers
+    stale.update(found)
     if builtins.__import__ in (plain_import, refreshing_import):
         setattr(builtins, "__import__", refreshing_import if stale else plain_import)
-        machinery._gcd_import = refreshing_import_module if stale else plain_import_module
+        bootstrap._gcd_import = refreshing_import_module if stale else plain_import_module
+    return found
 
 
 def imported_names(name: str) -> Iterator[str]:
-    import ast
-
+    ast = own_module("ast")
     try:
         with open(loaded[name][0], "rb") as file:
             tree = ast.parse(file.read())
@@ -81,13 +97,6 @@ def imported_names(name: str) -> Iterator[str]:
                 yield from modules_reached(alias.name, None, 0, ())
         elif isinstance(node, ast.ImportFrom):
             yield from modules_reached(node.module or "", package, node.level, [alias.name for alias in node.names])
-
-
-def modules_reached(name: str, package: str | None, level: int, members: Any) -> list[str]:
-    """The names of the modules that an import may reach, outermost first."""
-    base = (package or "").split(".")
-    parts = (base[: len(base) - level + 1] if level else []) + (name.split(".") if name else [])
-    return [".".join(parts[: n + 1]) for n in range(len(parts))] + [".".join([*parts, one]) for one in members or ()]
 
 
 def refreshing_import(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
@@ -105,17 +114,19 @@ def refreshing_import_module(name: str, package: str | None = None, level: int =
 def refresh(names: list[str]) -> None:
     for name in names:
         if name in stale and name in sys.modules:
-            stale.discard(name)
             if os.path.exists(loaded[name][0]):
                 load_again(name, sys.modules[name])
             else:
-                del sys.modules[name]
+                del stale[name], sys.modules[name]
 
 
 def load_again(name: str, module: Any) -> None:
     """What the file no longer defines is gone afterwards. After a failure, all is as it was."""
     variables = vars(module)
     before = dict(variables)
+    cause = stale.pop(name)
+    path = loaded[name][0]
+    loaded[name] = (path, stamp(path))
     for key in before:
         if not key.startswith("__") and f"{name}.{key}" not in sys.modules or key in ("__all__", "__getattr__"):
             del variables[key]
@@ -123,5 +134,5 @@ def load_again(name: str, module: Any) -> None:
         module.__spec__.loader.exec_module(module)
     except BaseException:
         variables.update(before)
-        stale.add(name)
+        stale[name] = cause
         raise

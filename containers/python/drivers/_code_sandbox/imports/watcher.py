@@ -4,6 +4,10 @@ from __future__ import annotations
 
 import sys
 
+from _code_sandbox.imports import ahead
+from _code_sandbox.imports.lookup import find_without
+from _code_sandbox.places import is_users_source
+
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -16,13 +20,12 @@ class ImportWatcher:
     def __init__(self) -> None:
         self.actions: dict[str, list[Callable[[Any], None]]] = {}
 
-    def find_spec(self, name: str, path: Any, target: Any = None) -> Any:
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         if name not in self.actions:
             return None
-        finders = (finder for finder in sys.meta_path if finder is not self and hasattr(finder, "find_spec"))
-        spec: Any = next(filter(None, (finder.find_spec(name, path, target) for finder in finders)), None)
+        spec = find_without(self, name, path, target)
         # A file of the user's own may have the library's name. Only a file's loader serves one module alone.
-        if spec is None or not hasattr(spec.loader, "path") or is_users_file(spec.loader.path):
+        if spec is None or not hasattr(spec.loader, "path") or is_users_source(spec.loader.path):
             return spec
         load = spec.loader.exec_module
 
@@ -39,13 +42,10 @@ watcher = ImportWatcher()
 
 
 def after_import(name: str, action: Callable[[Any], None]) -> None:
-    if name in sys.modules:
-        action(sys.modules[name])
+    module = sys.modules.get(name) or ahead.hidden.get(name)
+    if module is not None:
+        action(module)
         return
     watcher.actions.setdefault(name, []).append(action)
     if watcher not in sys.meta_path:
         sys.meta_path.insert(0, watcher)
-
-
-def is_users_file(path: str) -> bool:
-    return path.startswith("/workspace/") and "/site-packages/" not in path

@@ -25,7 +25,7 @@ class LintIT {
 
     @Test
     void theScriptsAndDriversAreClean() throws Exception {
-        for (String path : List.of("containers", "src/dist", "src/test/rigs", ".ci", "mvnw")) {
+        for (String path : List.of("containers", "src/dist", "src/test", ".ci", "mvnw")) {
             linters.copyFileToContainer(MountableFile.forHostPath(path), "/lint/project/" + path);
         }
         var result = linters.execInContainer("sh", "/lint/project/src/test/rigs/lint/lint");

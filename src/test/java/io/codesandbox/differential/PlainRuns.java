@@ -18,7 +18,7 @@ final class PlainRuns {
     /** Takes a folder for each program as an archive on stdin, and gives them back with their results. */
     private static final String IN_CONTAINER = """
             set -eu
-            rm -rf /.sandbox /opt/toolbox/lib/python3*/{sitecustomize.py,__pycache__/sitecustomize.*}
+            rm -rf /.sandbox /opt/toolbox/lib/python3*/{sitecustomize.py,__pycache__/sitecustomize.*,site-packages/code-sandbox.pth}
             mkdir /runs && tar -x -C /runs
             for run in /runs/*; do
               cd / && rm -rf /workspace && mv "$run/files" /workspace && chown -R 65532:65532 /workspace && cd /workspace

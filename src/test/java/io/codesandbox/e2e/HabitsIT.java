@@ -197,19 +197,17 @@ class HabitsIT {
                 .isEqualTo("[1]\n");
     }
 
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "pool.map(double, [1])",
-                "list(pool.imap(double, [1]))",
-                "pool.apply_async(double, [1]); pool.close(); pool.join()"
-            })
-    void aPoolThatCannotWorkFailsAtOnce(String use) {
-        JsonNode run = toolbox.python(
-                "import multiprocessing\ndef double(n): return 2 * n\npool = multiprocessing.get_context('spawn').Pool(1)\n"
-                        + use);
+    @Test
+    void aPoolThatCannotWorkGetsAHint() {
+        JsonNode run = toolbox.python("""
+                import multiprocessing
+                def double(n): return 2 * n
+                with multiprocessing.get_context('spawn').Pool(1) as pool:
+                    [worker] = pool._pool
+                    pool.apply_async(double, [1])
+                    worker.join()
+                """);
 
-        assertThat(run.get("exit_code").asInt()).isOne();
         assertThat(hint(run)).contains("could not find the function");
     }
 
@@ -230,14 +228,16 @@ class HabitsIT {
     @Test
     void outputIsShapedOnlyWhenLenient() {
         String bar = "for n in range(5000): print(f'\\r\\x1b[32m{n}\\x1b[0m', end='')";
-        String table = "import pandas; print(pandas.DataFrame([range(1000, 1040)]))";
+        String table = "import pandas; pandas.DataFrame([range(1000, 1040)])";
 
         JsonNode shaped = toolbox.python(bar);
         assertThat(stdout(shaped)).isEqualTo("4999");
         assertThat(shaped.get("stdout_truncated").asBoolean()).isFalse();
         assertThat(stdout(plain.python(bar))).startsWith("\r\u001b[32m0");
         assertThat(stderr(toolbox.sh("yes again | head -3 >&2"))).isEqualTo("again [repeated 3 times]\n");
-        assertThat(stdout(toolbox.sh("python -c '" + table + "'"))).contains("1020");
+        assertThat(stdout(toolbox.python(table))).contains("1020");
+        assertThat(stdout(toolbox.python("import polars; polars.DataFrame({str(n): [1000 + n] for n in range(12)})")))
+                .contains("1006");
         assertThat(stdout(plain.python(table))).doesNotContain("1020");
     }
 }

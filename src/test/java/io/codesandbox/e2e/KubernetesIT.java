@@ -145,7 +145,10 @@ class KubernetesIT extends EngineContract {
                                 .equals(rows))
                         .isTrue();
             }
-            assertThat(stdout(owner.call("run_python_code", "code", "import sys; print('pandas' in sys.modules)")))
+            assertThat(stdout(owner.call(
+                            "run_python_code",
+                            "code",
+                            "import sys; print('pandas' in sys.modules['_code_sandbox.imports.ahead'].hidden)")))
                     .isEqualTo("True\n");
         }
         // The server ended while it was replacing the last spare.

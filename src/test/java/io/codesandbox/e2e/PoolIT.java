@@ -17,7 +17,8 @@ import tools.jackson.databind.JsonNode;
 
 class PoolIT {
     private static final TestEngine DOCKER = TestEngine.DOCKER;
-    private static final String PRELOADED = "import sys; print('pandas' in sys.modules)\n";
+    private static final String PRELOADED =
+            "import sys; print('pandas' in sys.modules['_code_sandbox.imports.ahead'].hidden)\n";
 
     private Spares spares;
     private Server server;

@@ -14,8 +14,8 @@ final class ProgramEnvironment {
     private static final List<String> THREAD_COUNTS = List.of(
             "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT", "PYTHON_CPU_COUNT");
 
-    /** The first is for the drivers. */
-    private static final Map<String, String> LENIENT = Map.of("SANDBOX_LENIENT", "1", "POLARS_FMT_MAX_COLS", "50");
+    /** For the drivers. */
+    private static final Map<String, String> LENIENT = Map.of("SANDBOX_LENIENT", "1");
 
     private ProgramEnvironment() {}
 

@@ -32,6 +32,7 @@ final class CodeHints {
         PATHS,
         SYNTAX,
         POOLS,
+        OLD_CODE,
         PICTURES,
         INPUT
     }
@@ -50,7 +51,7 @@ final class CodeHints {
 
     /** The same error comes from loading a pickle, where no worker is involved. */
     private static final String BESIDE_A_WORKER =
-            "[\\s\\S]{1,4000}?Broken(?:Process)?Pool|^ {2}File [^\\n]{1,200}, in _main\\n[\\s\\S]{1,300}?Can't get attribute";
+            "[\\s\\S]{1,4000}?BrokenProcessPool|^ {2}File [^\\n]{1,200}, in (?:_main|worker)\\n[\\s\\S]{1,600}?Can't get attribute";
 
     private static final List<Rule> RULES = List.of(
             rule(
@@ -165,8 +166,20 @@ final class CodeHints {
             rule(
                     Topic.POOLS,
                     When.FAILED,
-                    "^[\\w.]{1,40}Broken(?:Process)?Pool: ",
+                    "^[\\w.]{1,40}BrokenProcessPool: ",
                     "A worker process died, and the pool cannot be used again. Make a new one, in the cell that uses it."),
+            rule(
+                    Topic.OLD_CODE,
+                    When.ALWAYS,
+                    "^Note: (/[\\w./-]{1,200}) has changed, and what was imported before",
+                    (profile, found) ->
+                            "%s has changed since it was imported, so this cell may have used its old code. Run the import again, and make its objects anew."
+                                    .formatted(found.group(1))),
+            rule(
+                    Topic.OLD_CODE,
+                    When.ALWAYS,
+                    "^Note: [^\\n]{1,500} has changed, and what was imported before",
+                    "The file that stderr names has changed since it was imported, so this cell may have used its old code. Run the import again, and make its objects anew."),
             rule(
                     Topic.PICTURES,
                     When.ALWAYS,

@@ -11,13 +11,20 @@ public final class MarkdownFence {
 
     private static final Pattern CLOSING = Pattern.compile("[ \\t]*+(?:`{3,}+|~{3,}+)");
 
+    /** The body of a cell magic such as %%writefile is any text, which may well end in a fence of its own. */
+    private static final Pattern TEXT_CELL =
+            Pattern.compile("(?:\\s|#[^\\n]*+)*+%%(?!(?:time|timeit|capture|prun)\\b)");
+
     private MarkdownFence() {}
 
     /** Every other line keeps its number. */
     public static String remove(String code) {
         Matcher opening = OPENING.matcher(code);
-        String rest =
-                opening.lookingAt() ? opening.group().replaceAll("[^\\n]", "") + code.substring(opening.end()) : code;
+        boolean opened = opening.lookingAt();
+        if (!opened && TEXT_CELL.matcher(code).lookingAt()) {
+            return code;
+        }
+        String rest = opened ? opening.group().replaceAll("[^\\n]", "") + code.substring(opening.end()) : code;
         String stripped = rest.stripTrailing();
         int lastLine = stripped.lastIndexOf('\n') + 1;
         return CLOSING.matcher(stripped).region(lastLine, stripped.length()).matches()

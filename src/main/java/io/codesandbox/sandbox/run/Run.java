@@ -49,6 +49,7 @@ public final class Run implements Supervisor.Output {
     private final Streams earlier;
     private final CapturedOutput stdout;
     private final CapturedOutput stderr;
+    private final FreshLines freshLines = new FreshLines();
     private final ByteArrayOutputStream pictures = new ByteArrayOutputStream();
     private @Nullable Exit exit;
     private Set<Language> lostVariables = Set.of();
@@ -127,7 +128,8 @@ public final class Run implements Supervisor.Output {
 
     @Override
     public void stdout(ByteBuffer bytes) {
-        call.progress(stdout.add(bytes));
+        boolean hasDriver = command.mode() == Mode.CELL || command.mode() == Mode.SNIPPET;
+        call.progress(stdout.add(hasDriver ? freshLines.add(bytes) : bytes));
     }
 
     @Override
@@ -167,6 +169,8 @@ public final class Run implements Supervisor.Output {
 
     /** {@code expired}: the session's lifetime, not the run's own timeout, set the deadline that was met. */
     public RunResult result(boolean expired) {
+        stdout.add(freshLines.finish());
+        long stdoutBytes = exit == null ? stdout.size() : exit.stdoutBytes() - freshLines.removedBytes();
         Exit end = requireNonNullElse(
                 exit,
                 new Exit(
@@ -184,7 +188,7 @@ public final class Run implements Supervisor.Output {
         boolean timedOut = reason == TerminationReason.TIMEOUT;
         Figures figures = Figures.parse(ByteBuffer.wrap(pictures.toByteArray()));
         int omitted = Math.max(figures.omitted(), picturesDropped ? 1 : 0);
-        ShownStream out = ShownStream.of(earlier.stdout(), stdout, end.stdoutBytes(), options.shownBytes());
+        ShownStream out = ShownStream.of(earlier.stdout(), stdout, stdoutBytes, options.shownBytes());
         ShownStream err = ShownStream.of(earlier.stderr(), stderr, end.stderrBytes(), options.shownBytes());
         return new RunResult(
                 timedOut

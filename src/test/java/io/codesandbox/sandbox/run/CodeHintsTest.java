@@ -55,7 +55,9 @@ class CodeHintsTest {
         ~    ```python~    ^~SyntaxError: invalid syntax                              | markdown fence
         SyntaxError: 'await' outside function                                         | asyncio.run()
         ~        An attempt has been made to start a new process before the           | __main__
-        AttributeError: Can't get attribute 'f' on <module '__main__'>~multiprocessing.BrokenPool: A | could not find the function
+        AttributeError: Can't get attribute 'f' on <module '__main__'>~process.BrokenProcessPool: A | could not find the function
+        Note: /workspace/a.py has changed, and what was imported before still has     | /workspace/a.py has changed
+        Note: /workspace/é.py has changed, and what was imported before still has     | The file that stderr names
         concurrent.futures.process.BrokenProcessPool: A process                       | Make a new one
         Note: this kind of run cannot show pictures.                                  | read_file
         EOFError: EOF when reading a line                                             | stdin

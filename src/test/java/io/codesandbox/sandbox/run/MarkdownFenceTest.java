@@ -14,6 +14,9 @@ class MarkdownFenceTest {
         a/```                | a/
         ~~~~/a/~~~~          | /a/
         s = f(/```/)     | s = f(/```/)
+        %%writefile a/```/b/``` | %%writefile a/```/b/```
+        ```/%%writefile a/b/``` | /%%writefile a/b/
+        %%time/a/```         | %%time/a/
         a = `b```            | a = `b```
         """)
     void onlyAFenceAtEitherEndGoes(String code, String expected) {
