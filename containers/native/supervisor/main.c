@@ -38,6 +38,7 @@ static void serve(struct frame *request) {
     case REQUEST_RUN: serve_run(request); break;
     case REQUEST_CHECK_JOB: serve_check_job(request); break;
     case REQUEST_JOBS: serve_jobs(); break;
+    case REQUEST_INTERPRETERS: serve_interpreters(); break;
     case REQUEST_INPUT: serve_input(request); break;
     case REQUEST_LIFETIME: serve_lifetime(request); break;
     case REQUEST_CANCEL: break; /* it arrived after its run had ended */

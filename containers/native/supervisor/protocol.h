@@ -40,6 +40,7 @@ enum request {
      * -> STDOUT, STDERR and GAP with what is new, then OK u8 running, u8 ending, u8 exit code, u8 remarks */
     REQUEST_CHECK_JOB = 14,
     REQUEST_JOBS = 15, /* -> OK u32 with a bit for each slot whose job is running, u32 ms since a job last ran */
+    REQUEST_INTERPRETERS = 16, /* -> OK u8 with a bit for each slot that has a live interpreter */
 };
 
 #define NO_LIMIT ((uint64_t)INT64_MAX)

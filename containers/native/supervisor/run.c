@@ -248,9 +248,19 @@ static struct outcome execute(struct run *run) {
     return outcome;
 }
 
-static void answer(const struct run *run, struct outcome outcome) {
+static unsigned live_interpreters(void) {
     unsigned live = 0;
     for (int slot = 0; slot < INTERPRETER_SLOTS; slot++) live |= (unsigned)children[FIRST_INTERPRETER + slot].running << slot;
+    return live;
+}
+
+void serve_interpreters(void) {
+    put_number(live_interpreters(), 1);
+    reply(REPLY_OK);
+}
+
+static void answer(const struct run *run, struct outcome outcome) {
+    unsigned live = live_interpreters();
     bool job = run->launch.mode == MODE_JOB;
     if ((job || outcome.code) && !has_only_loopback()) outcome.remarks |= 1 << REMARK_NO_LOCALHOST;
     bool kept = !job && live >> run->slot & 1;

@@ -86,6 +86,7 @@ void pod_start(long processes);
 
 /* run.c */
 void serve_run(struct frame *request);
+void serve_interpreters(void);
 
 /* jobs.c */
 void serve_check_job(struct frame *request);

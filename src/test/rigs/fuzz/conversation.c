@@ -207,7 +207,7 @@ static void run(void) {
 
 static void check_job(void) {
     if (jobs == 0 || one_in(4)) {
-        begin(REQUEST_JOBS);
+        begin(one_in(4) ? REQUEST_INTERPRETERS : REQUEST_JOBS);
         return;
     }
     begin(REQUEST_CHECK_JOB);
@@ -273,7 +273,7 @@ static void damage(void) {
     case 0: out->bytes[at] ^= (uint8_t)(1 << below(8)); break;
     case 1: out->bytes[at] = (uint8_t)(out->bytes[at] + (one_in(2) ? 1 : -1)); break;
     case 2: set_number(at, edge(), 4); break;
-    case 3: out->bytes[start + 4] = (uint8_t)below(REQUEST_JOBS + 3); break;
+    case 3: out->bytes[start + 4] = (uint8_t)below(REQUEST_INTERPRETERS + 3); break;
     case 4: out->size = at; break;
     default: { /* drops the frame's end, which leaves the frame whole but short, or all of the frame */
         size_t kept = at < start + FRAME_HEADER ? 0 : at - start;

@@ -36,6 +36,8 @@ class SessionForker {
         try {
             target.enter(); // so that a long copy is not taken for idleness
             source.workspace().copyTo(target.workspace(), call);
+            source.setVariables(
+                    source.variables().withOnly(source.sandbox().supervisor().liveSlots()));
             VariableTransfer.Gaps gaps = source.variables().live().contains(Language.PYTHON)
                     ? copyVariables(source, target, call)
                     : VariableTransfer.Gaps.NONE;

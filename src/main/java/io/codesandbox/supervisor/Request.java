@@ -18,6 +18,7 @@ final class Request {
     static final int LIFETIME = 13;
     static final int CHECK_JOB = 14;
     static final int JOBS = 15;
+    static final int INTERPRETERS = 16;
 
     private static final int HEADER = 5;
 

@@ -168,6 +168,9 @@ public interface Supervisor extends AutoCloseable {
 
     Jobs jobs();
 
+    /** The slots that have a live interpreter. */
+    Set<Integer> liveSlots();
+
     /** Ends the sandbox, and any method that is under way. Safe from any thread. */
     @Override
     void close();

@@ -145,6 +145,12 @@ public final class SupervisorClient implements Supervisor {
                 reply -> new Jobs(reply.bitNumbers(4, JOB_SLOTS), Duration.ofMillis(reply.count())));
     }
 
+    @Override
+    public Set<Integer> liveSlots() {
+        return channel.ask(
+                runPatience, new Request(Request.INTERPRETERS), reply -> reply.bitNumbers(1, INTERPRETER_SLOTS));
+    }
+
     /** An exchange that may take as long as its timeout, and that the call's cancel cuts short. */
     private <T> T cancellable(int number, Request request, Duration timeout, CallContext call, Supplier<T> replies) {
         return channel.exchange(timeout.plus(runPatience), () -> {

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
@@ -121,19 +122,21 @@ class FaithfulForksIT {
         }
     }
 
-    @Test
-    void aForkFindsThatTheInterpreterHasDied() {
+    @ParameterizedTest
+    @CsvSource({"run_python_code, import os; os.getpid()", "run_js_code, process.pid"})
+    void aForkFindsThatTheInterpreterHasDied(String tool, String ownPid) {
         try (Box source = server.open(TOOLBOX)) {
-            String pid = stdout(source.python("import os; os.getpid()")).strip();
+            String pid = stdout(source.call(tool, "code", ownPid)).strip();
             source.check(
-                    source.job("sleep .2; kill -9 %1$s; while kill -0 %1$s; do sleep .01; done".formatted(pid)),
+                    source.job("kill -9 %1$s; while kill -0 %1$s; do sleep .01; done".formatted(pid)),
                     "wait_seconds",
                     60);
             JsonNode forked = source.call("fork_sandbox");
             source.sibling(forked).close();
 
             assertThat(forked.path("state_lost").asBoolean(false)).isTrue();
-            assertThat(source.python("1").path("state_lost").asBoolean(false)).isTrue();
+            assertThat(source.call(tool, "code", "1").path("state_lost").asBoolean(false))
+                    .isTrue();
         }
     }
 }

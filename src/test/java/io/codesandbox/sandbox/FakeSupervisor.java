@@ -94,6 +94,11 @@ public final class FakeSupervisor implements Supervisor {
     }
 
     @Override
+    public Set<Integer> liveSlots() {
+        return Set.of();
+    }
+
+    @Override
     public void close() {
         closed.complete(true);
     }

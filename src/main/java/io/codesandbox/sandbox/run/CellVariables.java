@@ -46,6 +46,16 @@ public record CellVariables(Set<Language> live, Set<Language> lostUntold, Set<La
                         (dead.contains(language) || lost.contains(language)) && !startedAgain.test(language)));
     }
 
+    /** Takes note of the interpreters that have died since the last run. The next run's result will say so. */
+    public CellVariables withOnly(Set<Integer> liveSlots) {
+        Predicate<Language> alive = language -> liveSlots.contains(slot(language));
+        Predicate<Language> died = alive.negate().and(live::contains);
+        return new CellVariables(
+                matching(alive.and(live::contains)),
+                matching(died.or(lostUntold::contains)),
+                matching(died.or(dead::contains)));
+    }
+
     /** The languages of which a fork must say that their variables are lost. */
     public Set<Language> lostToAFork() {
         return matching(language -> dead.contains(language) || lostUntold.contains(language));
