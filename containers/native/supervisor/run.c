@@ -181,7 +181,8 @@ static void interrupt(struct run *run, int64_t started) {
     input_mark_interrupt();
     /* To its main thread: another could be stopped before it handles the signal, and do so in the next cell. */
     tgkill(run->child->pid, run->child->pid, SIGINT);
-    if (policy) family_signal((int)(run->child - children), SIGINT, &before_cell);
+    /* What has started during service code is the user's, from threads that run on. */
+    if (policy && run->launch.mode == MODE_CELL) family_signal((int)(run->child - children), SIGINT, &before_cell);
     watch(run, deadline);
 }
 
