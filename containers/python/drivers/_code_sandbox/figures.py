@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import io
 import os
 
@@ -18,6 +19,7 @@ MAX_PICTURES = 8
 MAX_BYTES = 1 << 20
 MAX_TOTAL_BYTES = 4 << 20
 MAX_SIDE_PIXELS = 1600
+MAX_HELD_BACK = 1000  # all but the first few are empty, and only counted
 SCALES = (1, 0.6, 0.35)
 # In place of a size: the code ended in a value that was not printed.
 UNSHOWN_VALUE = b"\xff\xff\xff\xfe"
@@ -29,10 +31,25 @@ class Figures:
         self.sent: list[int] = []
         os.set_inheritable(channels.PICTURES_FD, False)
         self.channel = channels.Channel(channels.PICTURES_FD)
+        self.writing = getattr(_thread, "RLock")()
+        self.held_back: list[bytes] | None = None
         self.charts = Charts(self.send_chart)
 
     def begin_cell(self) -> None:
-        self.sent.clear()
+        with self.writing:
+            waiting, self.held_back = self.held_back or [], None
+            self.sent.clear()
+        for png in waiting:
+            self.write(png)
+
+    def hold_back(self) -> None:
+        """What threads show from now on waits for the next cell. Service code may need the channel before that."""
+        if os.getpid() != self.owner:
+            return
+        with self.writing:
+            if self.held_back is None:
+                self.held_back = []
+                self.sent.clear()
 
     def send_chart(self, figure: Any, unless: int | None) -> int | None:
         """Takes a matplotlib figure. Returns the picture's hash, and sends none whose hash is `unless`."""
@@ -66,8 +83,12 @@ class Figures:
 
     def write(self, png: bytes) -> None:
         """An empty one stands for a picture that was left out."""
-        self.sent.append(len(png))
-        self.channel.write(len(png).to_bytes(4, "big") + png)
+        with self.writing:
+            if self.held_back is None:
+                self.channel.write(len(png).to_bytes(4, "big") + png)
+            elif len(self.held_back) < MAX_HELD_BACK:
+                self.held_back.append(png)
+            self.sent.append(len(png))
 
     def fit(self, draw: Callable[[io.BytesIO, float], None]) -> bytes:
         """The picture as PNG, scaled down until it fits, or nothing."""

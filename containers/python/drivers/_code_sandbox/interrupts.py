@@ -33,6 +33,7 @@ class Interrupts:
         self.code_size = 0
         self.armed = False
         self.happened = False
+        self.is_service = False
         self.earlier_threads: set[Any] = set()
         self.claim_signal()
         if sys.version_info >= (3, 13):  # before, posix_spawn could not pass on what os.putenv has set
@@ -47,9 +48,10 @@ class Interrupts:
             signal.signal(signal.SIGINT, self.on_signal)
         signal.siginterrupt(signal.SIGINT, True)  # or a blocked read would go on
 
-    def begin_cell(self) -> None:
+    def begin_cell(self, is_service: bool) -> None:
         """The caller sets `armed`, inside the block that catches the KeyboardInterrupt."""
         self.claim_signal()
+        self.is_service = is_service
         self.earlier_threads = running_threads()
         self.code_size = os.fstat(CODE_FD).st_size
         self.cell += 1
@@ -78,6 +80,8 @@ class Interrupts:
 
     def stop_new_threads(self) -> None:
         """Ends the cell's threads that run the user's code, each at its next line. Libraries keep their helpers."""
+        if self.is_service:
+            return  # it starts none, so any new ones are the user's
         for thread in running_threads() - self.earlier_threads:
             if isinstance(thread, sys.modules["threading"].Timer):
                 thread.cancel()

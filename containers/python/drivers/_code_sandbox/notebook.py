@@ -122,11 +122,12 @@ class Notebook:
                 setattr(sys, name, open_output(fd))
 
     def take_turn(self, turn: bytes) -> int:
-        self.interrupts.begin_cell()
+        self.interrupts.begin_cell(is_service=turn == SERVICE_TURN)
         source = read_code()
         forget_listings()
         self.restore_stdio()
         code = self.run_service(source) if turn == SERVICE_TURN else self.run_cell(source)
+        self.figures.hold_back()
         if self.interrupts.happened:
             self.interrupts.stop_new_threads()
         flush_output()

@@ -38,7 +38,7 @@ def sharing_index(index: Any, references: Any) -> Any:
 
 
 def reduce_polars(value: Any) -> Any:
-    """polars joins a frame's chunks on its own threads before it pickles them, and a child process has none of those."""
+    """polars joins a frame's chunks on its own threads before it pickles them, and a child has none of those."""
     polars = sys.modules["polars"]
     if type(value) is polars.DataFrame and value.width:
         return polars.DataFrame, (value.to_dict(),)

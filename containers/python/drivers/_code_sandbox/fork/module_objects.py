@@ -11,6 +11,7 @@ import types
 from typing import Any
 
 from _code_sandbox.fork.reduction import module_attribute
+from _code_sandbox.imports import reloading
 from _code_sandbox.places import is_users_source
 
 # These are pickled as their names. The plan carries the state of all but the last.
@@ -31,6 +32,12 @@ def is_users_module(module: object) -> bool:
     return type(module) is types.ModuleType and is_users_source(vars(module).get("__file__") or "")
 
 
+def is_outdated(module_name: str) -> bool:
+    """The fork loads the new file, whose objects must not be given the old one's content."""
+    path, then = reloading.loaded.get(module_name, ("", None))
+    return module_name in reloading.stale or reloading.stamp(path) != then
+
+
 def can_change(value: object) -> bool:
     kind: Any = type(value)
     return kind.__hash__ in (None, object.__hash__) and not issubclass(kind, PICKLED_BY_NAME)
@@ -43,7 +50,7 @@ class ModuleObjects:
         self.holders: dict[int, list[tuple[str, str]]] = {}
         self.sent: set[int] = set()
         for module_name, module in list(sys.modules.items()):
-            if module_name != "__main__" and is_users_module(module):
+            if module_name != "__main__" and is_users_module(module) and not is_outdated(module_name):
                 for name, value in vars(module).items():
                     if not name.startswith("__") and can_change(value):
                         self.holders.setdefault(id(value), []).append((module_name, name))

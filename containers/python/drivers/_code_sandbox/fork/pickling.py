@@ -19,7 +19,13 @@ from _code_sandbox.imports.own import own_module
 
 DICT_VIEWS: dict[type, str] = {type({}.keys()): "keys", type({}.values()): "values", type({}.items()): "items"}
 # Their copies would be cut off from the file, the memory, the clean-up or the dictionary that they stand for.
-DETACHED_WHEN_COPIED = (io.TextIOWrapper, memoryview, weakref.finalize, type(iter({}.values())), type(iter({}.items())))
+DETACHED_WHEN_COPIED: tuple[type, ...] = (
+    io.TextIOWrapper,
+    memoryview,
+    weakref.finalize,
+    type(iter({}.values())),
+    type(iter({}.items())),
+)
 
 
 def new_pickler(file: Any, arrays: Arrays) -> pickle.Pickler:

@@ -12,6 +12,7 @@ import types
 from typing import Any
 
 from _code_sandbox.fork.functions import CELL_PREFIX, carried_name
+from _code_sandbox.imports.own import is_users_module, own_module
 
 # The modules with a random generator of their own, and how to get and set its state.
 GENERATORS = {"random": ("getstate", "setstate"), "numpy.random": ("get_state", "set_state")}
@@ -28,7 +29,7 @@ def describe(variables: dict[str, object]) -> dict[str, Any]:
         "generators": {
             name: getattr(sys.modules[name], getter)()
             for name, (getter, _) in GENERATORS.items()
-            if hasattr(sys.modules.get(name), getter)
+            if hasattr(sys.modules.get(name), getter) and not is_users_module(name)
         },
     }
 
@@ -68,4 +69,4 @@ def restore(surroundings: dict[str, Any]) -> bool:
 def restore_generators(surroundings: dict[str, Any]) -> None:
     """After the variables are loaded, since the modules that they import may seed or draw."""
     for name, state in surroundings["generators"].items():
-        getattr(importlib.import_module(name), GENERATORS[name][1])(state)
+        getattr(own_module(name), GENERATORS[name][1])(state)

@@ -102,6 +102,37 @@ class FaithfulForksIT {
     }
 
     @Test
+    void aModuleThatWasEditedIsNotGivenItsOldObjects() {
+        try (Box source = server.open(TOOLBOX)) {
+            source.write("settings.py", "OPTIONS = {'rate': 1}");
+            stdout(source.python("from settings import OPTIONS"));
+            source.write("settings.py", "OPTIONS = {'rate': 22}");
+
+            try (Box fork = wholeFork(source)) {
+                assertThat(stdout(fork.python("import settings; print(OPTIONS, settings.OPTIONS)")))
+                        .isEqualTo("{'rate': 1} {'rate': 22}\n");
+            }
+        }
+    }
+
+    @Test
+    void aPictureFromBetweenCellsNeitherSpoilsAForkNorIsLostToIt() {
+        try (Box source = server.open(TOOLBOX)) {
+            stdout(source.python("""
+                import os, threading, time, PIL.Image
+                def later():
+                    while not os.path.exists('go'): time.sleep(.01)
+                    PIL.Image.new('L', (2, 2)).show(); open('shown', 'w').close()
+                threading.Thread(target=later).start()"""));
+            stdout(source.sh("touch go; until [ -e shown ]; do sleep .01; done"));
+            wholeFork(source).close();
+
+            assertThat(Server.images(server.await(source.start("run_python_code", "code", "pass"))))
+                    .hasSize(1);
+        }
+    }
+
+    @Test
     void theFilesAreThoseOfOneMomentWithTheirTimes() {
         String times = "stat -c '%n %y' folder folder/old link";
         try (Box source = server.open(TOOLBOX)) {

@@ -121,16 +121,22 @@ class ForksIT {
     void aCancelledForkLeavesNothingAndKeepsTheSource() {
         try (Box source = server.open("python-offline")) {
             stdout(source.python("""
+                import os, threading, time
                 class Slow:
                     def __reduce__(self): open('/tmp/pickling', 'w').close(); sum(range(1 << 60))
+                def meanwhile():
+                    while not os.path.exists('/tmp/pickling'): time.sleep(.01)
+                    timer.start(); open('/tmp/started', 'w').close()
+                timer = threading.Timer(600, print); threading.Thread(target=meanwhile).start()
                 slow = Slow(); kept = 7"""));
             int call = source.start("fork_sandbox");
-            String look = "import os; print(os.path.exists('/tmp/pickling'))";
+            String look = "import os; print(os.path.exists('/tmp/started'))";
             await().until(() -> DOCKER.cli("exec", source.container(), "python3", "-S", "-c", look)
                     .contains("True"));
             server.notify("notifications/cancelled", Map.of("requestId", call));
 
-            assertThat(source.python("kept").toString()).contains("\"stdout\":\"7\\n\"", "\"stderr\":\"\"");
+            assertThat(source.python("timer.finished.is_set() or kept").toString())
+                    .contains("\"stdout\":\"7\\n\"", "\"stderr\":\"\"");
             assertThat(DOCKER.containers()).containsExactly(source.container());
         }
     }
