@@ -3,7 +3,7 @@
 const { closeSync, createReadStream, fstatSync, openSync, writeSync } = require("node:fs");
 const { Writable } = require("node:stream");
 
-const { process } = globalThis;
+const { process, Buffer } = globalThis;
 let muted = false;
 
 /** One of descriptors 0 to 2, with a second opening of the same file that the user's code does not know of. */
@@ -11,13 +11,18 @@ class Descriptor {
   /** @param {number} fd */
   constructor(fd) {
     this.fd = fd;
-    this.flags = fd === 0 ? "r" : "w";
+    this.flags = fd === 0 ? "r" : "a";
     this.reopened = false;
     try {
-      this.spare = openSync(`/proc/self/fd/${fd}`, this.flags);
+      this.second = openSync(`/proc/self/fd/${fd}`, this.flags);
     } catch {
-      this.spare = fd; // the stream then works until a cell closes it
+      this.second = fd; // the stream then works until a cell closes it
     }
+  }
+
+  /** @param {Buffer} bytes */
+  write(bytes) {
+    for (let written = 0; !muted && written < bytes.length;) written += writeSync(this.second, bytes, written);
   }
 
   /** Node has no dup2, but a new descriptor gets the lowest free number. */
@@ -27,7 +32,7 @@ class Descriptor {
       if (this.fd === 0 && this.reopened) closeSync(0);
       fstatSync(this.fd);
     } catch {
-      if (this.spare !== this.fd) this.reopened = openSync(`/proc/self/fd/${this.spare}`, this.flags) === this.fd;
+      if (this.second !== this.fd) this.reopened = openSync(`/proc/self/fd/${this.second}`, this.flags) === this.fd;
     }
   }
 }
@@ -44,9 +49,7 @@ class Output extends Writable {
 
   /** @type {Writable["_write"]} */
   _write(chunk, _encoding, done) {
-    for (let written = 0; !muted && written < chunk.length; ) {
-      written += writeSync(this.#descriptor.spare, chunk, written);
-    }
+    this.#descriptor.write(chunk);
     done();
   }
 
@@ -81,4 +84,10 @@ function mute() {
   muted = true;
 }
 
-module.exports = { install, restore, mute, stderr };
+// The drivers' own output passes by the streams, which the user's code may have ended or redirected.
+/** @param {Buffer} bytes */
+const toStdout = (bytes) => descriptors[1].write(bytes);
+/** @param {string} line */
+const toStderr = (line) => descriptors[2].write(Buffer.from(`${line}\n`));
+
+module.exports = { install, restore, mute, toStdout, toStderr };

@@ -34,6 +34,11 @@ class Interrupts {
     keepSigintFromListeners();
   }
 
+  /** That of the cell under way. */
+  get work() {
+    return this.#work;
+  }
+
   cellArrived() {
     this.#work = new PendingWork();
     this.#tell("arrived");
@@ -83,7 +88,7 @@ class Interrupts {
     this.#work?.finish();
     this.#work = undefined;
     streams.restore();
-    streams.stderr.write(`${["Interrupted", this.#whereItWas].join("\n").trim()}\n`);
+    streams.toStderr(["Interrupted", this.#whereItWas].join("\n").trim());
     this.#whereItWas = "";
     this.#cells.stopped();
   }

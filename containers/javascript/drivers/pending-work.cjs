@@ -1,11 +1,10 @@
-// Cancels what an interrupted cell was waiting for, so that none of it goes on in a later cell.
+// What a cell is waiting for. That of an interrupted cell is cancelled, so that none of it goes on in a later cell.
 // Async IDs only grow, so whatever has a higher one than the cell's start was made while the cell ran.
 "use strict";
 const { AsyncResource, createHook, executionAsyncResource } = require("node:async_hooks");
 const { clearTimeout } = require("node:timers");
 const { promiseHooks } = require("node:v8");
-const { terminateExecution } = require("./cell-evaluation.cjs");
-const { internal, nativeBinding } = require("./node-internals.cjs");
+const { internal, nativeBinding, terminateExecution } = require("./node-internals.cjs");
 
 /** Work that still starts more work after so many rounds is a loop, and is starved. */
 const PATIENT_ROUNDS = 6;
@@ -70,6 +69,23 @@ class PendingWork {
     newThreads.clear();
   }
 
+  /**
+   * Whether there is work that will end by itself: a file operation, or a timer that fires once and soon.
+   * @param {number} maxDelayMs
+   */
+  willEndSoon(maxDelayMs) {
+    return (
+      this.#requests().length > 0 || this.#timers().some((timer) => !timer._repeat && timer._idleTimeout <= maxDelayMs)
+    );
+  }
+
+  /** Whether anything but a server or a connection may still call back. */
+  remains() {
+    const children = this.#handleOwners().filter((owner) => owner.spawnfile);
+    const threads = [...newThreads].filter((thread) => thread.threadId !== -1);
+    return [this.#requests(), this.#timers(), children, threads].some((work) => work.length > 0);
+  }
+
   /** Does for the running callback what Node would do after it. */
   static prepareForTermination() {
     const running = executionAsyncResource();
@@ -85,7 +101,7 @@ class PendingWork {
   cancel() {
     clearAsyncIdStack();
     this.#activityHook ??= createHook({ init: () => void (this.#active = true) }).enable();
-    const requests = process._getActiveRequests().filter((/** @type {any} */ one) => this.#owns(one.getAsyncId?.()));
+    const requests = this.#requests();
     const quiet = !this.#active && requests.length === 0;
     this.#active = false;
     this.#cancelTimers();
@@ -106,17 +122,29 @@ class PendingWork {
     return asyncId !== undefined && asyncId > this.#firstId;
   }
 
-  /** Timers that hold nothing up are left: Node's own modules need theirs. */
+  /** @returns {any[]} */
+  #requests() {
+    return process._getActiveRequests().filter((/** @type {any} */ one) => this.#owns(one.getAsyncId?.()));
+  }
+
+  /** @returns {any[]} */
+  #handleOwners() {
+    return process._getActiveHandles().filter((/** @type {any} */ owner) => this.#owns(owner._handle?.getAsyncId?.()));
+  }
+
+  /** Timers that hold nothing up are left out: Node's own modules need theirs. */
+  #timers(all = allTimers()) {
+    return [...all].filter((timer) => timer.hasRef() && this.#owns(timer[timers.async_id_symbol]));
+  }
+
   #cancelTimers() {
-    const owned = (/** @type {any} */ timer) => timer.hasRef() && this.#owns(timer[timers.async_id_symbol]);
-    for (const timer of [...allTimers()].filter(owned)) clearTimeout(timer);
-    for (const immediate of [...allImmediates()].filter(owned)) immediate._onImmediate = doNothing;
+    for (const timer of this.#timers()) clearTimeout(timer);
+    for (const immediate of this.#timers(allImmediates())) immediate._onImmediate = doNothing;
   }
 
   /** A server goes on listening, as a later cell may want it. */
   #closeHandles() {
-    for (const owner of process._getActiveHandles()) {
-      if (!this.#owns(owner._handle?.getAsyncId?.())) continue;
+    for (const owner of this.#handleOwners()) {
       if (owner.spawnfile) owner.kill("SIGKILL");
       else if (owner.destroy) owner.destroy();
       else if (!owner.listening) owner.close?.();

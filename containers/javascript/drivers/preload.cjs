@@ -14,4 +14,9 @@ function preload() {
   return true;
 }
 
-module.exports = { preload, CODE_FD, TURNS_FD };
+/** The user's code finds only its own modules in require.cache. */
+function forgetDrivers() {
+  for (const file of Object.keys(require.cache)) delete require.cache[file];
+}
+
+module.exports = { preload, forgetDrivers, CODE_FD, TURNS_FD };

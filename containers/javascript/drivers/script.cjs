@@ -4,29 +4,36 @@
 const fs = require("node:fs");
 const Module = require("node:module");
 const path = require("node:path");
-const vm = require("node:vm");
-const { defineGlobal } = require("./globals.cjs");
-const { preload, CODE_FD, TURNS_FD } = require("./preload.cjs");
+const { preload, forgetDrivers, CODE_FD, TURNS_FD } = require("./preload.cjs");
+const value = require("./script-value.cjs");
+const syntax = require("./syntax.cjs");
 
-/** @param {string} source */
-function isCommonJs(source) {
-  // `await (x)` would pass as a call. With an operand put in, it compiles only inside an async function.
-  const probe = source.replace(/^#!/, "//").replace(/(?<![.\w$]|\bfor\s+)await(?=\s*[([`])/g, "await 0+");
+/**
+ * An import that gives an ES module the names of CommonJS that it uses. As globals, they would reach other modules too.
+ * @param {string} source
+ * @param {string} file
+ */
+function commonJsNamesFor(source, file) {
+  if (!syntax.LENT_TO_MODULES.some((name) => source.includes(name))) return "";
+  let names;
   try {
-    vm.compileFunction(probe, ["exports", "require", "module", "__filename", "__dirname"]);
-    return true;
+    names = new (require("./names.cjs").Names)(syntax.parse(source, true), true);
   } catch {
-    return false;
+    return ""; // Node says what is wrong
   }
+  const wanted = syntax.LENT_TO_MODULES.filter((name) => names.free().includes(name));
+  if (wanted.length === 0 || syntax.asksForCommonJs(names)) return "";
+  const lender = `import { createRequire } from "node:module";
+    export const __filename = ${JSON.stringify(file)}, __dirname = ${JSON.stringify(path.dirname(file))};
+    export const require = createRequire(__filename);`;
+  return `\nimport { ${wanted} } from "data:text/javascript,${encodeURIComponent(lender)}";`;
 }
 
 // Node would queue what a full pipe refuses, and lose it in a busy loop or at process.exit().
 for (const stream of [process.stdout, process.stderr]) /** @type {any} */ (stream)._handle.setBlocking(true);
 const lenient = process.env.SANDBOX_LENIENT !== undefined;
 delete process.env.SANDBOX_LENIENT;
-process.execArgv = process.execArgv.filter((flag) => flag !== "--expose-internals");
-const lastValue = require("./last-value.cjs");
-if (lenient && process.env.SANDBOX_PRELOAD !== undefined) lastValue.warmUp();
+if (lenient && process.env.SANDBOX_PRELOAD !== undefined) value.warmUp();
 
 if (preload()) {
   fs.readSync(TURNS_FD, Buffer.alloc(1));
@@ -34,18 +41,18 @@ if (preload()) {
   fs.closeSync(CODE_FD);
 }
 
-let file = process.argv[2];
-const source = fs.readFileSync(file, "utf8");
-if (lenient) lastValue.show(source, file);
-else lastValue.reportIfUnshown(source);
-if (!isCommonJs(source)) {
-  const asModule = file.replace(/\.cjs$/, ".mjs");
-  fs.renameSync(file, asModule);
-  file = asModule;
-  const missing = { require: Module.createRequire(file), __filename: file, __dirname: path.dirname(file) };
-  for (const [name, value] of Object.entries(missing)) defineGlobal(name, value);
-}
+const given = process.argv[2];
+const source = fs.readFileSync(given, "utf8");
+const isModule = syntax.isModule(source);
+const file = isModule ? given.replace(/\.cjs$/, ".mjs") : given;
+if (isModule) fs.renameSync(given, file);
+if (!lenient) value.reportIfUnshown(source, isModule);
+const code =
+  (lenient ? value.withValueShown(source, isModule) : source) + (isModule ? commonJsNamesFor(source, file) : "");
+if (code !== source) fs.writeFileSync(file, code);
 process.argv.splice(1, 2, file);
+Reflect.deleteProperty(process, "mainModule");
+forgetDrivers();
 
 // From the event loop, so that no stack trace holds a frame of this file.
 process.nextTick(Module.runMain, file);

@@ -2,6 +2,7 @@ package io.codesandbox.model;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 
 /**
@@ -24,6 +25,13 @@ public record Additions(String listId, List<AddedPackage> packages) {
 
     public boolean isEmpty() {
         return packages.isEmpty();
+    }
+
+    /** What programs need beside these packages. An npm package must not stand in for a monorepo's own of that name. */
+    public Map<String, String> environment() {
+        return packages.stream().anyMatch(added -> added.registry() == AddedPackage.Registry.NPM)
+                ? Map.of("NODE_OPTIONS", "--require=/.sandbox/javascript/own-packages.cjs")
+                : Map.of();
     }
 
     /** For the model. A package with a marker may not have been installed, so it is not promised by name. */

@@ -3,6 +3,7 @@ package io.codesandbox.model;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * An image that {@code setup} builds. .ci/scan-images reads the names of the constants here.
@@ -47,13 +48,7 @@ beautifulsoup4, lxml, PyYAML, tabulate, Jinja2, tqdm, psutil, pytest and CJK fon
 bash with the usual tools, git, make, rg, jq and sqlite3""",
             List.of(Language.PYTHON, Language.JAVASCRIPT),
             PYTHON.preloads(),
-            Map.of(
-                    "PATH",
-                    "/opt/toolbox/bin:/usr/local/bin:/usr/bin:/bin",
-                    "CONDA_PREFIX",
-                    "/opt/toolbox",
-                    "NODE_OPTIONS",
-                    "--experimental-transform-types --disable-warning=ExperimentalWarning"));
+            Map.of("PATH", "/opt/toolbox/bin:/usr/local/bin:/usr/bin:/bin", "CONDA_PREFIX", "/opt/toolbox"));
 
     /** Smallest first. */
     public static final List<BuiltInImage> ALL = List.of(JAVASCRIPT, PYTHON, TOOLBOX);
@@ -78,6 +73,13 @@ bash with the usual tools, git, make, rg, jq and sqlite3""",
     /** Whether it has bash, and so serves run_command. */
     public boolean hasShell() {
         return equals(TOOLBOX);
+    }
+
+    /** What its interpreter is given before that file. The toolbox's Node compiles TypeScript's enums and the like. */
+    public List<String> optionsForFile(String path) {
+        return equals(TOOLBOX) && Stream.of(".ts", ".mts", ".cts").anyMatch(path::endsWith)
+                ? List.of("--experimental-transform-types", "--disable-warning=ExperimentalWarning")
+                : List.of();
     }
 
     /** The name of the sandbox profile that comes with it. */

@@ -50,11 +50,9 @@ public record Language(
     public static final Language JAVASCRIPT = new Language(
             "javascript",
             List.of(".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"),
-            List.of("node", "--disable-proto=throw"),
-            new Snippet(
-                    "main.cjs",
-                    List.of("node", "--disable-proto=throw", "--expose-internals", "/.sandbox/javascript/script.cjs")),
-            List.of("node", "--disable-proto=throw", "--expose-internals", "/.sandbox/javascript/cells.cjs"),
+            List.of("node"),
+            new Snippet("main.cjs", List.of("node", "/.sandbox/javascript/script.cjs")),
+            List.of("node", "/.sandbox/javascript/cells.cjs"),
             Map.of(),
             Map.of(),
             Set.of(),

@@ -85,13 +85,12 @@ class CellsIT {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            1;\\nnull.x                                     | at cell-2:2
-            let = = 1                                       | SyntaxError: Unexpected token (1:6) in cell-2
+            1;\\nnull.x                                     | cell-2:2
+            let = = 1                                       | SyntaxError: Unexpected token '='
             import {absent} from 'node:fs'                  | does not provide an export named 'absent'
             throw 5                                         | Uncaught 5
             void setTimeout(() => { throw Error('late') })  | Error: late
             void Promise.reject(Error('unhandled'))         | Error: unhandled
-            await new Promise(() => {})                     | nothing can settle
             """)
     void aJavaScriptFailureKeepsTheState(String code, String complaint) {
         try (Box box = server.open()) {
@@ -122,6 +121,7 @@ class CellsIT {
             js(box, "require('v8').setFlagsFromString('--expose-gc'); const gc = require('vm').runInNewContext('gc')");
             JsonNode stuck = js(box, "await new Promise(() => setTimeout(gc, 50))");
 
+            assertThat(stuck.get("exit_code").asInt()).isEqualTo(13);
             assertThat(stuck.get("stderr").asString()).contains("nothing can settle");
             assertThat(stdout(js(box, "gc(); 'alive'"))).isEqualTo("'alive'\n");
         }

@@ -147,6 +147,23 @@ class HabitsIT {
     }
 
     @Test
+    void aJavaScriptCellThatUsesOldCodeGetsAHint() {
+        toolbox.write("fee.mjs", "export const fee = () => 1");
+        stdout(toolbox.node("import {fee} from './fee.mjs'"));
+        toolbox.write("fee.mjs", "export const fee = () => 2");
+
+        assertThat(hint(toolbox.node("fee()"))).contains("fee.mjs", "old code");
+    }
+
+    @Test
+    void theToolboxRunsATypeScriptFileWithEnums() {
+        toolbox.write("colour.ts", "enum Colour { Red, Green }; console.log(Colour.Green)");
+
+        assertThat(stdout(toolbox.call("run_javascript", "entrypoint", "colour.ts")))
+                .isEqualTo("1\n");
+    }
+
+    @Test
     void eachCellReportsItsOwnTests() {
         toolbox.write("red.test.js", "require('node:test')('red', () => { throw Error() })");
         assertThat(stdout(toolbox.node("import {test} from 'node:test'; test('first', () => {})")))

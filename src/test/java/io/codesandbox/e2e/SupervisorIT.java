@@ -57,9 +57,7 @@ class SupervisorIT {
                 "console.log(JSON.stringify(fs.readFileSync('/proc/self/cmdline', 'utf8').split('\\0')))",
                 "arguments",
                 List.of("$(id); *", "", "--eval=日本"));
-        assertThat(stdout(run))
-                .isEqualTo(
-                        "[\"node\",\"--disable-proto=throw\",\"/workspace/main.cjs\",\"$(id); *\",\"\",\"--eval=日本\",\"\"]\n");
+        assertThat(stdout(run)).isEqualTo("[\"node\",\"/workspace/main.cjs\",\"$(id); *\",\"\",\"--eval=日本\",\"\"]\n");
     }
 
     @Test

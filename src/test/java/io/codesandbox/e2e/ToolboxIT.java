@@ -112,7 +112,7 @@ class ToolboxIT {
         done
         cd "$(mktemp -d)"
         echo 'enum E { A, B }; console.log(E.B)' > e.ts
-        zip -q e.zip e.ts && unzip -qo e.zip && node e.ts
+        zip -q e.zip e.ts && unzip -qo e.zip && node --experimental-transform-types e.ts
         echo '{"scripts": {"test": "tsc --noCheck e.ts && node e.js"}}' > package.json && npm test --silent""")).isEqualTo("1\n1\n");
     }
 

@@ -121,7 +121,6 @@ class StrictArgumentsTest {
     @Test
     void programArgumentsReachNodeAsTheyAre() {
         call("run_javascript", "{$,'entrypoint':'main.js','arguments':['a b; c','','--eval']}");
-        assertThat(rig.lastProgram().argv())
-                .containsExactly("node", "--disable-proto=throw", "/workspace/main.js", "a b; c", "", "--eval");
+        assertThat(rig.lastProgram().argv()).containsExactly("node", "/workspace/main.js", "a b; c", "", "--eval");
     }
 }

@@ -28,6 +28,7 @@ final class ProgramEnvironment {
         if (profile.image() instanceof BuiltInImage builtIn) {
             variables.putAll(builtIn.environment());
         }
+        variables.putAll(profile.additions().environment());
         variables.put("HOME", "/tmp");
         variables.put("TMPDIR", "/tmp");
         addTimeZone(variables, timeZone, profile.image() instanceof BuiltInImage);

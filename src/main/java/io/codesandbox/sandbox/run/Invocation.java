@@ -12,6 +12,7 @@ import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.support.Sizes;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,10 +41,14 @@ public record Invocation(
         if (language.has(Language.Trait.FIGURES)) {
             environment.put("SANDBOX_FILE_RUN", "1"); // the drivers then define display()
         }
+        List<String> command = new ArrayList<>(language.fileCommand());
+        if (sandbox.profile().image() instanceof BuiltInImage image) {
+            command.addAll(image.optionsForFile(entrypoint.value()));
+        }
         return new Invocation(
                 Supervisor.Mode.FILE,
                 language,
-                argv(language.fileCommand(), entrypoint.value(), arguments),
+                argv(command, entrypoint.value(), arguments),
                 environment,
                 "",
                 slotOf(language));

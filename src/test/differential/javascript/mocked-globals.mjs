@@ -1,0 +1,10 @@
+import { mock } from "node:test";
+mock.timers.enable({ apis: ["setTimeout", "Date"], now: 1000 });
+setTimeout(() => console.log("fired at", Date.now()), 60000);
+mock.timers.tick(60000);
+mock.timers.reset();
+mock.method(Math, "random", () => 0.5);
+const { Math: real } = globalThis;
+globalThis.Math = { random: () => "replaced" };
+console.log(real.random(), Math.random());
+globalThis.Math = real;
