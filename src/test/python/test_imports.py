@@ -3,16 +3,19 @@ import sys
 
 from rig import DriverTest
 
-STANDARD_NAMES = ("token", "random", "json", "linecache", "traceback", "ast", "re", "signal", "asyncio", "enum")
+LIST_MODULES = "import sys; print(*(name for name in sys.modules if name not in sys.builtin_module_names))"
+# No file can stand in for these. They depend on the machine's .pth files.
+LOADED_AT_START = set(subprocess.check_output([sys.executable, "-E", "-c", LIST_MODULES], text=True).split())
+STANDARD_NAMES = sorted(
+    {"token", "random", "json", "linecache", "traceback", "ast", "re", "signal", "asyncio", "enum"} - LOADED_AT_START
+)
 
 
 class ShadowingTest(DriverTest):
     def test_the_drivers_load_nothing_that_a_file_could_answer_to(self):
-        code = "import sys; print(*sorted(n for n in sys.modules if n not in sys.builtin_module_names), sep='\\n')"
-        plain = subprocess.check_output([sys.executable, "-E", "-c", code], text=True).split()
-        for result in (self.python("-c", code), self.one_shot(code)):
-            added = {name for name in result.stdout.split() if not name.startswith("_code_sandbox")} - set(plain)
-            self.assertLessEqual(added, {"__future__", "sitecustomize"})
+        for result in (self.python("-c", LIST_MODULES), self.one_shot(LIST_MODULES)):
+            added = {name for name in result.stdout.split() if not name.startswith("_code_sandbox")}
+            self.assertLessEqual(added - LOADED_AT_START, {"__future__", "sitecustomize"})
             self.assertIn("os", result.stdout.split())
 
     def use_the_drivers_and_the_files(self, cells):

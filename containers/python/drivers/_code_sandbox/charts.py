@@ -31,12 +31,10 @@ MOST_KEPT_OPEN = 16
 
 
 class Shown:
-    """An open figure that was sent. `figure.stale` does not tell of changes: savefig resets it, and plot leaves it."""
+    """An open figure that was sent. `figure.stale` would not tell whether it has changed, as savefig resets that."""
 
     def __init__(self, figure: Any, picture: int | None) -> None:
-        self.figure = figure
         self.picture = picture  # its hash
-        self.counts = self.count_artists()
         self.touched = False
         earlier = getattr(figure.stale_callback, "__self__", None)
         self.pyplots_callback: Any = earlier.pyplots_callback if isinstance(earlier, Shown) else figure.stale_callback
@@ -46,12 +44,6 @@ class Shown:
         self.touched = True
         if self.pyplots_callback is not None:
             self.pyplots_callback(figure, stale)
-
-    def count_artists(self) -> list[int]:
-        return [len(part.get_children()) for part in (self.figure, *self.figure.axes)]
-
-    def may_have_changed(self) -> bool:
-        return self.touched or self.counts != self.count_artists()
 
 
 class Charts:
@@ -115,7 +107,7 @@ class Charts:
     def send_if_new(self, figure: Any) -> None:
         if figure not in self.shown:
             self.send(figure)
-        elif self.shown[figure].may_have_changed():
+        elif self.shown[figure].touched:
             self.send(figure, self.shown[figure].picture)
 
     def send(self, figure: Any, unless: int | None = None) -> None:

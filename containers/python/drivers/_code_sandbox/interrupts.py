@@ -97,7 +97,7 @@ def system(command: Any) -> int:
     sys.audit("os.system", text)
     same_environment: Any = None
     try:
-        return os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", "--", text], same_environment), 0)[1]
+        return os.waitpid(os.posix_spawn("/bin/sh", [b"sh", b"-c", b"--", text], same_environment), 0)[1]
     except ChildProcessError:
         return -1  # as the C library does when SIGCHLD is ignored
     except OSError:

@@ -12,7 +12,7 @@ import sys
 
 from _code_sandbox import channels
 from _code_sandbox.imports import projects
-from _code_sandbox.places import is_users, is_within
+from _code_sandbox.places import DRIVERS, is_users, is_within
 
 TYPE_CHECKING = False  # spares every run the import of typing
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def is_standard(path: str) -> bool:
     return is_within(path, STANDARD_LIBRARY) and "/site-packages" not in path
 
 
-class ImageFolder(machinery.FileFinder):  # type: ignore[misc,name-defined]
+class ImageFolder(machinery.FileFinder):  # type: ignore[misc]
     """The finder for a folder of the image's libraries. pytest asks these directly, and not sys.meta_path."""
 
     def find_spec(self, name: str, target: Any = None) -> Any:
@@ -69,7 +69,7 @@ class ImageFolder(machinery.FileFinder):  # type: ignore[misc,name-defined]
 
 
 def image_folder(path: str) -> ImageFolder:
-    if is_users(path) or is_standard(path) or projects.is_package(path) or not os.path.isdir(path):
+    if path == DRIVERS or is_users(path) or is_standard(path) or projects.is_package(path) or not os.path.isdir(path):
         raise ImportError("not a folder of the image's libraries")
     return ImageFolder(path, *machinery._get_supported_file_loaders())
 

@@ -58,7 +58,8 @@ def note_other_loaders() -> None:
         seen.add(name)
         file = file_of(sys.modules.get(name))
         if name not in loaded and name != "__main__" and file and file.endswith(".py") and is_users_source(file):
-            if hasattr(getattr(sys.modules[name].__spec__, "loader", None), "exec_module"):
+            spec = getattr(sys.modules.get(name), "__spec__", None)
+            if hasattr(getattr(spec, "loader", None), "exec_module"):
                 loaded[name] = (file, stamp(file))
 
 
