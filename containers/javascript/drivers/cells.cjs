@@ -11,6 +11,7 @@ const { CELL_FILE } = require("./cell-modules.cjs");
 const tests = require("./cell-tests.cjs");
 const { Interrupts } = require("./interrupts.cjs");
 const lastValue = require("./last-value.cjs");
+const { notesOnManifests } = require("./manifest-changes.cjs");
 const modules = require("./module-changes.cjs");
 const { nativeBinding } = require("./node-internals.cjs");
 const { OldCode } = require("./old-code.cjs");
@@ -85,6 +86,7 @@ async function runCell() {
   try {
     const cell = read(readSource(), name);
     if (cell.isModule) origin = "unhandledRejection";
+    if (/\b(?:import|require)\b/.test(cell.source)) notesOnManifests().forEach(streams.toStderr);
     turn.record = watchForOldCode(cell.names);
     const { value } = await evaluate(cell, name);
     if (util.types.isPromise(value)) turn.promise = value;

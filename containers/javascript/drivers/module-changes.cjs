@@ -4,6 +4,7 @@ const { readFileSync, statSync } = require("node:fs");
 const Module = require("node:module");
 const { fileURLToPath } = require("node:url");
 const { cellModule, esLoader, FOLDER, CELL_FILE } = require("./cell-modules.cjs");
+const { noteManifestsAbove } = require("./manifest-changes.cjs");
 const { internal } = require("./node-internals.cjs");
 const { folderOfOwnPackage } = require("./own-packages.cjs");
 
@@ -62,6 +63,7 @@ function watchedFor(file) {
 function noteUse(file) {
   const watched = watchedFor(file);
   if (!watched) return undefined;
+  noteManifestsAbove(file);
   const loaded = loadedFiles.get(file) ?? {
     stamp: stampOf(watched),
     content: file.includes("/node_modules/") ? undefined : contentOf(file),

@@ -82,6 +82,16 @@ test("a name that CommonJS does not export gets Node's own error", async (t) => 
   assert.match((await session.run("import { a } from './old.cjs'")).stderr, /SyntaxError: Named export 'a' not found/);
 });
 
+test("a package.json is named if it has changed in how modules are loaded", async (t) => {
+  const session = new Session(t, { "package.json": '{ "imports": { "#a": "./a.cjs" } }', "a.cjs": "", "b.cjs": "" });
+  await session.value("import '#a'");
+  session.write({ "package.json": '{ "imports": { "#a": "./a.cjs" }, "version": "2" }' });
+  await session.value("import '#a'");
+  session.write({ "package.json": '{ "imports": { "#a": "./b.cjs" } }' });
+
+  assert.match((await session.run("import '#a'")).stderr, /^Note: \/workspace\/package.json has changed/);
+});
+
 test("a module that was missing or broken is tried again", async (t) => {
   const session = new Session(t);
   for (const text of [undefined, "export const a = (", "throw 1; export const a = 1", "export const b = 1"]) {
