@@ -15,7 +15,7 @@ def imports_by_module():
             elif isinstance(node, ast.Import):
                 names |= {alias.name for alias in node.names}
             elif isinstance(node, ast.Call) and getattr(node.func, "id", None) == "own_module":
-                names.add(ast.literal_eval(node.args[0]))
+                names |= {value for _, value in ast.iter_fields(node.args[0]) if isinstance(value, str)}
         imports[module] = names & files.keys()
     return imports
 
