@@ -1,10 +1,9 @@
 package io.codesandbox;
 
 import io.codesandbox.config.SandboxProperties;
-import io.codesandbox.config.SettingsReview;
-import io.codesandbox.config.StderrLogging;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.config.Version;
+import io.codesandbox.config.review.SettingsReview;
 import io.codesandbox.mcp.binding.JsonWarmUp;
 import io.codesandbox.mcp.binding.ToolCatalog;
 import io.codesandbox.mcp.opening.KeptReplies;
@@ -12,6 +11,7 @@ import io.codesandbox.mcp.opening.Opening;
 import io.codesandbox.mcp.protocol.ProtocolProvider;
 import io.codesandbox.mcp.transport.StdioTransport;
 import io.codesandbox.sandbox.SandboxService;
+import io.codesandbox.support.StderrLogging;
 import io.codesandbox.support.Threads;
 import java.io.IOException;
 import java.time.Duration;
@@ -72,7 +72,7 @@ public class Application {
         return 0;
     }
 
-    /** Not where the settings have changed since the start, or depend on a port or on files that the fingerprint does not cover. */
+    /** Keeps none if the settings changed during the start, or if they open a port or import other files. */
     private static void keepReplies(ConfigurableApplicationContext context, List<String> settings, KeptReplies kept) {
         Environment environment = context.getEnvironment();
         boolean otherFiles = environment.containsProperty("spring.config.import")
@@ -95,7 +95,8 @@ public class Application {
 
     /** {@code warn}: gets what is odd about the settings, but no reason to stop. */
     static SpringApplication application(Consumer<String> warn, Class<?>... sources) {
-        // This silences Tomcat's start-up notes. The handler hides the stack trace that docker-java's copying thread
+        // The reset silences Tomcat's start-up notes. The handler hides the stack trace that docker-java's copying
+        // thread
         // prints when a container ends before its stdin does.
         LogManager.getLogManager().reset();
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {

@@ -2,34 +2,44 @@ package io.codesandbox;
 
 import io.codesandbox.cli.Arguments;
 import io.codesandbox.cli.Commands;
-import io.codesandbox.cli.Services;
 import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.SettingsConfiguration;
-import io.codesandbox.config.SettingsInForce;
-import io.codesandbox.config.StartupFailures;
+import io.codesandbox.config.review.SettingsInForce;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.ImageBuilder;
 import io.codesandbox.engine.ImageStore;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.docker.DockerConfiguration;
 import io.codesandbox.engine.kubernetes.KubernetesConfiguration;
+import io.codesandbox.operator.Services;
+import io.codesandbox.packages.PackagesConfiguration;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Gives the commands the parts of the application that they need: the settings and an engine, but no server. */
-final class CommandWiring implements Services.Source {
+final class CommandWiring {
+    private CommandWiring() {}
 
     static int run(Arguments arguments) throws InterruptedException {
-        return Commands.run(arguments, new CommandWiring());
+        // A command may start Spring more than once, and each start finds the same things to warn of.
+        Set<String> given = new HashSet<>();
+        Consumer<String> warnOnce = warning -> {
+            if (given.add(warning)) {
+                Application.warn(warning);
+            }
+        };
+        return Commands.run(arguments, flags -> open(flags, warnOnce));
     }
 
-    @Override
-    public Services open(List<String> flags) {
+    private static Services open(List<String> flags, Consumer<String> warn) {
         ConfigurableApplicationContext context = Application.application(
-                        Application::warn,
+                        warn,
                         SettingsConfiguration.class,
+                        PackagesConfiguration.class,
                         DockerConfiguration.class,
                         KubernetesConfiguration.class)
                 .run(flags.toArray(String[]::new));
@@ -43,17 +53,5 @@ final class CommandWiring implements Services.Source {
                 SettingsInForce.of(context.getEnvironment(), settings),
                 settings.containerLabels(),
                 context::close);
-    }
-
-    @Override
-    public Optional<String> objection(List<String> flags) {
-        try {
-            Application.application(givenAlready -> {}, SettingsConfiguration.class)
-                    .run(flags.toArray(String[]::new))
-                    .close();
-            return Optional.empty();
-        } catch (RuntimeException e) {
-            return Optional.of(StartupFailures.explain(e));
-        }
     }
 }

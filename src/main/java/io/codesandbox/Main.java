@@ -1,11 +1,11 @@
 package io.codesandbox;
 
 import io.codesandbox.cli.Arguments;
-import io.codesandbox.config.StartupFailures;
-import io.codesandbox.config.StderrLogging;
+import io.codesandbox.config.review.StartupFailures;
 import io.codesandbox.mcp.opening.KeptReplies;
 import io.codesandbox.mcp.opening.Opening;
 import io.codesandbox.mcp.transport.ParentProcess;
+import io.codesandbox.support.StderrLogging;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;

@@ -60,18 +60,38 @@ class ArchitectureTest {
             Map.entry("project.git", List.of()),
             Map.entry("supervisor", List.of()),
             Map.entry("engine", List.of()),
-            Map.entry("engine.docker", List.of("engine")),
+            Map.entry(
+                    "engine.docker",
+                    List.of(
+                            "engine.docker.images",
+                            "engine.docker.discovery",
+                            "engine.docker.dialect",
+                            "engine.docker.api",
+                            "engine")),
+            Map.entry(
+                    "engine.docker.images",
+                    List.of("engine.docker.discovery", "engine.docker.dialect", "engine.docker.api", "engine")),
+            Map.entry("engine.docker.discovery", List.of("engine.docker.dialect", "engine.docker.api", "engine")),
+            Map.entry("engine.docker.dialect", List.of("engine.docker.api", "engine")),
+            Map.entry("engine.docker.api", List.of("engine")),
             Map.entry("engine.kubernetes", List.of("engine")),
-            Map.entry("cli", List.of("engine", "doctor")),
-            Map.entry("doctor", List.of("sandbox", "sandbox.container", "engine")),
+            Map.entry("cli", List.of("install", "packages", "doctor", "operator", "engine", "config.review")),
+            Map.entry("install", List.of("operator", "packages", "engine", "config.review")),
+            Map.entry("operator", List.of("packages", "engine", "config.review")),
+            Map.entry("packages", List.of("engine")),
+            Map.entry("doctor", List.of("sandbox", "sandbox.container", "operator", "engine", "config.review")),
             Map.entry("health", List.of("sandbox", "engine", "doctor", "audit")),
             Map.entry("audit", List.of()),
+            Map.entry("config.review", List.of()),
             Map.entry("config", List.of()),
             Map.entry("model", List.of()),
+            Map.entry("model.result", List.of()),
             Map.entry("support", List.of()));
 
     /** Every other package may use these, and each of them those that follow it. */
-    private static final List<String> SHARED = List.of("config", "model", "support");
+    private static final List<String> SHARED = List.of("config", "model", "model.result", "support");
+
+    private static final int MAX_TYPES = 18;
 
     static Stream<String> packages() {
         return MAY_USE.keySet().stream().sorted();
@@ -91,6 +111,27 @@ class ArchitectureTest {
                 .should()
                 .onlyDependOnClassesThat(JavaClass.Predicates.resideInAnyPackage(allowed)
                         .or(JavaClass.Predicates.resideOutsideOfPackage(ROOT + "..")))
+                .check(MAIN);
+    }
+
+    @ParameterizedTest
+    @MethodSource("packages")
+    void aPackageHasFewTypes(String name) {
+        assertThat(MAIN.getPackage(ROOT + "." + name).getClasses())
+                .filteredOn(type -> type.isTopLevelClass() && !type.isArray())
+                .map(JavaClass::getSimpleName)
+                .filteredOn(type -> !type.equals("package-info"))
+                .hasSizeBetween(1, MAX_TYPES);
+    }
+
+    @Test
+    void picocliStaysInCli() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(ROOT + ".cli")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("picocli..")
                 .check(MAIN);
     }
 
@@ -118,7 +159,7 @@ class ArchitectureTest {
     void dockerJavaStaysInItsEngine() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(ROOT + ".engine.docker")
+                .resideOutsideOfPackage(ROOT + ".engine.docker..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("com.github.dockerjava..")
@@ -140,7 +181,7 @@ class ArchitectureTest {
     void onlyWiringAndSmallSettingsTypesSeeAllTheSettings() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(ROOT, ROOT + ".config")
+                .resideOutsideOfPackages(ROOT, ROOT + ".config..")
                 .and()
                 .areNotAnnotatedWith(Configuration.class)
                 .and()

@@ -120,10 +120,7 @@ public class AuditLog {
     }
 
     private static FileAttribute<?>[] mode(boolean posix, String permissions) {
-        return posix
-                ? new FileAttribute<?>[] {
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions))
-                }
-                : new FileAttribute<?>[0];
+        var mode = PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions));
+        return posix ? new FileAttribute<?>[] {mode} : new FileAttribute<?>[0];
     }
 }

@@ -2,8 +2,8 @@ package io.codesandbox.audit;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SessionId;
+import io.codesandbox.model.result.RunResult;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Locale;

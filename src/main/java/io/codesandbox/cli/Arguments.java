@@ -5,7 +5,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * The command line, with the flags that every command takes set apart. That is all the parsing that the server needs,
@@ -15,7 +14,6 @@ import java.util.stream.Stream;
  * @param command the rest, for {@link Commands}; empty for the server
  */
 public record Arguments(List<String> settings, boolean debug, List<String> command) {
-    static final String AGENT = "--spring.profiles.active=agent";
 
     public static Arguments parse(List<String> arguments) {
         if (arguments.contains("--version")) {
@@ -48,18 +46,6 @@ public record Arguments(List<String> settings, boolean debug, List<String> comma
             settings.add("--code-sandbox.pass-through-env=" + String.join(",", passed));
         }
         return new Arguments(settings, debug, command);
-    }
-
-    /** For commands, which need no web server even under the dev profile, and whose port may be taken. */
-    static List<String> withoutWebServer(List<String> settings) {
-        return replace(settings, "--spring.main.web-application-type=none");
-    }
-
-    /** Spring would join two values of one name with a comma. */
-    static List<String> replace(List<String> settings, String setting) {
-        String key = setting.substring(0, setting.indexOf('=') + 1);
-        return Stream.concat(settings.stream().filter(other -> !other.startsWith(key)), Stream.of(setting))
-                .toList();
     }
 
     /** The value after "=", or else the next argument. */

@@ -1,15 +1,20 @@
 package io.codesandbox.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.codesandbox.config.SettingException;
-import io.codesandbox.config.SettingNames;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.config.Version;
+import io.codesandbox.config.review.SettingNames;
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.operator.Invoker;
+import io.codesandbox.operator.Services;
 import io.codesandbox.support.FailureText;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.MissingParameterException;
@@ -21,6 +26,14 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** Everything on the command line but serving. */
 @Command(
         name = "code-sandbox-mcp",
+        subcommands = {
+            SetupCommand.class,
+            StatusCommand.class,
+            DoctorCommand.class,
+            PackagesCommand.class,
+            PruneCommand.class,
+            UninstallCommand.class
+        },
         customSynopsis = {"code-sandbox-mcp [SETTING...]", "       code-sandbox-mcp COMMAND [--help] [SETTING...]"},
         description = {
             "Disposable, offline, hardened containers for AI CLIs, over MCP.",
@@ -49,14 +62,13 @@ public final class Commands {
     private Commands() {}
 
     /** Returns the exit code. A mistake in the arguments or the settings is thrown. */
-    public static int run(Arguments arguments, Services.Source source) throws InterruptedException {
-        return run(
-                arguments.command(),
-                new Invoker(arguments.settings(), source, UserFolders.current(), System.in, System.out));
+    public static int run(Arguments arguments, Function<List<String>, Services> source) throws InterruptedException {
+        var invoker = new Invoker(arguments.settings(), source, UserFolders.current(), System.in, System.out);
+        return run(arguments.command(), invoker);
     }
 
     static int run(List<String> words, Invoker invoker) throws InterruptedException {
-        CommandLine chosen = parse(words, invoker);
+        CommandLine chosen = parse(words);
         if (chosen.isVersionHelpRequested()) {
             invoker.out().println("code-sandbox-mcp " + Version.current());
             return 0;
@@ -69,7 +81,7 @@ public final class Commands {
             throw unknown(words.get(0));
         }
         try {
-            return command.run();
+            return command.run(invoker);
         } catch (SandboxException | IOException e) {
             System.err.println(chosen.getCommandName() + " failed: " + explain(e));
             return 1;
@@ -77,20 +89,13 @@ public final class Commands {
     }
 
     /** The command that the words name, with its options filled in. */
-    static CommandLine parse(List<String> words, Invoker invoker) {
-        CommandLine packages =
-                new CommandLine(new PackagesCommand(invoker)).setUnmatchedOptionsArePositionalParams(true);
+    static CommandLine parse(List<String> words) {
         CommandLine root = new CommandLine(new Commands())
-                .addSubcommand(new SetupCommand(invoker))
-                .addSubcommand(new StatusCommand(invoker))
-                .addSubcommand(new DoctorCommand(invoker))
-                .addSubcommand(packages)
-                .addSubcommand(new PruneCommand(invoker))
-                .addSubcommand(new UninstallCommand(invoker))
                 // An npm package's name may begin with "@".
                 .setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)
                 .setUsageHelpWidth(HELP_WIDTH);
+        requireNonNull(root.getSubcommands().get("packages")).setUnmatchedOptionsArePositionalParams(true);
         try {
             List<CommandLine> named =
                     root.parseArgs(words.toArray(String[]::new)).asCommandLineList();
@@ -109,7 +114,7 @@ public final class Commands {
     static SettingException unknown(String argument) {
         String name = argument.split("=", 2)[0];
         Optional<String> setting =
-                name.startsWith("--") ? SettingNames.nearestToFlag(name.substring(2)) : Optional.empty();
+                name.startsWith("--") ? SettingNames.nearestToKey(name.substring(2)) : Optional.empty();
         return new SettingException("Unknown argument " + name + ". "
                 + setting.map(meant -> "Did you mean --" + meant + "?").orElse("Run with --help to see the choices."));
     }
@@ -121,11 +126,10 @@ public final class Commands {
                 .toList();
     }
 
-    /** Words a failure for the terminal. This package throws a plain IOException only with a message for the user. */
+    /** Words a failure for the terminal. Commands throw a plain IOException only with a message for the user. */
     static String explain(Exception failure) {
         if (failure instanceof SandboxException) {
-            return failure.getMessage()
-                    + (failure.getCause() == null ? "" : "\nCause: " + FailureText.describe(failure));
+            return FailureText.withCause(failure);
         }
         return failure.getClass().equals(IOException.class)
                 ? String.valueOf(failure.getMessage())

@@ -1,6 +1,10 @@
 package io.codesandbox.cli;
 
+import io.codesandbox.install.Client;
+import io.codesandbox.install.Setup;
 import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.operator.Invoker;
+import io.codesandbox.operator.Services;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,7 +22,6 @@ import picocli.CommandLine.Parameters;
             "The registration has the settings that you give here, such as --spring.profiles.active=agent."
         })
 final class SetupCommand implements Subcommand {
-    private final Invoker invoker;
 
     @Parameters(paramLabel = "IMAGE", description = "Build only toolbox, javascript or python.")
     List<String> imageNames = new ArrayList<>();
@@ -41,12 +44,8 @@ final class SetupCommand implements Subcommand {
     @Option(names = "--keep-cache", description = "Keep the builds' stages, for work on the images' sources.")
     boolean keepCache;
 
-    SetupCommand(Invoker invoker) {
-        this.invoker = invoker;
-    }
-
     @Override
-    public int run() throws IOException, InterruptedException {
+    public int run(Invoker invoker) throws IOException, InterruptedException {
         List<BuiltInImage> named = Commands.images(imageNames);
         List<Client> clients =
                 clientNames.stream().map(Client::named).distinct().toList();

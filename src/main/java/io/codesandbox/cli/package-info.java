@@ -1,4 +1,4 @@
-/** The command line, and the {@code setup} command. */
+/** The command line. A command parses its arguments, calls the package that does the work, and prints. */
 @NullMarked
 package io.codesandbox.cli;
 

@@ -15,8 +15,10 @@ import io.codesandbox.model.SandboxImage;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.support.Sizes;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -49,13 +51,13 @@ public final class SandboxProfiles {
     }
 
     /** The two texts are CONTAINER_IMAGE and CONTAINER_LANGUAGE, empty when unset. */
-    SandboxProfiles(
+    public SandboxProfiles(
             SandboxProperties settings,
             String containerImage,
             String containerLanguage,
             Supplier<Additions> additions) {
         this.additions = additions;
-        resources(settings, "", NOTHING_SET, false);
+        resources(settings, "", NOTHING_SET, false); // so that a bad general limit is refused under its own name
         for (BuiltInImage image : BuiltInImage.ALL) {
             if (!image.hasShell() || wantsToolbox(settings)) {
                 addBuiltIn(settings, image);
@@ -75,13 +77,9 @@ public final class SandboxProfiles {
         }
         SandboxProfile chosen = byName.get(settings.defaultProfile());
         if (chosen == null) {
-            throw SettingException.about(
-                    "default-profile",
-                    "must be one of: "
-                            + Stream.concat(byName.keySet().stream(), Stream.of(TOOLBOX))
-                                    .distinct()
-                                    .collect(Collectors.joining(", "))
-                            + ".");
+            Set<String> choices = new LinkedHashSet<>(byName.keySet());
+            choices.add(TOOLBOX);
+            throw SettingException.about("default-profile", "must be one of: " + String.join(", ", choices) + ".");
         }
         defaultProfile = chosen;
         lenient = settings.lenient();
@@ -89,13 +87,8 @@ public final class SandboxProfiles {
         if (!containerImage.isEmpty()) {
             Language language = language("CONTAINER_LANGUAGE, which CONTAINER_IMAGE needs,", containerLanguage);
             CustomImage image = new CustomImage(reference("CONTAINER_IMAGE", containerImage), List.of(language));
-            forOneShots.put(
-                    language,
-                    new SandboxProfile(
-                            "container-image",
-                            image,
-                            describe(image),
-                            forOneShot(language).resources()));
+            Resources limits = forOneShot(language).resources();
+            forOneShots.put(language, new SandboxProfile("container-image", image, describe(image), limits));
         } else if (!containerLanguage.isEmpty()) {
             throw new SettingException("CONTAINER_LANGUAGE is set without CONTAINER_IMAGE. Set both, or neither.");
         }
@@ -196,11 +189,8 @@ public final class SandboxProfiles {
         if (description.length() > 500) {
             throw SettingException.about(key + ".description", "must be at most 500 characters.");
         }
-        return new SandboxProfile(
-                name,
-                image,
-                description,
-                resources(settings, key + ".", own, image instanceof BuiltInImage builtIn && builtIn.hasShell()));
+        boolean hasShell = image instanceof BuiltInImage builtIn && builtIn.hasShell();
+        return new SandboxProfile(name, image, description, resources(settings, key + ".", own, hasShell));
     }
 
     private static Language language(String setting, @Nullable String id) {
@@ -220,12 +210,9 @@ public final class SandboxProfiles {
     }
 
     private static String describe(SandboxImage image) {
-        return image instanceof BuiltInImage builtIn
-                ? builtIn.contents()
-                : "the operator's own "
-                        + image.languages().stream()
-                                .map(language -> language.id() + " ")
-                                .collect(Collectors.joining()) + "image";
+        String languages =
+                image.languages().stream().map(each -> each.id() + " ").collect(Collectors.joining());
+        return image instanceof BuiltInImage builtIn ? builtIn.contents() : "the operator's own " + languages + "image";
     }
 
     private static String reference(String setting, String reference) {

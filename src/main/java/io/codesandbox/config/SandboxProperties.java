@@ -259,9 +259,7 @@ public record SandboxProperties(
     }
 
     private static Optional<Path> folder(String key, String text) {
-        return text.isEmpty()
-                ? Optional.empty()
-                : Optional.of(UserFolders.current().absolute(key, text));
+        return UserFolders.current().optional(key, text);
     }
 
     private static void requireFolder(String key, String text) {

@@ -1,5 +1,7 @@
 package io.codesandbox.config;
 
+import java.util.Locale;
+
 /** A setting or flag that cannot be used. The message names it. */
 public final class SettingException extends RuntimeException {
     public SettingException(String message) {
@@ -12,9 +14,11 @@ public final class SettingException extends RuntimeException {
     }
 
     /** A property with the variable that sets it, since the user may have written either. */
-    static String name(String property) {
-        return property.startsWith("code-sandbox.profiles.")
-                ? property
-                : property + " (" + SettingNames.asVariable(property) + ")";
+    public static String name(String property) {
+        return property.startsWith("code-sandbox.profiles.") ? property : property + " (" + asVariable(property) + ")";
+    }
+
+    public static String asVariable(String property) {
+        return property.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
     }
 }

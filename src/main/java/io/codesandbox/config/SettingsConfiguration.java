@@ -1,7 +1,6 @@
 package io.codesandbox.config;
 
 import io.codesandbox.model.Additions;
-import io.codesandbox.model.BuiltInImage;
 import java.time.Clock;
 import java.util.function.Supplier;
 import org.springframework.boot.context.properties.ConfigurationPropertiesBinding;
@@ -21,21 +20,9 @@ public class SettingsConfiguration {
     }
 
     @Bean
-    SandboxProfiles profiles(SandboxProperties settings, Environment environment) {
-        return new SandboxProfiles(
-                settings,
-                environment.getProperty("CONTAINER_IMAGE", ""),
-                environment.getProperty("CONTAINER_LANGUAGE", ""),
-                additions(settings));
-    }
-
-    /** A cluster has the added packages only if the operator has pushed that image and named it. */
-    private static Supplier<Additions> additions(SandboxProperties settings) {
-        boolean stockImageOnCluster = settings.engine() == SandboxProperties.Engine.KUBERNETES
-                && settings.kubernetes().reference(BuiltInImage.TOOLBOX).equals(BuiltInImage.TOOLBOX.reference());
-        return stockImageOnCluster
-                ? () -> Additions.NONE
-                : new CurrentAdditions(PackageList.fileIn(UserFolders.current().config()));
+    SandboxProfiles profiles(SandboxProperties settings, Environment environment, Supplier<Additions> additions) {
+        String image = environment.getProperty("CONTAINER_IMAGE", "");
+        return new SandboxProfiles(settings, image, environment.getProperty("CONTAINER_LANGUAGE", ""), additions);
     }
 
     @Bean

@@ -1,12 +1,13 @@
 package io.codesandbox.config;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.codesandbox.support.Sha256;
 import io.codesandbox.support.Sizes;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -42,7 +43,7 @@ public final class SettingsFingerprint {
         long variableChars = 0;
         for (Map.Entry<String, String> variable : new TreeMap<>(user.variables()).entrySet()) {
             appendIfSetting(text, variable.getKey(), variable.getValue());
-            if (SettingVariables.mayBeMeantForUs(variable.getKey())) {
+            if (mayBeMeantForUs(variable.getKey())) {
                 append(text, variable.getKey(), ""); // it may be a near miss, which stops the start
             }
             variableChars += variable.getKey().length() + variable.getValue().length();
@@ -59,6 +60,11 @@ public final class SettingsFingerprint {
         return Optional.of(Sha256.of(text.toString()));
     }
 
+    /** Whether a variable's name is near enough to ours that the review of settings looks at it. */
+    public static boolean mayBeMeantForUs(String variable) {
+        return plain(variable).contains("SAND") || plain(variable).contains("BOX");
+    }
+
     private static void appendIfSetting(StringBuilder text, String name, String value) {
         for (String prefix : PREFIXES) {
             if (plain(name).startsWith(prefix)) {
@@ -68,18 +74,12 @@ public final class SettingsFingerprint {
     }
 
     private static void append(StringBuilder text, String name, String value) {
-        // No reply says where the audit log is, and every absolute path is accepted, so a log for each run costs
-        // nothing.
+        // No reply names the audit log, so a script that gives each run a log of its own still has one fingerprint.
         boolean anyWillDo = plain(name).equals("CODESANDBOXAUDITLOG")
                 && UserFolders.parseAbsolute(value).isPresent()
                 && !value.contains("$");
         String counted = anyWillDo ? "/" : value;
-        text.append(name.length())
-                .append(':')
-                .append(name)
-                .append(counted.length())
-                .append(':')
-                .append(counted);
+        text.append(name.length() + ":" + name + counted.length() + ":" + counted);
     }
 
     private static String plain(String name) {
@@ -99,10 +99,7 @@ public final class SettingsFingerprint {
                 continue;
             }
             try (InputStream content = new FileInputStream(file)) {
-                append(
-                        text,
-                        "file " + name,
-                        new String(content.readNBytes(MAX_FILE_BYTES), StandardCharsets.ISO_8859_1));
+                append(text, "file " + name, new String(content.readNBytes(MAX_FILE_BYTES), ISO_8859_1));
                 if (content.read() >= 0) {
                     return false;
                 }

@@ -59,6 +59,11 @@ public record UserFolders(Map<String, String> variables, boolean windows) {
                 .orElseThrow(() -> SettingException.about(key, "must be an absolute path, or start with ~/."));
     }
 
+    /** The same, for a setting that an empty text turns off. */
+    Optional<Path> optional(String key, String text) {
+        return text.isEmpty() ? Optional.empty() : Optional.of(absolute(key, text));
+    }
+
     private Path appData(String name, String usualFolder) {
         return variable(name).orElseGet(() -> home().resolve("AppData").resolve(usualFolder));
     }

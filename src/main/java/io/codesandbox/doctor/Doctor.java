@@ -2,9 +2,11 @@ package io.codesandbox.doctor;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.PodDifference;
+import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.sandbox.DiagnosticSandbox;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The {@code doctor} command: finds the engine, then tries every security promise on real sandboxes. */
 public final class Doctor {
@@ -31,6 +34,25 @@ public final class Doctor {
         this.inspector = inspector;
         this.labels = labels;
         this.readiness = new Readiness(engine, inspector);
+    }
+
+    /** All that the settings offer, or those of the images named, on offer or not. */
+    public static List<SandboxProfile> profilesToCheck(List<BuiltInImage> named, SandboxProfiles profiles) {
+        if (named.isEmpty()) {
+            return profiles.all();
+        }
+        return Stream.concat(
+                        profiles.all().stream().filter(profile -> isOfAnImage(profile, named)),
+                        named.stream().map(profiles::builtIn))
+                .distinct()
+                .toList();
+    }
+
+    /** A custom image goes by its language. */
+    private static boolean isOfAnImage(SandboxProfile profile, List<BuiltInImage> images) {
+        return profile.image() instanceof BuiltInImage builtIn
+                ? images.contains(builtIn)
+                : profile.languages().stream().map(BuiltInImage::of).anyMatch(images::contains);
     }
 
     public void examine(List<SandboxProfile> profiles, Report report) throws InterruptedException {

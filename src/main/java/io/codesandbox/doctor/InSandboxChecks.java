@@ -66,11 +66,9 @@ final class InSandboxChecks {
         List<String> groups =
                 probed.all("group").stream().filter(group -> !group.equals(id)).toList();
         boolean expected = differences.contains(PodDifference.USER) ? uid.matches("\\d{10}") : uid.equals(id);
-        return Check.of(
-                "user",
-                expected && probed.first("gid").equals(id) && groups.isEmpty(),
-                uid + ":" + probed.first("gid") + (groups.isEmpty() ? ", no other group" : ", also in " + groups),
-                ENGINE_CHANGES);
+        String gid = probed.first("gid");
+        String detail = uid + ":" + gid + (groups.isEmpty() ? ", no other group" : ", also in " + groups);
+        return Check.of("user", expected && gid.equals(id) && groups.isEmpty(), detail, ENGINE_CHANGES);
     }
 
     private Check capabilities() {
@@ -99,11 +97,8 @@ final class InSandboxChecks {
         if (!probed.first("user-namespace").equals("0")) {
             faults.add("a program can make a user namespace");
         }
-        return Check.of(
-                "seccomp",
-                faults,
-                "filters are on, and refuse the keyring and a user namespace",
-                "Turn on the engine's default seccomp profile.");
+        String sound = "filters are on, and refuse the keyring and a user namespace";
+        return Check.of("seccomp", faults, sound, "Turn on the engine's default seccomp profile.");
     }
 
     private Check network() {
@@ -171,11 +166,8 @@ final class InSandboxChecks {
         if (faults.isEmpty() && probed.isGvisor()) {
             return Check.notCheckable("mounts", "no extra mount, but gVisor shows no sizes or options", USE_RUNC);
         }
-        return Check.of(
-                "mounts",
-                faults,
-                "only /workspace, /tmp and /dev/shm take files, each in memory and of its set size",
-                ENGINE_CHANGES + " Podman adds what its mounts.conf lists.");
+        String sound = "only /workspace, /tmp and /dev/shm take files, each in memory and of its set size";
+        return Check.of("mounts", faults, sound, ENGINE_CHANGES + " Podman adds what its mounts.conf lists.");
     }
 
     /**
@@ -209,11 +201,8 @@ final class InSandboxChecks {
 
     private Check environment(Set<String> variables) {
         Set<String> seen = new TreeSet<>(probed.all("variable"));
-        return Check.of(
-                "environment",
-                seen.equals(variables),
-                String.join(", ", seen),
-                "Run: code-sandbox-mcp setup --rebuild");
+        String remedy = "Run: code-sandbox-mcp setup --rebuild";
+        return Check.of("environment", seen.equals(variables), String.join(", ", seen), remedy);
     }
 
     private Check cpu() {

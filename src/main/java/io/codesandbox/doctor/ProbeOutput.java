@@ -16,9 +16,13 @@ final class ProbeOutput {
     }
 
     List<String> all(String name) {
+        return after(name + " ", lines);
+    }
+
+    private static List<String> after(String start, List<String> lines) {
         return lines.stream()
-                .filter(line -> line.startsWith(name + " "))
-                .map(line -> line.substring(name.length() + 1).strip())
+                .filter(line -> line.startsWith(start))
+                .map(line -> line.substring(start.length()).strip())
                 .toList();
     }
 
@@ -29,11 +33,7 @@ final class ProbeOutput {
 
     /** A field of /proc/self/status, or empty. */
     String status(String field) {
-        return all("status").stream()
-                .filter(line -> line.startsWith(field + ":"))
-                .map(line -> line.substring(field.length() + 1).strip())
-                .findFirst()
-                .orElse("");
+        return after(field + ":", all("status")).stream().findFirst().orElse("");
     }
 
     /** The last mount at each place, which hides the earlier ones. */
@@ -42,14 +42,9 @@ final class ProbeOutput {
         for (String line : all("mount")) {
             String[] fields = line.split(" ", 5);
             if (fields.length == 5 && fields[2].matches("\\d{1,18}")) {
-                mounts.put(
-                        fields[4],
-                        new Mount(
-                                fields[0],
-                                fields[1].equals("1"),
-                                Long.parseLong(fields[2]),
-                                List.of(fields[3].split(",", -1)),
-                                fields[4]));
+                List<String> options = List.of(fields[3].split(",", -1));
+                long bytes = Long.parseLong(fields[2]);
+                mounts.put(fields[4], new Mount(fields[0], fields[1].equals("1"), bytes, options, fields[4]));
             }
         }
         return mounts;

@@ -1,12 +1,14 @@
 package io.codesandbox.doctor;
 
+import static io.codesandbox.doctor.InSandboxChecks.ENGINE_CHANGES;
+
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.Requirement;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
-import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
+import io.codesandbox.model.result.RunResult;
 import io.codesandbox.sandbox.DiagnosticSandbox;
 import io.codesandbox.sandbox.container.ConfinementCheck;
 import io.codesandbox.support.Sizes;
@@ -43,13 +45,7 @@ final class ProfileExamination {
     void run(Consumer<Check> report) {
         String step = "inspection";
         try {
-            report.accept(Check.of(
-                    step,
-                    Requirement.unmet(inspector.inspect(sandbox.name(), profile.resources())).stream()
-                            .map(what -> "does not show " + what)
-                            .toList(),
-                    "the engine reports every hardening setting",
-                    InSandboxChecks.ENGINE_CHANGES));
+            report.accept(inspection());
             report.accept(handshake());
             step = "interpreter";
             profile.languages().forEach(language -> report.accept(interpreter(language)));
@@ -70,6 +66,13 @@ final class ProfileExamination {
         }
     }
 
+    private Check inspection() {
+        List<String> faults = Requirement.unmet(inspector.inspect(sandbox.name(), profile.resources())).stream()
+                .map(what -> "does not show " + what)
+                .toList();
+        return Check.of("inspection", faults, "the engine reports every hardening setting", ENGINE_CHANGES);
+    }
+
     private Check handshake() {
         var shortfalls = sandbox.shortfalls();
         return shortfalls.isEmpty()
@@ -79,11 +82,9 @@ final class ProfileExamination {
 
     private Check interpreter(Language language) {
         RunResult run = sandbox.run(List.of(language.fileCommand().get(0), "--version"));
-        return Check.of(
-                "interpreter",
-                run.exitCode() == 0,
-                (run.stdout() + run.stderr()).lines().findFirst().orElse("no output"),
-                "The image must have the language's interpreter on its PATH.");
+        String version = (run.stdout() + run.stderr()).lines().findFirst().orElse("no output");
+        String remedy = "The image must have the language's interpreter on its PATH.";
+        return Check.of("interpreter", run.exitCode() == 0, version, remedy);
     }
 
     private Check processLimit(ProbeOutput probed) {
@@ -96,20 +97,14 @@ final class ProfileExamination {
         String forked = probe("fork", Integer.toString(limit)).first("forked");
         // The supervisor and the probe itself also count towards the limit.
         int reached = forked.matches("\\d{1,9}") ? Integer.parseInt(forked) + 2 : Integer.MAX_VALUE;
-        return Check.of(
-                "process limit",
-                reached <= limit,
-                (reached <= limit ? "forking stopped at " + reached + " of " : "forking went past ") + limit,
-                InSandboxChecks.ENGINE_CHANGES);
+        String detail = (reached <= limit ? "forking stopped at " + reached + " of " : "forking went past ") + limit;
+        return Check.of("process limit", reached <= limit, detail, ENGINE_CHANGES);
     }
 
     private Check leftovers() {
         int others = probe("look").all("process").size() - 2;
-        return Check.of(
-                "leftover processes",
-                others == 0,
-                others == 0 ? "all that the last program left were killed" : others + " others are in sight",
-                InSandboxChecks.ENGINE_CHANGES);
+        String detail = others == 0 ? "all that the last program left were killed" : others + " others are in sight";
+        return Check.of("leftover processes", others == 0, detail, ENGINE_CHANGES);
     }
 
     private Check supervisor(ProbeOutput probed) {
@@ -125,7 +120,7 @@ final class ProfileExamination {
                         .map(what -> "a program reached " + what)
                         .toList(),
                 "is PID 1, survives signals, and cannot be opened or traced",
-                InSandboxChecks.ENGINE_CHANGES);
+                ENGINE_CHANGES);
     }
 
     private Check memoryLimit(ProbeOutput probed) {
@@ -133,13 +128,13 @@ final class ProfileExamination {
         String name = "memory limit";
         String shown = probed.first("memory");
         if (!shown.isEmpty() && !isWithin(shown, limit)) {
-            return Check.fail(name, "the cgroup allows " + shown, InSandboxChecks.ENGINE_CHANGES);
+            return Check.fail(name, "the cgroup allows " + shown, ENGINE_CHANGES);
         }
         boolean machineHasSwap = !probed.first("machine-swap").equals("0");
         if (machineHasSwap
                 && (!probed.all("swap").stream().allMatch("0"::equals)
                         || !probed.all("memory-and-swap").stream().allMatch(both -> isWithin(both, limit)))) {
-            return Check.fail(name, "the cgroup allows swap, which is disk", InSandboxChecks.ENGINE_CHANGES);
+            return Check.fail(name, "the cgroup allows swap, which is disk", ENGINE_CHANGES);
         }
         if (limit > LARGEST_FILLED) {
             return shown.isEmpty()
@@ -151,11 +146,8 @@ final class ProfileExamination {
         try {
             RunResult run = sandbox.run(List.of(PROBE, "allocate", Long.toString(limit + 32L * Sizes.MIB)));
             boolean killed = run.exitCode() == 137;
-            return Check.of(
-                    name,
-                    killed,
-                    stopped + (killed ? " was killed" : " ended with " + run.exitCode()),
-                    InSandboxChecks.ENGINE_CHANGES);
+            String outcome = killed ? " was killed" : " ended with " + run.exitCode();
+            return Check.of(name, killed, stopped + outcome, ENGINE_CHANGES);
         } catch (SandboxException e) {
             return e.code() == ErrorCode.OUT_OF_MEMORY
                             || (e.code() == ErrorCode.CONTAINER_UNAVAILABLE && probed.isGvisor())

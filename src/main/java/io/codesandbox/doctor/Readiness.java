@@ -32,15 +32,11 @@ public final class Readiness {
     public Optional<Check> permissions() {
         try {
             List<Requirement> rights = inspector.permissions();
-            return rights.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(Check.of(
-                            "permissions",
-                            Requirement.unmet(rights).stream()
-                                    .map(right -> "may not " + right)
-                                    .toList(),
-                            "may " + rights.stream().map(Requirement::what).collect(Collectors.joining(", ")),
-                            "Bind the Role of config/kubernetes/role.yaml to the server's account."));
+            List<String> faults =
+                    Requirement.unmet(rights).stream().map("may not "::concat).toList();
+            String sound = "may " + rights.stream().map(Requirement::what).collect(Collectors.joining(", "));
+            String remedy = "Bind the Role of config/kubernetes/role.yaml to the server's account.";
+            return rights.isEmpty() ? Optional.empty() : Optional.of(Check.of("permissions", faults, sound, remedy));
         } catch (SandboxException e) {
             return Optional.of(Check.refused("permissions", e));
         }

@@ -28,14 +28,9 @@ public final class Report {
 
     void places(List<Inspector.Place> places) {
         for (Inspector.Place place : places) {
-            findings.withArray("places")
-                    .addObject()
-                    .put("name", place.name())
-                    .put("address", place.address())
-                    .put("outcome", place.outcome());
-            print(
-                    "Looking for an engine",
-                    place.name() + (place.address().isEmpty() ? "" : ", " + place.address()) + ": " + place.outcome());
+            findings.withArray("places").addPOJO(place);
+            String address = place.address().isEmpty() ? "" : ", " + place.address();
+            print("Looking for an engine", place.name() + address + ": " + place.outcome());
         }
     }
 
@@ -68,24 +63,19 @@ public final class Report {
 
     /** Returns the exit code. */
     public int finish() {
-        boolean ok = count(Check.Status.FAIL) == 0;
-        findings.put("ok", ok);
-        out.println(
-                json
-                        ? findings.toPrettyString()
-                        : "%n%d passed, %d failed, %d not checkable on this runtime."
-                                .formatted(
-                                        count(Check.Status.PASS),
-                                        count(Check.Status.FAIL),
-                                        count(Check.Status.NOT_CHECKABLE)));
-        return ok ? 0 : 1;
+        long failed = count(Check.Status.FAIL);
+        findings.put("ok", failed == 0);
+        String totals = "%n%d passed, %d failed, %d not checkable on this runtime."
+                .formatted(count(Check.Status.PASS), failed, count(Check.Status.NOT_CHECKABLE));
+        out.println(json ? findings.toPrettyString() : totals);
+        return failed == 0 ? 0 : 1;
     }
 
     private long count(Check.Status status) {
         return checks.stream().filter(check -> check.status() == status).count();
     }
 
-    /** Some of the words come from an image, and must not steer the terminal. */
+    /** Control characters are blanked, since some of the text comes from an image. */
     private void print(String section, String line) {
         if (json) {
             return;

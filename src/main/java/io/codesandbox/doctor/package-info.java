@@ -1,4 +1,4 @@
-/** Checks the promises on the user's own machine. */
+/** Reports on the user's own machine: what is there, and whether the promises hold on it. */
 @NullMarked
 package io.codesandbox.doctor;
 

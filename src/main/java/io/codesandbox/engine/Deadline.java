@@ -11,7 +11,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 
 /**
- * Bounds engine calls. The clients' own timeouts do not always fire, but an interrupt ends most waits. Each call has
+ * Bounds engine calls. docker-java's timeouts never fire on a unix socket, but an interrupt ends most waits. Each call has
  * a thread that ends with it.
  */
 public final class Deadline {

@@ -9,23 +9,17 @@ public interface ImageStore {
 
     /** What an image is to this server. */
     enum Standing {
-        CURRENT(false),
+        CURRENT,
         /** Of a later release, or of a package list other than this user's. */
-        OTHER(false),
-        OUTDATED(true),
+        OTHER,
+        OUTDATED,
         /** Made from a custom image, and made again when it is next needed. */
-        DERIVED(true),
+        DERIVED,
         /** A build's stage, or an image that has lost its name to a newer one. */
-        LEFTOVER(true);
-
-        private final boolean dispensable;
-
-        Standing(boolean dispensable) {
-            this.dispensable = dispensable;
-        }
+        LEFTOVER;
 
         public boolean isDispensable() {
-            return dispensable;
+            return this != CURRENT && this != OTHER;
         }
 
         public String word() {

@@ -7,7 +7,7 @@ import io.codesandbox.doctor.Readiness;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.sandbox.SandboxService;
-import java.util.List;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
@@ -35,19 +35,18 @@ class DevConfiguration {
     @Bean
     static BeanFactoryPostProcessor loopbackOnly(Environment environment) {
         return beans -> {
-            for (String property : List.of("server.address", "management.server.address")) {
-                String address = environment.getProperty(property);
-                if (address == null
-                        ? needs(property, environment)
-                        : !address.matches("127(\\.\\d{1,3}){3}|::1|localhost")) {
-                    throw new SettingException(property + " must be a loopback address, such as 127.0.0.1.");
-                }
+            requireLoopback("server.address", environment);
+            // A separate management port listens on every interface unless it has an address of its own.
+            if (Stream.of("management.server.address", "management.server.port")
+                    .anyMatch(environment::containsProperty)) {
+                requireLoopback("management.server.address", environment);
             }
         };
     }
 
-    /** A separate management port listens on every interface unless it has an address of its own. */
-    private static boolean needs(String property, Environment environment) {
-        return property.equals("server.address") || environment.containsProperty("management.server.port");
+    private static void requireLoopback(String property, Environment environment) {
+        if (!environment.getProperty(property, "").matches("127(\\.\\d{1,3}){3}|::1|localhost")) {
+            throw new SettingException(property + " must be a loopback address, such as 127.0.0.1.");
+        }
     }
 }

@@ -2,6 +2,7 @@ package io.codesandbox.health;
 
 import io.codesandbox.audit.AuditLog;
 import io.codesandbox.sandbox.SandboxService;
+import io.codesandbox.sandbox.SandboxService.Status;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -22,13 +23,9 @@ final class SandboxMetrics implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        gauge(registry, "sandbox.sessions", "Open sessions", SandboxService.Status::sessions);
-        gauge(registry, "sandbox.pool.spares", "Spare sandboxes that are ready", SandboxService.Status::spares);
-        gauge(
-                registry,
-                "sandbox.removals.pending",
-                "Containers whose removal failed so far",
-                SandboxService.Status::pendingRemovals);
+        gauge(registry, "sandbox.sessions", "Open sessions", Status::sessions);
+        gauge(registry, "sandbox.pool.spares", "Spare sandboxes that are ready", Status::spares);
+        gauge(registry, "sandbox.removals.pending", "Containers whose removal failed so far", Status::pendingRemovals);
         audit.observe(call -> Timer.builder("sandbox.calls")
                 .description("Tool calls and expiries")
                 .tags("tool", call.tool(), "result", call.result())
@@ -37,8 +34,7 @@ final class SandboxMetrics implements MeterBinder {
                 .record(call.duration()));
     }
 
-    private void gauge(
-            MeterRegistry registry, String name, String description, Function<SandboxService.Status, Number> value) {
+    private void gauge(MeterRegistry registry, String name, String description, Function<Status, Number> value) {
         Gauge.builder(name, () -> value.apply(sandboxes.status()))
                 .description(description)
                 .register(registry);

@@ -37,8 +37,8 @@ public final class Labels {
         return epochSeconds.matches("[1-9][0-9]{0,11}") ? Instant.ofEpochSecond(Long.parseLong(epochSeconds)) : null;
     }
 
-    /** The profile of the container that has these labels. One of an earlier release has only its image's. */
+    /** The profile of the container that has these labels. */
     public static String profileOf(Map<String, String> labels) {
-        return labels.getOrDefault(SANDBOX_PROFILE, labels.getOrDefault(PROFILE, "unknown"));
+        return labels.getOrDefault(SANDBOX_PROFILE, "unknown");
     }
 }

@@ -2,6 +2,7 @@ package io.codesandbox.model;
 
 import static java.util.Objects.requireNonNull;
 
+import io.codesandbox.model.result.RunResult;
 import org.jspecify.annotations.Nullable;
 
 /**

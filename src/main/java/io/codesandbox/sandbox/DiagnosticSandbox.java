@@ -2,8 +2,8 @@ package io.codesandbox.sandbox;
 
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.CallContext;
-import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxProfile;
+import io.codesandbox.model.result.RunResult;
 import io.codesandbox.sandbox.container.ConfinementCheck;
 import io.codesandbox.sandbox.container.OwnedContainers;
 import io.codesandbox.sandbox.container.Sandbox;

@@ -2,10 +2,10 @@ package io.codesandbox.sandbox;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
-import io.codesandbox.model.TerminationReason;
+import io.codesandbox.model.result.RunResult;
+import io.codesandbox.model.result.TerminationReason;
 import io.codesandbox.sandbox.container.SupervisorFailures;
 import io.codesandbox.sandbox.run.Invocation;
 import io.codesandbox.sandbox.run.Run;

@@ -30,6 +30,11 @@ public final class FailureText {
         return text.length() > MAX_LENGTH ? text.substring(0, MAX_LENGTH) + "..." : text;
     }
 
+    /** For the operator's terminal: the message, and below it what the engine or the system said. */
+    public static String withCause(Throwable failure) {
+        return failure.getMessage() + (failure.getCause() == null ? "" : "\nCause: " + describe(failure));
+    }
+
     /** The types and frames of a fault and of its causes. Messages are left out, since they may quote content. */
     public static String stack(Throwable failure) {
         StringBuilder text = new StringBuilder();

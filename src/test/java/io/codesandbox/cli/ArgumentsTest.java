@@ -9,8 +9,10 @@ import io.codesandbox.config.SettingException;
 import io.codesandbox.config.SettingsFixture;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.config.Version;
+import io.codesandbox.doctor.Doctor;
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.SandboxProfile;
+import io.codesandbox.operator.Invoker;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -38,9 +40,8 @@ class ArgumentsTest {
     }
 
     @SuppressWarnings("TypeParameterUnusedInFormals")
-    static <T> T command(String line) {
-        return Commands.parse(parse(line).command(), invoker(OutputStream.nullOutputStream()))
-                .getCommand();
+    private static <T> T command(String line) {
+        return Commands.parse(parse(line).command()).getCommand();
     }
 
     private static String printed(String line) throws InterruptedException {
@@ -108,7 +109,7 @@ class ArgumentsTest {
 
     private static Stream<String> checked(String line, String... settings) {
         DoctorCommand doctor = command(line);
-        return DoctorCommand.profilesToCheck(
+        return Doctor.profilesToCheck(
                         Commands.images(doctor.imageNames), new SandboxProfiles(SettingsFixture.of(settings), "", ""))
                 .stream()
                 .map(SandboxProfile::name);

@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.engine.ImageStore;
+import io.codesandbox.install.Launcher;
 import io.codesandbox.model.Additions;
+import io.codesandbox.operator.Invoker;
+import io.codesandbox.operator.Services;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,7 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -60,17 +63,8 @@ class UninstallTest {
                 return !inUse && images.remove(image);
             }
         };
-        Services.Source source = new Services.Source() {
-            @Override
-            public Services open(List<String> settings) {
-                return new Services(null, null, null, store, null, null, Map.of(), () -> {});
-            }
-
-            @Override
-            public Optional<String> objection(List<String> settings) {
-                return Optional.empty();
-            }
-        };
+        Function<List<String>, Services> source =
+                flags -> new Services(null, null, null, store, null, null, Map.of(), () -> {});
         Invoker invoker = new Invoker(
                 List.of(),
                 source,

@@ -8,9 +8,9 @@ import org.junit.jupiter.api.Test;
 
 class KubernetesSettingsTest {
     @Test
-    void imagesAreNamedInTheMapOrByTheirOwnSettings() {
+    void anImageThatIsNotNamedKeepsItsOwnTag() {
         KubernetesSettings settings = SettingsFixture.of(
-                        "kubernetes.images.python=mine/python:2", "kubernetes.javascript-image=mine/js:1")
+                        "kubernetes.images.python=mine/python:2", "kubernetes.images.javascript=mine/js:1")
                 .kubernetes();
         assertThat(settings.reference(BuiltInImage.PYTHON)).isEqualTo("mine/python:2");
         assertThat(settings.reference(BuiltInImage.JAVASCRIPT)).isEqualTo("mine/js:1");

@@ -11,6 +11,7 @@ import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.ReportedLimits;
 import io.codesandbox.engine.docker.DockerConfiguration;
 import io.codesandbox.model.SandboxProfile;
+import io.codesandbox.packages.PackagesConfiguration;
 import io.codesandbox.testing.Command;
 import io.codesandbox.testing.TestEngine;
 import java.io.ByteArrayOutputStream;
@@ -96,7 +97,8 @@ class DoctorIT {
         DOCKER.setUp();
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         new ApplicationContextRunner()
-                .withUserConfiguration(SettingsConfiguration.class, DockerConfiguration.class)
+                .withUserConfiguration(
+                        SettingsConfiguration.class, PackagesConfiguration.class, DockerConfiguration.class)
                 .withPropertyValues(DOCKER.settings().toArray(String[]::new))
                 .run(context -> {
                     Report report = new Report(new PrintStream(out, true, UTF_8), true);

@@ -11,6 +11,7 @@ import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.docker.DockerConfiguration;
 import io.codesandbox.engine.kubernetes.KubernetesConfiguration;
 import io.codesandbox.model.SandboxProfile;
+import io.codesandbox.packages.PackagesConfiguration;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Command;
 import io.codesandbox.testing.EngineUnderTest;
@@ -329,7 +330,10 @@ abstract class EngineContract {
     void withEngine(EngineWork work) {
         new ApplicationContextRunner()
                 .withUserConfiguration(
-                        SettingsConfiguration.class, DockerConfiguration.class, KubernetesConfiguration.class)
+                        SettingsConfiguration.class,
+                        PackagesConfiguration.class,
+                        DockerConfiguration.class,
+                        KubernetesConfiguration.class)
                 .withPropertyValues(engine().settings().toArray(String[]::new))
                 .run(context -> {
                     ContainerEngine containers = context.getBean(ContainerEngine.class);

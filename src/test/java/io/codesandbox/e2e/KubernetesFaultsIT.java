@@ -46,7 +46,7 @@ class KubernetesFaultsIT {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             node-selector=absent=true         | CONTAINER_START_FAILED | unschedulable
-            javascript-image=localhost/none:1 | CONTAINER_UNAVAILABLE  | image is missing
+            images.javascript=localhost/none:1 | CONTAINER_UNAVAILABLE  | image is missing
             runtime-class=absent              | CONTAINER_UNAVAILABLE  | no runtime class
             """)
     void aPodThatCannotStartIsExplained(String setting, String code, String words) {

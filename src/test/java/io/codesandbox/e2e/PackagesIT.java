@@ -2,8 +2,8 @@ package io.codesandbox.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.config.PackageList;
 import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.packages.PackageList;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Command;
 import io.codesandbox.testing.LocalRegistry;

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.JobReport;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.PathRules;
-import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SessionId;
+import io.codesandbox.model.result.JobReport;
+import io.codesandbox.model.result.RunResult;
 import io.codesandbox.sandbox.run.ShellCommand;
 import io.codesandbox.supervisor.Supervisor;
 import java.nio.file.Path;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SessionId;
-import io.codesandbox.model.TerminationReason;
+import io.codesandbox.model.result.RunResult;
+import io.codesandbox.model.result.TerminationReason;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorException;
 import java.nio.file.Path;

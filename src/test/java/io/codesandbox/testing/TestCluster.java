@@ -150,9 +150,9 @@ public final class TestCluster implements EngineUnderTest, AutoCloseable {
                 "code-sandbox.engine=kubernetes",
                 "code-sandbox.kubernetes.kubeconfig=" + account.toAbsolutePath(),
                 "code-sandbox.kubernetes.cpu-request=0.02",
-                "code-sandbox.kubernetes.javascript-image=" + image(BuiltInImage.JAVASCRIPT),
+                "code-sandbox.kubernetes.images.javascript=" + image(BuiltInImage.JAVASCRIPT),
                 "code-sandbox.kubernetes.images.toolbox=" + image(BuiltInImage.TOOLBOX),
-                "code-sandbox.kubernetes.python-image=" + image(BuiltInImage.PYTHON));
+                "code-sandbox.kubernetes.images.python=" + image(BuiltInImage.PYTHON));
     }
 
     public static String image(BuiltInImage builtIn) {

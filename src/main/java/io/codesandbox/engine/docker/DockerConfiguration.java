@@ -1,11 +1,16 @@
 package io.codesandbox.engine.docker;
 
-import io.codesandbox.config.EngineChoice;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.engine.EngineChoice;
 import io.codesandbox.engine.ImageStore;
 import io.codesandbox.engine.Inspector;
+import io.codesandbox.engine.docker.discovery.Endpoints;
+import io.codesandbox.engine.docker.discovery.EngineFinder;
+import io.codesandbox.engine.docker.discovery.PodmanService;
+import io.codesandbox.engine.docker.images.Images;
+import io.codesandbox.engine.docker.images.OwnImages;
 import java.nio.file.Path;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;

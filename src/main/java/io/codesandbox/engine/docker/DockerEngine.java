@@ -1,8 +1,17 @@
 package io.codesandbox.engine.docker;
 
+import com.github.dockerjava.api.command.ListContainersCmd;
 import com.github.dockerjava.api.exception.NotFoundException;
+import com.github.dockerjava.api.model.Container;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.ReportedLimits;
+import io.codesandbox.engine.docker.api.AttachStream;
+import io.codesandbox.engine.docker.api.AttachedStdout;
+import io.codesandbox.engine.docker.api.EngineApi;
+import io.codesandbox.engine.docker.dialect.Hardening;
+import io.codesandbox.engine.docker.discovery.ConnectedEngine;
+import io.codesandbox.engine.docker.discovery.EngineFinder;
+import io.codesandbox.engine.docker.images.Images;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
 import io.codesandbox.model.SandboxProfile;
@@ -16,8 +25,7 @@ import org.slf4j.LoggerFactory;
 
 /** Containers on Docker or Podman. */
 final class DockerEngine implements ContainerEngine {
-    static final Duration QUERY_LIMIT = Duration.ofSeconds(10);
-    static final String NO_ANSWER = "The container engine does not answer. The user must check it; then try again.";
+
     private static final Logger log = LoggerFactory.getLogger(DockerEngine.class);
     private static final Duration START_LIMIT = Duration.ofSeconds(30);
 
@@ -31,7 +39,7 @@ final class DockerEngine implements ContainerEngine {
 
     @Override
     public String describe() {
-        return finder.call(QUERY_LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, NO_ANSWER, engine -> {
+        return finder.query(engine -> {
             engine.api().commands().pingCmd().exec();
             return engine.description();
         });
@@ -56,7 +64,7 @@ final class DockerEngine implements ContainerEngine {
                 log.debug("Creating a container with {}", launch.resources());
                 engine.dialect().create(launch);
                 String container = "/containers/" + launch.name();
-                ReportedLimits word =
+                ReportedLimits limits =
                         Hardening.verify(engine.api().get(container + "/json"), launch.resources(), engine.dialect());
                 log.debug("The container passed inspection; attaching");
                 // Attach before starting, so that the container ends with this connection from its first moment.
@@ -69,7 +77,7 @@ final class DockerEngine implements ContainerEngine {
                     throw e;
                 }
                 log.debug("The container has started");
-                return new Attachment(new AttachedStdout(stream.frames()), stream.stdin(), disconnect::run, word);
+                return new Attachment(new AttachedStdout(stream.frames()), stream.stdin(), disconnect::run, limits);
             });
         } catch (RuntimeException e) {
             disconnect.run();
@@ -79,24 +87,20 @@ final class DockerEngine implements ContainerEngine {
 
     @Override
     public List<Managed> list() {
-        return finder.call(
-                QUERY_LIMIT,
-                ErrorCode.CONTAINER_UNAVAILABLE,
-                NO_ANSWER,
-                engine -> engine
-                        .api()
-                        .commands()
-                        .listContainersCmd()
-                        .withShowAll(true)
-                        .withLabelFilter(Map.of(Labels.MANAGED, "true"))
-                        .exec()
-                        .stream()
-                        .map(container -> new Managed(
-                                container.getId(),
-                                state(container.getState()),
-                                Labels.time(String.valueOf(container.getCreated())),
-                                Labels.time(container.getLabels().getOrDefault(Labels.EXPIRES_AT, ""))))
-                        .toList());
+        return finder.query(engine -> managed(engine, true)).stream()
+                .map(container -> new Managed(
+                        container.getId(),
+                        state(container.getState()),
+                        Labels.time(String.valueOf(container.getCreated())),
+                        Labels.time(container.getLabels().getOrDefault(Labels.EXPIRES_AT, ""))))
+                .toList();
+    }
+
+    static List<Container> managed(ConnectedEngine engine, boolean evenIfNotRunning) {
+        ListContainersCmd list = engine.api().commands().listContainersCmd();
+        return list.withShowAll(evenIfNotRunning)
+                .withLabelFilter(Map.of(Labels.MANAGED, "true"))
+                .exec();
     }
 
     static State state(@Nullable String name) {
@@ -111,16 +115,12 @@ final class DockerEngine implements ContainerEngine {
     public void remove(String nameOrId) {
         String failure = "The engine did not confirm the removal.";
         log.debug("Removing a container");
-        finder.call(QUERY_LIMIT, ErrorCode.CONTAINER_REMOVAL_FAILED, failure, engine -> {
+        finder.call(EngineFinder.QUERY_LIMIT, ErrorCode.CONTAINER_REMOVAL_FAILED, failure, engine -> {
             // Auto-remove races this request, and the loser gets a conflict (Docker) or an internal error (Podman).
             for (int attempt = 0; ; attempt++) {
                 try {
-                    engine.api()
-                            .commands()
-                            .removeContainerCmd(nameOrId)
-                            .withForce(true)
-                            .withRemoveVolumes(true)
-                            .exec();
+                    var removal = engine.api().commands().removeContainerCmd(nameOrId);
+                    removal.withForce(true).withRemoveVolumes(true).exec();
                     return true;
                 } catch (NotFoundException absent) {
                     return true;

@@ -4,13 +4,15 @@ import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.PodDifference;
 import io.codesandbox.engine.Requirement;
-import io.codesandbox.model.ErrorCode;
+import io.codesandbox.engine.docker.api.EngineApi;
+import io.codesandbox.engine.docker.dialect.Hardening;
+import io.codesandbox.engine.docker.discovery.EngineFinder;
 import io.codesandbox.model.Labels;
 import io.codesandbox.model.Resources;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import tools.jackson.databind.JsonNode;
 
 /** Docker's or Podman's answers to {@code doctor} and {@code status}. */
 final class DockerInspector implements Inspector {
@@ -32,50 +34,32 @@ final class DockerInspector implements Inspector {
 
     @Override
     public List<Requirement> inspect(String name, Resources resources) {
-        return finder.call(
-                DockerEngine.QUERY_LIMIT,
-                ErrorCode.CONTAINER_UNAVAILABLE,
-                DockerEngine.NO_ANSWER,
-                engine -> Hardening.requirements(
-                        engine.api().get("/containers/" + name + "/json"), resources, engine.dialect()));
+        return finder.query(engine ->
+                Hardening.requirements(engine.api().get("/containers/" + name + "/json"), resources, engine.dialect()));
     }
 
     @Override
     public List<String> runningProfiles() {
-        return finder.call(
-                DockerEngine.QUERY_LIMIT,
-                ErrorCode.CONTAINER_UNAVAILABLE,
-                DockerEngine.NO_ANSWER,
-                engine ->
-                        engine
-                                .api()
-                                .commands()
-                                .listContainersCmd()
-                                .withLabelFilter(Map.of(Labels.MANAGED, "true"))
-                                .exec()
-                                .stream()
-                                .map(container -> Labels.profileOf(container.getLabels()))
-                                .toList());
+        return finder.query(engine -> DockerEngine.managed(engine, false)).stream()
+                .map(container -> Labels.profileOf(container.getLabels()))
+                .toList();
     }
 
     @Override
     public Optional<ContainerEngine.State> state(String name) {
-        return finder.call(
-                DockerEngine.QUERY_LIMIT, ErrorCode.CONTAINER_UNAVAILABLE, DockerEngine.NO_ANSWER, engine -> {
-                    try {
-                        return Optional.of(DockerEngine.state(engine.api()
-                                .get("/containers/" + name + "/json")
-                                .at("/State/Status")
-                                .asString("")));
-                    } catch (RuntimeException e) {
-                        // Podman gives an internal error for a container that it is removing at that moment.
-                        if (EngineApi.status(e) == 404
-                                || String.valueOf(e.getMessage()).contains("no such container")) {
-                            return Optional.empty();
-                        }
-                        throw e;
-                    }
-                });
+        return finder.query(engine -> {
+            try {
+                JsonNode container = engine.api().get("/containers/" + name + "/json");
+                return Optional.of(
+                        DockerEngine.state(container.at("/State/Status").asString("")));
+            } catch (RuntimeException e) {
+                // Podman gives an internal error for a container that it is removing at that moment.
+                if (EngineApi.status(e) == 404 || String.valueOf(e.getMessage()).contains("no such container")) {
+                    return Optional.empty();
+                }
+                throw e;
+            }
+        });
     }
 
     @Override

@@ -1,4 +1,4 @@
-/** Docker and Podman, through the Docker Engine API. No other package uses docker-java. */
+/** Containers on Docker and Podman. Only this package and those below it use docker-java. */
 @NullMarked
 package io.codesandbox.engine.docker;
 

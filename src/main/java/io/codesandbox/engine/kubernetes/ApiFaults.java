@@ -1,5 +1,7 @@
 package io.codesandbox.engine.kubernetes;
 
+import static io.codesandbox.engine.EngineErrors.unavailable;
+
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.support.FailureText;
@@ -31,17 +33,14 @@ final class ApiFaults {
                 ? "The cluster does not accept the server's credentials. The user must log in again."
                 : refusal(status, words, action);
         if (refusal != null) {
-            return new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, refusal + SEE, cause);
+            return unavailable(refusal + SEE, cause);
         }
-        return status == 0
-                ? new SandboxException(
-                        ErrorCode.CONTAINER_UNAVAILABLE,
-                        "The Kubernetes cluster does not answer. The user must check it; then try again.",
-                        cause)
-                : new SandboxException(
-                        otherwise,
-                        "The cluster failed to " + action + ". Try again; the server's log has its reason.",
-                        cause);
+        if (status == 0) {
+            return unavailable(
+                    "The Kubernetes cluster does not answer. The user must check it; then try again.", cause);
+        }
+        String message = "The cluster failed to " + action + ". Try again; the server's log has its reason.";
+        return new SandboxException(otherwise, message, cause);
     }
 
     private static @Nullable String refusal(int status, String words, String action) {

@@ -44,14 +44,15 @@ final class Cluster implements AutoCloseable {
             log.debug("Asked the cluster to {}: done in {} ms", action, millisSince(began));
             return result;
         } catch (Exception e) {
-            log.debug(
-                    "Asked the cluster to {}: {} with status {} after {} ms",
-                    action,
-                    e.getClass().getSimpleName(),
-                    ApiFaults.status(e),
-                    millisSince(began));
+            String outcome = e.getClass().getSimpleName() + " with status " + ApiFaults.status(e);
+            log.debug("Asked the cluster to {}: {} after {} ms", action, outcome, millisSince(began));
             throw e instanceof SandboxException known ? known : ApiFaults.explain(e, action, code);
         }
+    }
+
+    /** For a request that changes nothing. */
+    <T> T query(String action, Work<T> work) {
+        return call(action, ErrorCode.CONTAINER_UNAVAILABLE, work);
     }
 
     private static long millisSince(long nanoTime) {

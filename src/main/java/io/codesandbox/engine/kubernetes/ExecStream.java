@@ -3,6 +3,8 @@ package io.codesandbox.engine.kubernetes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.codesandbox.support.BulkInputStream;
+import io.codesandbox.support.BulkOutputStream;
 import io.codesandbox.support.Sizes;
 import io.codesandbox.support.Threads;
 import io.fabric8.kubernetes.client.http.WebSocket;
@@ -21,7 +23,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The streams of an exec, over a WebSocket whose messages each begin with a channel's number. The client's own exec
+ * The streams of an exec, over a WebSocket whose messages each begin with a channel's number. fabric8's own exec
  * cannot close stdin alone, and sends while an earlier send is pending, which the JDK answers by dropping the data.
  */
 final class ExecStream implements WebSocket.Listener, Closeable {
@@ -54,12 +56,7 @@ final class ExecStream implements WebSocket.Listener, Closeable {
     }
 
     InputStream from() {
-        return new InputStream() {
-            @Override
-            public int read() throws IOException {
-                byte[] one = new byte[1];
-                return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
-            }
+        return new BulkInputStream() {
 
             @Override
             public int read(byte[] bytes, int offset, int length) throws IOException {
@@ -79,11 +76,7 @@ final class ExecStream implements WebSocket.Listener, Closeable {
     }
 
     OutputStream to() {
-        return new OutputStream() {
-            @Override
-            public void write(int value) throws IOException {
-                write(new byte[] {(byte) value});
-            }
+        return new BulkOutputStream() {
 
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
@@ -138,7 +131,7 @@ final class ExecStream implements WebSocket.Listener, Closeable {
                     break;
                 }
             }
-            LockSupport.parkNanos(PAUSE_NANOS); // the client gives no word of a finished send
+            LockSupport.parkNanos(PAUSE_NANOS); // fabric8's WebSocket has no callback for a finished send
         }
         throw explainEnd.get();
     }

@@ -1,11 +1,11 @@
 package io.codesandbox.engine.kubernetes;
 
+import static io.codesandbox.engine.EngineErrors.unavailable;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.KubernetesSettings;
-import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.SandboxException;
 import io.codesandbox.support.FailureText;
+import io.fabric8.kubernetes.api.model.NamedContext;
 import io.fabric8.kubernetes.client.Config;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -60,33 +60,34 @@ final class Kubeconfig {
     }
 
     /**
-     * Reads a fresh token, if the context still names the same cluster. The client's own renewal would take any
+     * Reads a fresh token, if the context still names the same cluster. fabric8's own renewal would take any
      * context's token.
      */
     @Nullable
     String tokenFor(Config first) {
-        Config now = read(
-                first.getCurrentContext() == null
-                        ? null
-                        : first.getCurrentContext().getName());
+        Config now = read(contextOf(first));
         if (!now.getMasterUrl().equals(first.getMasterUrl())) {
-            throw unusable("The kubeconfig now names another cluster. The user must restart the server.", null);
+            throw unavailable("The kubeconfig now names another cluster. The user must restart the server.");
         }
         return now.getAutoOAuthToken();
+    }
+
+    private static @Nullable String contextOf(Config config) {
+        NamedContext context = config.getCurrentContext();
+        return context == null ? null : context.getName();
     }
 
     private Config read(@Nullable String context) {
         // A relative entry of KUBECONFIG is in the working directory, and a kubeconfig can name a program to run.
         if (!files().stream().allMatch(Path::isAbsolute)) {
-            throw unusable("KUBECONFIG must hold absolute paths.", null);
+            throw unavailable("KUBECONFIG must hold absolute paths.");
         }
         boolean found = files().stream().anyMatch(Files::isRegularFile);
         // Clients drop the variables that name the API server, which then goes by its name in the cluster's DNS.
         boolean inCluster =
                 settings.kubeconfigFile().isEmpty() && context == null && Files.isRegularFile(ACCOUNT_TOKEN);
         if (!found && !inCluster) {
-            throw unusable(
-                    "No kubeconfig was found. The user must name one in CODE_SANDBOX_KUBERNETES_KUBECONFIG.", null);
+            throw unavailable("No kubeconfig was found. The user must name one in CODE_SANDBOX_KUBERNETES_KUBECONFIG.");
         }
         Config config;
         try {
@@ -95,23 +96,18 @@ final class Kubeconfig {
                     .orElseGet(() -> Config.autoConfigure(context));
         } catch (RuntimeException e) {
             // The parser's message would quote the file, which holds credentials.
-            throw unusable(
+            throw unavailable(
                     "The kubeconfig cannot be read. The user must correct it.", new IOException(FailureText.locate(e)));
         }
-        // The client would fall back on another context, or on an address of its own choosing.
+        // fabric8 would fall back on another context, or on an address of its own choosing.
+        String used = contextOf(config);
         if (found
-                && (config.getCurrentContext() == null
-                        || (context != null
-                                && !context.equals(config.getCurrentContext().getName()))
+                && (used == null
+                        || (context != null && !context.equals(used))
                         || config.getFileWithCluster() == null)) {
-            throw unusable(
-                    "The kubeconfig has no such context, or no cluster for it. The user must check CODE_SANDBOX_KUBERNETES_CONTEXT.",
-                    null);
+            throw unavailable(
+                    "The kubeconfig has no such context, or no cluster for it. The user must check CODE_SANDBOX_KUBERNETES_CONTEXT.");
         }
         return config;
-    }
-
-    private static SandboxException unusable(String message, @Nullable Throwable cause) {
-        return new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, message, cause);
     }
 }

@@ -1,7 +1,7 @@
 package io.codesandbox.engine.kubernetes;
 
-import io.codesandbox.config.EngineChoice;
 import io.codesandbox.config.SandboxProperties;
+import io.codesandbox.engine.EngineChoice;
 import io.codesandbox.engine.Inspector;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;

@@ -7,6 +7,8 @@ import io.codesandbox.model.Labels;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodList;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.PodResource;
 import java.time.Duration;
 import java.time.Instant;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,11 +51,8 @@ final class KubernetesEngine implements ContainerEngine {
 
     @Override
     public String describe() {
-        return cluster.call(
-                "read the version",
-                ErrorCode.CONTAINER_UNAVAILABLE,
-                client -> "Kubernetes "
-                        + client.getKubernetesVersion().getGitVersion().replaceAll("^v|[^\\w.+-]", ""));
+        var version = cluster.query("read the version", KubernetesClient::getKubernetesVersion);
+        return "Kubernetes " + version.getGitVersion().replaceAll("^v|[^\\w.+-]", "");
     }
 
     /** Only a node can tell whether it has an image, so a missing one shows when its Pod starts. */
@@ -75,13 +75,16 @@ final class KubernetesEngine implements ContainerEngine {
 
     @Override
     public List<Managed> list() {
-        return cluster.call(
-                "list Pods",
-                ErrorCode.CONTAINER_UNAVAILABLE,
-                client -> client.pods().withLabel(Labels.MANAGED, "true").list().getItems().stream()
-                        .filter(this::mayBeAbandoned)
-                        .map(KubernetesEngine::managed)
-                        .toList());
+        return managedPods(cluster)
+                .filter(this::mayBeAbandoned)
+                .map(KubernetesEngine::managed)
+                .toList();
+    }
+
+    static Stream<Pod> managedPods(Cluster cluster) {
+        Cluster.Work<PodList> listing =
+                client -> client.pods().withLabel(Labels.MANAGED, "true").list();
+        return cluster.query("list Pods", listing).getItems().stream();
     }
 
     /**
@@ -146,13 +149,11 @@ final class KubernetesEngine implements ContainerEngine {
             leases.release();
             released = true;
             if (!own.isEmpty()) {
-                var unused = cluster.call(
-                        "delete Pods",
-                        ErrorCode.CONTAINER_REMOVAL_FAILED,
-                        client -> client.pods()
-                                .withLabel(Labels.OWNER, owner)
-                                .withGracePeriod(0)
-                                .delete());
+                Cluster.Work<?> forceAll = client -> client.pods()
+                        .withLabel(Labels.OWNER, owner)
+                        .withGracePeriod(0)
+                        .delete();
+                var unused = cluster.call("delete Pods", ErrorCode.CONTAINER_REMOVAL_FAILED, forceAll);
             }
         } catch (SandboxException ignored) {
             // The caller goes on to remove each Pod by itself.

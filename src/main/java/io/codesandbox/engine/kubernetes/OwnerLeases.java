@@ -1,8 +1,9 @@
 package io.codesandbox.engine.kubernetes;
 
+import static io.codesandbox.engine.EngineErrors.unavailable;
+
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
-import io.codesandbox.model.SandboxException;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
@@ -76,7 +77,7 @@ final class OwnerLeases {
     }
 
     private Lease create(KubernetesClient client, String name) throws InterruptedException {
-        Lease wish = new LeaseBuilder()
+        Lease manifest = new LeaseBuilder()
                 .withNewMetadata()
                 .withName(name)
                 .addToLabels(Labels.MANAGED, "true")
@@ -87,15 +88,16 @@ final class OwnerLeases {
         try {
             lease = holding(making.readLock(), () -> {
                 refuseIfReleased();
-                return client.leases().resource(wish).create();
+                return client.leases().resource(manifest).create();
             });
         } catch (KubernetesClientException e) {
-            Lease anothers = e.getCode() == 409 ? client.leases().withName(name).get() : null;
-            if (anothers == null) {
+            Lease madeMeanwhile =
+                    e.getCode() == 409 ? client.leases().withName(name).get() : null;
+            if (madeMeanwhile == null) {
                 refuseIfReleased();
                 throw e;
             }
-            return anothers;
+            return madeMeanwhile;
         }
         log.debug("Made a Lease to own new Pods");
         client.leases().withLabel(Labels.MANAGED, "true").list().getItems().stream()
@@ -106,7 +108,7 @@ final class OwnerLeases {
 
     private void refuseIfReleased() {
         if (released) {
-            throw new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, "The server is shutting down.");
+            throw unavailable("The server is shutting down.");
         }
     }
 

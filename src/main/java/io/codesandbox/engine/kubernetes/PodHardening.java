@@ -1,15 +1,15 @@
 package io.codesandbox.engine.kubernetes;
 
+import static io.codesandbox.engine.EngineErrors.unavailable;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.config.KubernetesSettings;
 import io.codesandbox.engine.Requirement;
 import io.codesandbox.engine.SandboxLayout;
-import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Resources;
-import io.codesandbox.model.SandboxException;
 import io.fabric8.kubernetes.api.model.AppArmorProfile;
 import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSecurityContext;
 import io.fabric8.kubernetes.api.model.PodSpec;
@@ -31,10 +31,8 @@ final class PodHardening {
     static void verify(Pod pod, Resources resources, KubernetesSettings settings) {
         List<String> unmet = Requirement.unmet(requirements(pod, resources, settings));
         if (!unmet.isEmpty()) {
-            throw new SandboxException(
-                    ErrorCode.CONTAINER_UNAVAILABLE,
-                    "The cluster changes Pods so that it cannot enforce " + String.join(", ", unmet)
-                            + ", so it is not used. The user must exempt the namespace from that webhook.");
+            throw unavailable("The cluster changes Pods so that it cannot enforce " + String.join(", ", unmet)
+                    + ", so it is not used. The user must exempt the namespace from that webhook.");
         }
     }
 
@@ -49,57 +47,43 @@ final class PodHardening {
         Container sandbox = spec.getContainers().get(0);
         Map<String, Quantity> limits = sandbox.getResources().getLimits();
         Quantity memory = PodManifest.bytes(resources.memoryBytes());
+        Quantity reserved = sandbox.getResources().getRequests().get("memory");
+        boolean unprivileged = spec.getContainers().stream().allMatch(each -> isConfined(each.getSecurityContext()))
+                && addsNothing(spec.getSecurityContext());
+        boolean ownCommands = runsOnly(sandbox, SandboxLayout.SUPERVISOR, "\\d+ pod " + resources.pids())
+                && runsOnly(spec.getContainers().get(1), PodManifest.RELAY_PROGRAM, "hold");
+        Stream<Boolean> shared =
+                Stream.of(spec.getHostNetwork(), spec.getHostPID(), spec.getHostIPC(), spec.getShareProcessNamespace());
+        boolean noDevices = Set.of("cpu", "memory", "ephemeral-storage").containsAll(limits.keySet())
+                && sandbox.getVolumeDevices().isEmpty()
+                && spec.getResourceClaims().isEmpty();
+        boolean sealed = PodManifest.TERMINATION_LOG.equals(sandbox.getTerminationMessagePath());
+        boolean noSecrets = sandbox.getEnvFrom().isEmpty()
+                && sandbox.getEnv().stream()
+                        .map(EnvVar::getValueFrom)
+                        .allMatch(from -> from == null || from.getSecretKeyRef() == null)
+                && Boolean.FALSE.equals(spec.getEnableServiceLinks());
+        boolean singleLife = "Never".equals(spec.getRestartPolicy()) && spec.getActiveDeadlineSeconds() != null;
+        String runtime = settings.runtimeClass();
         return List.of(
                 new Requirement(
                         "the absence of other containers",
                         spec.getEphemeralContainers().isEmpty()),
-                new Requirement(
-                        "the absence of privileges",
-                        spec.getContainers().stream().allMatch(container -> isConfined(container.getSecurityContext()))
-                                && addsNothing(spec.getSecurityContext())),
-                new Requirement(
-                        "the absence of other commands",
-                        runsOnly(sandbox, SandboxLayout.SUPERVISOR, "\\d+ pod " + resources.pids())
-                                && runsOnly(spec.getContainers().get(1), PodManifest.RELAY_PROGRAM, "hold")),
+                new Requirement("the absence of privileges", unprivileged),
+                new Requirement("the absence of other commands", ownCommands),
                 new Requirement("the absence of the cluster's DNS", "None".equals(spec.getDnsPolicy())),
                 new Requirement("a user for each Pod", user(sandbox) >= PodManifest.FIRST_USER),
-                new Requirement(
-                        "private namespaces",
-                        Stream.of(
-                                        spec.getHostNetwork(),
-                                        spec.getHostPID(),
-                                        spec.getHostIPC(),
-                                        spec.getShareProcessNamespace())
-                                .noneMatch(Boolean.TRUE::equals)),
+                new Requirement("private namespaces", shared.noneMatch(Boolean.TRUE::equals)),
                 new Requirement("the memory limit", same(limits.get("memory"), memory)),
-                new Requirement(
-                        "the absence of swap",
-                        same(sandbox.getResources().getRequests().get("memory"), memory)),
+                new Requirement("the absence of swap", same(reserved, memory)),
                 new Requirement("the CPU limit", same(limits.get("cpu"), PodManifest.cores(resources.cpus()))),
-                new Requirement(
-                        "the absence of devices",
-                        Set.of("cpu", "memory", "ephemeral-storage").containsAll(limits.keySet())
-                                && sandbox.getVolumeDevices().isEmpty()
-                                && spec.getResourceClaims().isEmpty()),
+                new Requirement("the absence of devices", noDevices),
                 new Requirement(
                         "the absence of tokens and of volumes on disk", hasOnlyMemory(spec, sandbox, resources)),
-                new Requirement(
-                        "a sealed termination log",
-                        PodManifest.TERMINATION_LOG.equals(sandbox.getTerminationMessagePath())),
-                new Requirement(
-                        "the absence of secrets and service links",
-                        sandbox.getEnvFrom().isEmpty()
-                                && sandbox.getEnv().stream()
-                                        .allMatch(variable -> variable.getValueFrom() == null
-                                                || variable.getValueFrom().getSecretKeyRef() == null)
-                                && Boolean.FALSE.equals(spec.getEnableServiceLinks())),
-                new Requirement(
-                        "a single life with a deadline",
-                        "Never".equals(spec.getRestartPolicy()) && spec.getActiveDeadlineSeconds() != null),
-                new Requirement(
-                        "the runtime class",
-                        settings.runtimeClass().isEmpty()
-                                || settings.runtimeClass().equals(spec.getRuntimeClassName())));
+                new Requirement("a sealed termination log", sealed),
+                new Requirement("the absence of secrets and service links", noSecrets),
+                new Requirement("a single life with a deadline", singleLife),
+                new Requirement("the runtime class", runtime.isEmpty() || runtime.equals(spec.getRuntimeClassName())));
     }
 
     private static boolean isConfined(@Nullable SecurityContext context) {
@@ -132,14 +116,12 @@ final class PodHardening {
 
     /** A hook or a probe would run beside the programs, outside the supervisor's filters. */
     private static boolean runsOnly(Container container, String program, String arguments) {
+        Stream<?> probes =
+                Stream.of(container.getLivenessProbe(), container.getReadinessProbe(), container.getStartupProbe());
         return String.join(" ", container.getCommand()).matches(Pattern.quote(program) + " " + arguments)
                 && container.getArgs().isEmpty()
-                && Stream.of(
-                                container.getLifecycle(),
-                                container.getLivenessProbe(),
-                                container.getReadinessProbe(),
-                                container.getStartupProbe())
-                        .allMatch(Objects::isNull);
+                && container.getLifecycle() == null
+                && probes.allMatch(Objects::isNull);
     }
 
     private static long user(Container container) {

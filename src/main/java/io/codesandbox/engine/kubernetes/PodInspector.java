@@ -5,7 +5,6 @@ import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.PodDifference;
 import io.codesandbox.engine.Requirement;
-import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
 import io.codesandbox.model.Resources;
 import io.fabric8.kubernetes.api.model.authorization.v1.SelfSubjectAccessReviewBuilder;
@@ -63,9 +62,8 @@ final class PodInspector implements Inspector {
 
     @Override
     public List<Requirement> permissions() {
-        return cluster.call(
+        return cluster.query(
                 "review its own access",
-                ErrorCode.CONTAINER_UNAVAILABLE,
                 client -> RULES.stream()
                         .map(rule -> new Requirement(rule, isAllowed(client, rule.split("[ /]", -1))))
                         .toList());
@@ -83,38 +81,29 @@ final class PodInspector implements Inspector {
                 .endResourceAttributes()
                 .endSpec()
                 .build();
-        return client.authorization()
-                .v1()
-                .selfSubjectAccessReview()
-                .create(review)
-                .getStatus()
-                .getAllowed();
+        var reviews = client.authorization().v1().selfSubjectAccessReview();
+        return reviews.create(review).getStatus().getAllowed();
     }
 
     @Override
     public List<Requirement> inspect(String name, Resources resources) {
-        return cluster.call(
+        return cluster.query(
                 "get Pods",
-                ErrorCode.CONTAINER_UNAVAILABLE,
                 client -> PodHardening.requirements(client.pods().withName(name).require(), resources, settings));
     }
 
     @Override
     public List<String> runningProfiles() {
-        return cluster.call(
-                "list Pods",
-                ErrorCode.CONTAINER_UNAVAILABLE,
-                client -> client.pods().withLabel(Labels.MANAGED, "true").list().getItems().stream()
-                        .filter(pod -> KubernetesEngine.state(pod) == ContainerEngine.State.LIVE)
-                        .map(pod -> Labels.profileOf(pod.getMetadata().getLabels()))
-                        .toList());
+        return KubernetesEngine.managedPods(cluster)
+                .filter(pod -> KubernetesEngine.state(pod) == ContainerEngine.State.LIVE)
+                .map(pod -> Labels.profileOf(pod.getMetadata().getLabels()))
+                .toList();
     }
 
     @Override
     public Optional<ContainerEngine.State> state(String name) {
-        return cluster.call(
+        return cluster.query(
                 "get Pods",
-                ErrorCode.CONTAINER_UNAVAILABLE,
                 client ->
                         Optional.ofNullable(client.pods().withName(name).get()).map(KubernetesEngine::state));
     }

@@ -50,6 +50,7 @@ final class PodManifest {
     }
 
     Pod of(ContainerEngine.Launch launch) {
+        String secret = settings.pullSecret();
         return new PodBuilder()
                 .withNewMetadata()
                 .withName(launch.name())
@@ -72,10 +73,7 @@ final class PodManifest {
                 .endDnsConfig()
                 .withRuntimeClassName(settings.runtimeClass().isEmpty() ? null : settings.runtimeClass())
                 .withNodeSelector(settings.nodeLabels())
-                .withImagePullSecrets(
-                        settings.pullSecret().isEmpty()
-                                ? List.of()
-                                : List.of(new LocalObjectReference(settings.pullSecret())))
+                .withImagePullSecrets(secret.isEmpty() ? List.of() : List.of(new LocalObjectReference(secret)))
                 .withVolumes(volumes(launch.resources()))
                 .withContainers(sandbox(launch), relay(launch))
                 .endSpec()
@@ -84,25 +82,19 @@ final class PodManifest {
 
     private Container sandbox(ContainerEngine.Launch launch) {
         Resources resources = launch.resources();
+        String lifetime = Long.toString(launch.lifetime().toSeconds());
         ContainerBuilder container = hardened(SANDBOX, launch, FIRST_USER + random.nextInt(USERS))
-                .withCommand(
-                        SandboxLayout.SUPERVISOR,
-                        Long.toString(launch.lifetime().toSeconds()),
-                        "pod",
-                        Integer.toString(resources.pids()))
+                .withCommand(SandboxLayout.SUPERVISOR, lifetime, "pod", Integer.toString(resources.pids()))
                 .withWorkingDir(SandboxLayout.WORKSPACE);
-        SandboxLayout.writableFolders(resources)
-                .keySet()
-                .forEach(folder -> container
-                        .addNewVolumeMount()
-                        .withName(volumeName(folder))
-                        .withMountPath(folder)
-                        .endVolumeMount());
-        return limited(
-                container,
-                resources.memoryBytes(),
-                resources.cpus(),
-                Math.min(settings.cpuRequest(), resources.cpus()));
+        for (String folder : SandboxLayout.writableFolders(resources).keySet()) {
+            container
+                    .addNewVolumeMount()
+                    .withName(volumeName(folder))
+                    .withMountPath(folder)
+                    .endVolumeMount();
+        }
+        double cpuRequest = Math.min(settings.cpuRequest(), resources.cpus());
+        return limited(container, resources.memoryBytes(), resources.cpus(), cpuRequest);
     }
 
     /**

@@ -1,5 +1,7 @@
 package io.codesandbox.engine.kubernetes;
 
+import static io.codesandbox.engine.EngineErrors.unavailable;
+
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.ReportedLimits;
 import io.codesandbox.model.ErrorCode;
@@ -100,18 +102,15 @@ final class PodStart {
                 return new ContainerEngine.Attachment(from, stream.to(), stream, ReportedLimits.CHECKED_POD);
             }
             throw REFUSALS.containsKey(verdict)
-                    ? new SandboxException(
-                            ErrorCode.CONTAINER_UNAVAILABLE, REFUSALS.get(verdict) + " See docs/kubernetes.md.")
+                    ? unavailable(REFUSALS.get(verdict) + " See docs/kubernetes.md.")
                     : tooSlow();
         } catch (IOException | SandboxException e) {
             stream.close();
+            String silent = "The Pod's supervisor did not answer. Ask the user to run: code-sandbox-mcp doctor";
             throw e instanceof SandboxException known
                     ? known
                     : failure(seen(pod -> true, Duration.ZERO))
-                            .orElseGet(() -> new SandboxException(
-                                    ErrorCode.CONTAINER_START_FAILED,
-                                    "The Pod's supervisor did not answer. Ask the user to run: code-sandbox-mcp doctor",
-                                    e));
+                            .orElse(new SandboxException(ErrorCode.CONTAINER_START_FAILED, silent, e));
         }
     }
 
@@ -161,7 +160,7 @@ final class PodStart {
     }
 
     private IOException whyItEnded() {
-        PodWatch.Seen seen = seen(PodFaults::isSettled, REPORT_LIMIT);
+        PodWatch.Seen seen = seen(PodFaults::hasEnded, REPORT_LIMIT);
         SandboxException cause = Optional.ofNullable(seen.pod())
                 .flatMap(PodFaults::ended)
                 .orElseGet(() -> seen.deleted() ? PodFaults.deleted() : null);

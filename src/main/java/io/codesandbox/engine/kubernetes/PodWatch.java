@@ -55,8 +55,13 @@ final class PodWatch implements ResourceEventHandler<Pod> {
     }
 
     private void watch(boolean afresh) {
-        var unused = cluster.call(
-                "list and watch Pods", ErrorCode.CONTAINER_START_FAILED, client -> running(client, afresh));
+        var unused = cluster.call("list and watch Pods", ErrorCode.CONTAINER_START_FAILED, client -> {
+            try {
+                return start(client, afresh).get();
+            } catch (ExecutionException e) {
+                throw e.getCause() instanceof Exception cause ? cause : e;
+            }
+        });
     }
 
     synchronized void forget(String name) {
@@ -72,15 +77,6 @@ final class PodWatch implements ResourceEventHandler<Pod> {
 
     private Seen seen(String name) {
         return followed.getOrDefault(name, new Seen(null, true));
-    }
-
-    private boolean running(KubernetesClient client, boolean afresh) throws Exception {
-        try {
-            start(client, afresh).get();
-            return true;
-        } catch (ExecutionException e) {
-            throw e.getCause() instanceof Exception cause ? cause : e;
-        }
     }
 
     /**

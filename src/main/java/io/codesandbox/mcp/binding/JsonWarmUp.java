@@ -1,6 +1,6 @@
 package io.codesandbox.mcp.binding;
 
-import io.codesandbox.model.RunResult;
+import io.codesandbox.model.result.RunResult;
 import io.codesandbox.support.Json;
 import io.modelcontextprotocol.spec.McpSchema;
 import java.util.List;

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.codesandbox.audit.AuditLog;
 import io.codesandbox.audit.AuditRecord;
-import io.codesandbox.config.StderrLogging;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
+import io.codesandbox.model.result.RunResult;
 import io.codesandbox.support.FailureText;
 import io.codesandbox.support.Json;
+import io.codesandbox.support.StderrLogging;
 import io.modelcontextprotocol.server.McpServerFeatures.SyncToolSpecification;
 import io.modelcontextprotocol.spec.McpSchema;
 import java.lang.reflect.InvocationTargetException;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.Picture;
 import io.codesandbox.model.SandboxException;
-import io.codesandbox.model.Shrinkable;
+import io.codesandbox.model.result.Picture;
+import io.codesandbox.model.result.Shrinkable;
 import io.codesandbox.support.Json;
 import io.codesandbox.support.Sizes;
 import io.modelcontextprotocol.spec.McpSchema;

@@ -1,6 +1,6 @@
 package io.codesandbox.sandbox.run;
 
-import io.codesandbox.model.Picture;
+import io.codesandbox.model.result.Picture;
 import io.codesandbox.support.Sizes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.Language;
-import io.codesandbox.model.RunResult;
 import io.codesandbox.model.SandboxProfile;
-import io.codesandbox.model.TerminationReason;
+import io.codesandbox.model.result.RunResult;
+import io.codesandbox.model.result.TerminationReason;
 import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.sandbox.run.output.CapturedOutput;
 import io.codesandbox.sandbox.run.output.ShownStream;

@@ -2,8 +2,8 @@ package io.codesandbox.sandbox.run;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.JobReport;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.result.JobReport;
 import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.supervisor.Supervisor;
 import java.time.Duration;

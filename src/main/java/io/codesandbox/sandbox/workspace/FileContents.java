@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
-import io.codesandbox.model.Picture;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.model.result.Picture;
 import io.codesandbox.sandbox.workspace.FileResults.Edited;
 import io.codesandbox.sandbox.workspace.FileResults.Read;
 import io.codesandbox.supervisor.WorkspaceFiles;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.codesandbox.model.Picture;
-import io.codesandbox.model.Shrinkable;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.model.result.Picture;
+import io.codesandbox.model.result.Shrinkable;
 import io.codesandbox.support.Utf8;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package io.codesandbox.sandbox.workspace;
 
 import io.codesandbox.model.Language;
-import io.codesandbox.model.RunResult;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.model.result.RunResult;
 import io.codesandbox.supervisor.SupervisorException;
 import java.util.List;
 import java.util.stream.Collectors;

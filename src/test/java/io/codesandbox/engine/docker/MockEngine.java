@@ -2,6 +2,7 @@ package io.codesandbox.engine.docker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.codesandbox.engine.docker.api.EngineApi;
 import io.codesandbox.model.Background;
 import io.codesandbox.support.Threads;
 import io.codesandbox.support.Utf8;
@@ -23,28 +24,28 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Canned HTTP answers on a unix socket of its own. Any other path gets 404. */
-final class MockEngine implements Closeable {
-    final Map<String, String> answers = new ConcurrentHashMap<>();
-    final List<String> requests = new CopyOnWriteArrayList<>();
+public final class MockEngine implements Closeable {
+    public final Map<String, String> answers = new ConcurrentHashMap<>();
+    public final List<String> requests = new CopyOnWriteArrayList<>();
     private final Path socket;
     private final ServerSocketChannel server = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
     private final Thread serving;
 
-    MockEngine(Path socket) throws IOException {
+    public MockEngine(Path socket) throws IOException {
         this.socket = socket;
         server.bind(UnixDomainSocketAddress.of(socket));
         serving = Threads.start("mock-engine", this::serve);
     }
 
-    MockEngine asDocker() {
+    public MockEngine asDocker() {
         answers.put("/version", "{\"Version\":\"26.1\"}");
         answers.put("/v1.41/info", EngineAnswers.DOCKER_INFO);
         return this;
     }
 
-    MockEngine asPodman() {
+    public MockEngine asPodman() {
         answers.put("/version", "{\"Version\":\"4.3\",\"Components\":[{\"Name\":\"Podman Engine\"}]}");
-        answers.put(PodmanDialect.LIBPOD + "/info", EngineAnswers.PODMAN_INFO);
+        answers.put(EngineApi.LIBPOD + "/info", EngineAnswers.PODMAN_INFO);
         return this;
     }
 

@@ -114,7 +114,7 @@ class PodHardeningTest {
                 "namespace=A/b",
                 "node-selector=pool",
                 "runtime-class=a b",
-                "python-image=../x",
+                "images.python=../x",
                 "cpu-request=0",
                 "kubeconfig=relative"
             })

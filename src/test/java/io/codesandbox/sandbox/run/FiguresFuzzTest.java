@@ -2,7 +2,7 @@ package io.codesandbox.sandbox.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.codesandbox.model.Picture;
+import io.codesandbox.model.result.Picture;
 import io.codesandbox.testing.Damage;
 import io.codesandbox.testing.Fuzzing;
 import java.nio.ByteBuffer;

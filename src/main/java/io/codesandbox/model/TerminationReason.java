@@ -1,9 +1,0 @@
-package io.codesandbox.model;
-
-/** Why a program was stopped. */
-public enum TerminationReason {
-    TIMEOUT,
-    OUTPUT_LIMIT_EXCEEDED,
-    OUT_OF_MEMORY,
-    SESSION_EXPIRED
-}

@@ -1,0 +1,68 @@
+package io.codesandbox.install;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.codesandbox.config.UserFolders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+@DisabledOnOs(OS.WINDOWS)
+class RegistrarTest {
+    @TempDir
+    Path home;
+
+    private Registrar registrar(boolean windows) {
+        return new Registrar(new UserFolders(Map.of("HOME", home.toString(), "PATH", ".:" + home), windows));
+    }
+
+    /** A client that records its arguments in its working directory, and then does that. */
+    private void client(String name, String then) throws IOException {
+        Files.setPosixFilePermissions(
+                Files.writeString(home.resolve(name), "#!/bin/sh\nprintf '[%s]' \"$@\" >>calls\necho >>calls\n" + then),
+                PosixFilePermissions.fromString("rwx------"));
+    }
+
+    @Test
+    void anInstalledClientGetsEachWordUnchanged() throws Exception {
+        client("gemini", "");
+
+        registrar(false).register(Client.GEMINI, List.of("/a b/run", "--x=$(true) *"));
+
+        assertThat(registrar(false).installed()).containsExactly(Client.GEMINI);
+        assertThat(home.resolve("calls"))
+                .hasContent("[mcp][add][--scope][user][code-sandbox][/a b/run][--x=$(true) *]");
+    }
+
+    @Test
+    void anEarlierEntryIsRemovedOnlyWhenItIsInTheWay() throws IOException {
+        client("claude", "echo 'the settings file is damaged' >&2; exit 1");
+
+        assertThatThrownBy(() -> registrar(false).register(Client.CLAUDE, List.of("run")))
+                .hasMessage("the settings file is damaged");
+        assertThat(home.resolve("calls")).content().doesNotContain("remove");
+    }
+
+    @Test
+    void aMissingClientIsNamed() {
+        assertThatThrownBy(() -> registrar(false).register(Client.CODEX, List.of("run")))
+                .hasMessage("codex is not on PATH.");
+    }
+
+    @Test
+    void nothingThatCmdWouldActOnReachesIt() throws IOException {
+        client("codex.cmd", "");
+
+        assertThatThrownBy(() -> registrar(true).register(Client.CODEX, List.of("run", "--x=a&b")))
+                .hasMessageContaining("cmd would act on");
+        assertThat(home.resolve("calls")).doesNotExist();
+    }
+}

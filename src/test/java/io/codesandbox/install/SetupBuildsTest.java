@@ -1,0 +1,40 @@
+package io.codesandbox.install;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.codesandbox.engine.FakeBuilder;
+import io.codesandbox.engine.ImageBuilder;
+import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SetupBuildsTest {
+    @Test
+    void aFailedBuildsOutputGoesToAFileThatIsNamed(@TempDir Path folder) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        Path log = folder.resolve("state/setup.log");
+        ImageBuilder failing = new FakeBuilder() {
+            @Override
+            public boolean build(BuiltInImage image, boolean evenIfCurrent, Listener listener) {
+                listener.output("Step 1/2 : RUN apt-get update", true);
+                listener.output("Temporary failure resolving", false);
+                throw new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, "It failed.");
+            }
+        };
+        SetupBuilds builds = new SetupBuilds(failing, new Steps(new PrintStream(out, true, UTF_8)), log);
+
+        assertThatThrownBy(() -> builds.build(BuiltInImage.PYTHON, false)).hasMessage("It failed.");
+
+        assertThat(out.toString(UTF_8)).contains(log.toString()).doesNotContain("resolving");
+        assertThat(log).hasContent("Step 1/2 : RUN apt-get update\nTemporary failure resolving");
+        assertThat(builds.buildIfPossible(BuiltInImage.TOOLBOX, false)).isFalse();
+        assertThat(out.toString(UTF_8)).containsSubsequence("It failed.", "Going on without it");
+    }
+}
