@@ -9,5 +9,5 @@ spec:
     pods: "100"
     requests.memory: 54Gi
     requests.cpu: "11"
-    # Unlike "pods", this also counts those that have ended and are not yet swept.
+    # Unlike "pods", this also counts those that have ended and are not yet deleted.
     count/pods: "200"

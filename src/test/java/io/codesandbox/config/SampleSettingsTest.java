@@ -30,7 +30,7 @@ import org.springframework.core.io.ByteArrayResource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Keeps config/ and docs/configuration.md in step with the code. */
+/** Keeps config/ and the manual in step with the code. */
 class SampleSettingsTest {
 
     private static final Path SAMPLE = Path.of("config/application.yaml");
@@ -96,8 +96,9 @@ class SampleSettingsTest {
 
         assertThat(keys(SandboxProperties.class))
                 .allSatisfy(key -> assertThat(manual).contains("\n| `" + key + "` |"));
+        String withProfiles = manual + Files.readString(Path.of("docs/profiles.md"));
         assertThat(keys(SandboxProperties.ProfileSettings.class))
-                .allSatisfy(key -> assertThat(manual).contains("\n| `" + key + "` |"));
+                .allSatisfy(key -> assertThat(withProfiles).contains("\n| `" + key + "` |"));
     }
 
     @Test
