@@ -290,6 +290,13 @@
       <version>1.9.3</version>
       <scope>test</scope>
     </dependency>
+    <!-- A disk that fills up, and one that folds names as macOS does. -->
+    <dependency>
+      <groupId>com.google.jimfs</groupId>
+      <artifactId>jimfs</artifactId>
+      <version>1.3.1</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

@@ -26,6 +26,9 @@ code-sandbox:
   #lenient: false
   #import-project: false
 
+  # Whether export_changes may write to the project: never, ask or always.
+  #apply-changes: never
+
   # What is never imported. A list of your own replaces this one.
   #secret-files: [
   #  .env*, .npmrc, .yarnrc.yml, .netrc, _netrc, .pypirc, "*.git/config", "*.git/**/config.worktree",

@@ -1,6 +1,7 @@
 /* Looking at, listing, counting and deleting workspace entries. The server words the refusals. */
 #include "workspace.h"
 
+#include <limits.h>
 #include <sys/vfs.h>
 
 /* With names of 255 bytes, a path of this depth still fits a frame. */
@@ -19,6 +20,25 @@ static void serve_stat(struct frame *request) {
         put_number(place.existing, 4);
     }
     free(paths);
+    reply(REPLY_OK);
+}
+
+static void serve_describe(struct frame *request) {
+    char **paths = take_list(request);
+    for (char **path = paths; *path; path++) {
+        struct place place = place_find(*path, TO_LOOK);
+        char target[PATH_MAX];
+        ssize_t found = place.kind == KIND_OTHER ? readlinkat(place.parent, place.name, target, sizeof target) : 0;
+        size_t target_size = found > 0 ? (size_t)found : 0;
+        put_entry(place.kind, &place.status);
+        put_number(place.kind == KIND_FILE && (place.status.st_mode & S_IXUSR), 1);
+        put_number(target_size, 4);
+        put_bytes(target, target_size);
+        put_number(0, 1);
+        stream_add(15 + target_size);
+    }
+    free(paths);
+    stream_end();
     reply(REPLY_OK);
 }
 
@@ -63,6 +83,16 @@ static void serve_delete(struct frame *request) {
             place.kind = errno == ENOENT ? KIND_MISSING : KIND_CHANGING;
         }
         put_number(place.kind, 1);
+    }
+    free(paths);
+    reply(REPLY_OK);
+}
+
+static void serve_remove_folders(struct frame *request) {
+    char **paths = take_list(request);
+    for (char **path = paths; *path; path++) {
+        struct place place = place_find(*path, TO_CHANGE);
+        if (**path && place.kind == KIND_DIRECTORY) unlinkat(place.parent, place.name, AT_REMOVEDIR);
     }
     free(paths);
     reply(REPLY_OK);
@@ -115,6 +145,8 @@ bool serve_file_request(struct frame *request) {
     case REQUEST_PACK: serve_pack(); break;
     case REQUEST_UNPACK: serve_unpack(request); break;
     case REQUEST_UNPACK_END: serve_unpack_end(); break;
+    case REQUEST_DESCRIBE: serve_describe(request); break;
+    case REQUEST_REMOVE_FOLDERS: serve_remove_folders(request); break;
     default: return false;
     }
     place_forget();

@@ -33,6 +33,9 @@ enum file_request {
     REQUEST_PACK = 38,       /* -> DATA (records) each, OK u8 complete */
     REQUEST_UNPACK = 39,     /* the payload of one of PACK's frames, for an empty workspace; no reply */
     REQUEST_UNPACK_END = 40, /* -> OK u8 outcome */
+    /* list of paths -> DATA (u8 kind, u64 size, u8 executable, a link's target or else an empty string) each, OK */
+    REQUEST_DESCRIBE = 41,
+    REQUEST_REMOVE_FOLDERS = 42, /* list of paths -> OK; removes, in that order, those that are empty folders */
 };
 
 enum kind {

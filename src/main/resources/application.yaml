@@ -22,6 +22,7 @@ code-sandbox:
   commands: true
   lenient: true
   import-project: true
+  apply-changes: ask
   time-zone: host
   export-dir: ~/code-sandbox-exports
   fail-closed: false
@@ -36,7 +37,7 @@ code-sandbox:
   pids: 512
   workspace-size: 1GB
   tmp-size: 1GB
-  max-workspace-entries: 100000
+  max-workspace-entries: 150000
   pool-memory: 1536MB
 ---
 spring.config.activate.on-profile: strict

@@ -1,18 +1,22 @@
 // Plays the model for Claude Code, which has the server registered under the agent profile. It runs in a network
 // namespace of its own, where this endpoint on loopback is all there is.
 //
-//   node claude-code.test.mjs CLAUDE
+//   node claude-code.test.mjs CLAUDE EMPTY_FOLDER
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { resolve } from "node:path";
 import { json } from "node:stream/consumers";
 
 const PREFIX = "mcp__code-sandbox__";
+const PROJECT = resolve(process.argv[3]);
 
 /** Each yield is a tool call, and gets the content of its result. The session and its job are left running. */
 function* conversation(firstRequest) {
   assert.match(JSON.stringify(firstRequest), /Use it to calculate/, "the server's instructions reach the model");
+  yield* mendTheProject();
   const { session_id } = fields(yield ["create_sandbox", {}]);
   yield ["run_python_code", { session_id, code: "total = 6 * 7" }];
   assert.match(fields(yield ["run_python_code", { session_id, code: "print(total)" }]).stdout, /^42/);
@@ -28,6 +32,18 @@ function* conversation(firstRequest) {
     job = fields(yield ["check_job", { session_id, job_id, wait_seconds: 1 }]);
   }
   assert.deepEqual([job.stdout, job.running], ["listening\n", true]);
+}
+
+/** The model edits with the client's own tools, and calls us only to run the tests. */
+function* mendTheProject() {
+  const tests = ["run_command", { session_id: "project", command: "pytest -q" }];
+  assert.match(fields(yield tests).stdout, /1 failed/);
+  const file_path = resolve(PROJECT, "rate.py");
+  yield ["Read", { file_path }];
+  yield ["Edit", { file_path, old_string: "RATE = 1", new_string: "RATE = 2" }];
+  const second = fields(yield tests);
+  assert.match(second.stdout, /1 passed/);
+  assert.deepEqual(second.synced, ["rate.py"]);
 }
 
 function fields(content) {
@@ -50,7 +66,7 @@ function nextBlock(request) {
   finished = done;
   return done
     ? { type: "text", text: "done" }
-    : { type: "tool_use", id: `toolu_${++calls}`, name: PREFIX + value[0], input: value[1] };
+    : { type: "tool_use", id: `toolu_${++calls}`, name: /^[A-Z]/.test(value[0]) ? value[0] : PREFIX + value[0], input: value[1] };
 }
 
 function stream(block, model, response) {
@@ -84,7 +100,10 @@ const endpoint = createServer(async (request, response) => {
 });
 await once(endpoint.listen(0, "127.0.0.1"), "listening");
 
-const claude = spawn(process.argv[2], ["-p", "go", "--allowedTools", "mcp__code-sandbox"], {
+writeFileSync(resolve(PROJECT, "rate.py"), "RATE = 1\n");
+writeFileSync(resolve(PROJECT, "test_rate.py"), "from rate import RATE\ndef test_rate(): assert RATE == 2\n");
+const claude = spawn(process.argv[2], ["-p", "go", "--allowedTools", "mcp__code-sandbox,Read,Edit"], {
+  cwd: PROJECT,
   stdio: ["ignore", "inherit", "inherit"],
   timeout: 180_000,
   env: {

@@ -136,8 +136,14 @@ static void unpack(void) {
 
 static void whole_files(void) {
     static const enum file_request plain[] = {REQUEST_USAGE, REQUEST_STOP, REQUEST_MARK, REQUEST_PACK};
-    switch (below(5)) {
+    switch (below(6)) {
     case 0: begin(PICK(plain)); break;
+    case 4:
+        begin(one_in(2) ? REQUEST_DESCRIBE : REQUEST_REMOVE_FOLDERS);
+        number(2, 4);
+        path(PICK(new_files));
+        path(PICK(deletable));
+        break;
     case 1: unpack(); break;
     case 2:
         begin(REQUEST_FIND_LINE);

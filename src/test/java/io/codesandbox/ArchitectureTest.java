@@ -40,6 +40,8 @@ class ArchitectureTest {
                             "sandbox.run",
                             "sandbox.workspace",
                             "sandbox.transfer",
+                            "sandbox.sync",
+                            "sandbox.changes",
                             "project")),
             Map.entry(
                     "sandbox",
@@ -48,6 +50,10 @@ class ArchitectureTest {
                             "sandbox.run",
                             "sandbox.workspace",
                             "sandbox.transfer",
+                            "sandbox.sync",
+                            "sandbox.changes",
+                            "project",
+                            "project.apply",
                             "supervisor",
                             "engine",
                             "audit")),
@@ -58,6 +64,28 @@ class ArchitectureTest {
             Map.entry("sandbox.transfer", List.of("sandbox.workspace", "supervisor", "project", "project.git")),
             Map.entry("project", List.of("project.git")),
             Map.entry("project.git", List.of()),
+            Map.entry("project.scan", List.of("project", "project.git")),
+            Map.entry("project.apply", List.of("project")),
+            Map.entry(
+                    "sandbox.sync",
+                    List.of(
+                            "sandbox.transfer",
+                            "sandbox.workspace",
+                            "supervisor",
+                            "project",
+                            "project.git",
+                            "project.scan",
+                            "project.apply")),
+            Map.entry(
+                    "sandbox.changes",
+                    List.of(
+                            "sandbox.sync",
+                            "sandbox.transfer",
+                            "sandbox.workspace",
+                            "supervisor",
+                            "project",
+                            "project.git",
+                            "project.apply")),
             Map.entry("supervisor", List.of()),
             Map.entry("engine", List.of()),
             Map.entry(

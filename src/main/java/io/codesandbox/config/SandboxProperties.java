@@ -39,6 +39,7 @@ public record SandboxProperties(
         @DefaultValue("false") boolean commands,
         @DefaultValue("false") boolean lenient,
         @DefaultValue("false") boolean importProject,
+        @DefaultValue("never") ApplyChanges applyChanges,
         @DefaultValue("UTC") String timeZone,
         @DefaultValue("true") boolean auditEnabled,
         @DefaultValue("") String auditLog,
@@ -173,6 +174,13 @@ public record SandboxProperties(
         KUBERNETES
     }
 
+    /** Whether export_changes may write to the user's project. */
+    public enum ApplyChanges {
+        NEVER,
+        ASK,
+        ALWAYS
+    }
+
     /** One entry of {@code profiles}. A limit that is left out is the general one. */
     public record ProfileSettings(
             @Nullable String image,
@@ -195,7 +203,7 @@ public record SandboxProperties(
         Ranges.checkSize("max-request-size", maxRequestSize, 64 * Sizes.KIB, 32 * Sizes.MIB);
         Ranges.checkSize("max-file-size", maxFileSize, Sizes.KIB, 32 * Sizes.MIB);
         Ranges.checkSize("max-output-size", maxOutputSize, Sizes.KIB, 4 * Sizes.MIB);
-        Ranges.check("max-workspace-entries", maxWorkspaceEntries, 10, 100_000);
+        Ranges.check("max-workspace-entries", maxWorkspaceEntries, 10, 200_000);
         Ranges.check("max-one-shot-runs", maxOneShotRuns, 1, 256);
         Ranges.check("max-one-shot-queue", maxOneShotQueue, 0, 512);
         if (poolSize != null) {

@@ -16,7 +16,7 @@ final class Instructions {
         Runs code in disposable, offline containers. Use it to calculate, analyse data, draw charts, make documents, and \
         to run or test any code that you would not run on the user's machine.
         For one snippet or command, call run_python_code, run_js_code or run_command with no session_id.
-        For a job of several steps, call create_sandbox once and pass its session_id to every call. Code is then a \
+        For other work of several steps, call create_sandbox once and pass its session_id to every call. Code is then a \
         notebook cell: variables persist and the last expression is shown. Charts come back as images.
         run_command is bash, for pytest, npm test, git diff and grep. Change files with write_files and edit_file.
         For a server or long work, use run_command with background, then check_job.
@@ -24,7 +24,12 @@ final class Instructions {
         """;
 
     private static final String IMPORT =
-            "The user's files are not there until import_files copies them in; never paste a file's content instead.\n";
+            "import_files copies ignored files there, or any into another sandbox; never paste a file's content instead.\n";
+    private static final String PROJECT = """
+        For anything about the user's code or files, pass session_id "project", with no create_sandbox. That sandbox holds \
+        their project, less what git ignores, and gets every edit made on their machine before each call.
+        """;
+    private static final String CHANGES = "What you change there stays there until export_changes brings it back.\n";
     private static final String EXPORT = "To hand over a result, call export_files and tell the user where it went.\n";
 
     private static final String ALWAYS = """
@@ -40,6 +45,8 @@ final class Instructions {
             return LOCKED_DOWN + ALWAYS;
         }
         return WITH_COMMANDS
+                + (offered.test("import_files") ? PROJECT : "")
+                + (offered.test("export_changes") ? CHANGES : "")
                 + (offered.test("import_files") ? IMPORT : "")
                 + (offered.test("export_files") ? EXPORT : "")
                 + ALWAYS;

@@ -17,6 +17,7 @@ public final class CallContext {
 
     private final MemoryBudget memory;
     private final AtomicLong reserved = new AtomicLong();
+    private final SyncNotes syncNotes = new SyncNotes();
     private boolean cancelled;
     private boolean settled;
     private @Nullable Runnable onCancel;
@@ -104,6 +105,10 @@ public final class CallContext {
     /** Passes on a program's output as it comes. */
     public void progress(String text) {
         onProgress.accept(text);
+    }
+
+    public SyncNotes syncNotes() {
+        return syncNotes;
     }
 
     public void cleanedUp(Cleanup result) {

@@ -3,6 +3,7 @@ package io.codesandbox.model;
 import static java.util.Objects.requireNonNull;
 
 import io.codesandbox.model.result.RunResult;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class SandboxException extends RuntimeException {
     private final ErrorCode code;
     private final transient @Nullable RunResult run;
+    private transient @Nullable WorkspacePath subject;
 
     public SandboxException(ErrorCode code, String message) {
         this(code, message, null, null);
@@ -25,6 +27,17 @@ public final class SandboxException extends RuntimeException {
         super(message, cause);
         this.code = code;
         this.run = run;
+    }
+
+    static SandboxException about(WorkspacePath subject, ErrorCode code, String message) {
+        SandboxException refusal = new SandboxException(code, message);
+        refusal.subject = subject;
+        return refusal;
+    }
+
+    /** The path that was refused, if one was. */
+    public Optional<WorkspacePath> subject() {
+        return Optional.ofNullable(subject);
     }
 
     /** The same failure, reported beside what the program printed. */

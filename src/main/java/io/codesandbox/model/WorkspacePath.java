@@ -181,7 +181,7 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
 
     /** An error about this path, which names its field, and its text only if it was found. */
     public SandboxException refusal(ErrorCode code, String predicate) {
-        return new SandboxException(code, subject() + " " + predicate);
+        return SandboxException.about(this, code, subject() + " " + predicate);
     }
 
     private String subject() {
@@ -190,14 +190,13 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
 
     /** Whether the refusal is one of this path's, or of a child's. */
     public boolean isSubjectOf(SandboxException refusal) {
-        return refusal.getMessage().contains(field + " ");
+        return refusal.subject().filter(path -> path.field.equals(field)).isPresent();
     }
 
-    /** What one of the refusals of this path, or of a child, says about it. */
-    public String predicateOf(SandboxException refusal) {
-        String message = refusal.getMessage();
-        int subjectEnd = message.lastIndexOf(field + " ");
-        return subjectEnd < 0 ? message : message.substring(subjectEnd + field.length() + 1);
+    /** What one of the refusals of this path, or of a child, says is wrong with it, without the advice. */
+    public String faultIn(SandboxException refusal) {
+        int start = refusal.subject().map(path -> path.subject().length() + 1).orElse(0);
+        return refusal.getMessage().substring(start).replaceFirst("\\.( .*)?$", "");
     }
 
     /** A name from a disk as a message may show it: short, and without characters that hide or move text. */

@@ -3,6 +3,7 @@ package io.codesandbox.project;
 import static java.util.Objects.requireNonNull;
 
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.PathRules;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
 import java.io.File;
@@ -30,6 +31,9 @@ import java.util.stream.Stream;
  */
 public final class HostFolder {
     public static final int MAX_FOLDER_ENTRIES = 200_000;
+
+    /** The start of the name of each folder in which this server stages files. */
+    public static final String STAGING = ".code-sandbox-";
 
     private static final boolean WINDOWS = File.separatorChar == '\\';
     private static final Pattern FORBIDDEN_ON_WINDOWS = Pattern.compile("[<>:\"|?*]|[. ]\\z");
@@ -83,6 +87,17 @@ public final class HostFolder {
         return found;
     }
 
+    /** The path as it is spelt here. */
+    public WorkspacePath spelling(WorkspacePath path) {
+        return PathRules.LENIENT
+                .file(slashed(root.relativize(resolve(path))), "paths")
+                .asFound();
+    }
+
+    public static boolean isStaging(String name) {
+        return name.startsWith(STAGING);
+    }
+
     public Path resolveExactly(WorkspacePath path) {
         try {
             Path resolved = root.resolve(path.value());
@@ -105,7 +120,15 @@ public final class HostFolder {
 
     /** The entry's own attributes, or nothing if it is absent. Anything but folders on the way to it is refused. */
     public Optional<BasicFileAttributes> look(WorkspacePath path) throws IOException {
-        Path entry = resolve(path);
+        return look(path, resolve(path));
+    }
+
+    /** The same, for this very spelling. */
+    public Optional<BasicFileAttributes> lookExactly(WorkspacePath path) throws IOException {
+        return look(path, resolveExactly(path));
+    }
+
+    private Optional<BasicFileAttributes> look(WorkspacePath path, Path entry) throws IOException {
         try {
             return path.value().isEmpty() || hasFoldersOf(path, entry) ? attributesIfPresent(entry) : Optional.empty();
         } catch (AccessDeniedException e) {
@@ -131,8 +154,8 @@ public final class HostFolder {
         return checkedFolderExists;
     }
 
-    public void makeFoldersFor(WorkspacePath path) throws IOException {
-        if (!hasFoldersOf(path, resolve(path))) {
+    public void makeFoldersFor(WorkspacePath path, Path entry) throws IOException {
+        if (!hasFoldersOf(path, entry)) {
             Files.createDirectories(checkedFolder);
             checkedFolderExists = true;
         }
@@ -231,7 +254,7 @@ public final class HostFolder {
     }
 
     /** They are {@link PosixFileAttributes} where the file system has modes. */
-    private static Optional<BasicFileAttributes> attributesIfPresent(Path path) throws IOException {
+    public static Optional<BasicFileAttributes> attributesIfPresent(Path path) throws IOException {
         Class<? extends BasicFileAttributes> type = WINDOWS ? BasicFileAttributes.class : PosixFileAttributes.class;
         try {
             return Optional.of(Files.readAttributes(path, type, LinkOption.NOFOLLOW_LINKS));

@@ -42,6 +42,15 @@ public final class ImportFolder {
         return new ProjectView(folder, new Visibility(folder.root(), secrets, clients, repositories), repositories);
     }
 
+    /** Throws if nothing can be had from this folder. */
+    public void requireProject() {
+        try {
+            open().close();
+        } catch (IOException e) {
+            throw HostFolder.failure("The project could not be read", e);
+        }
+    }
+
     public boolean isAt(Path realPath) {
         return spellings().contains(HostFolder.slashed(realPath).replaceFirst("/?$", "/"));
     }

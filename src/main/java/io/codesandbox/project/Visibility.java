@@ -46,18 +46,30 @@ public final class Visibility {
     private final String rootPrefix;
     private final SecretFiles secrets;
     private final Repositories repositories;
+    private final List<Path> ruleFiles;
     private final Map<String, Folder> folders = new HashMap<>();
 
     Visibility(Path root, SecretFiles secrets, ClientRules clients, Repositories repositories) {
         this.root = root;
         this.rootPrefix = HostFolder.slashed(root).replaceFirst("/?$", "/");
         this.secrets = secrets;
+        this.ruleFiles = clients.consulted();
         this.repositories = repositories;
         String deniedBy = Stream.iterate(root, Objects::nonNull, Path::getParent)
                 .flatMap(folder -> Stream.ofNullable(denial(clients.sets(), HostFolder.slashed(folder), true)))
                 .findFirst()
                 .orElse(null);
         folders.put("", new Folder(clients.sets(), deniedBy, false));
+    }
+
+    /** The files of rules that hold for the whole folder, whether they exist or not. */
+    public List<Path> ruleFiles() {
+        return ruleFiles;
+    }
+
+    /** Whether a file of this name adds rules for its folder. */
+    public static boolean isRuleFile(String name) {
+        return ClientRules.IGNORE_FILES.contains(name);
     }
 
     /** The end of a sentence about the entry, if it is withheld. */

@@ -3,13 +3,18 @@ package io.codesandbox.sandbox;
 import io.codesandbox.config.PassedVariables;
 import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
+import io.codesandbox.config.UserFolders;
 import io.codesandbox.engine.ContainerEngine;
+import io.codesandbox.project.apply.ProjectWriter;
+import io.codesandbox.sandbox.changes.ChangeSettings;
+import io.codesandbox.sandbox.changes.ChangesExport;
 import io.codesandbox.sandbox.container.AbandonedContainerSweep;
 import io.codesandbox.sandbox.container.OwnedContainers;
 import io.codesandbox.sandbox.container.PoolSettings;
 import io.codesandbox.sandbox.container.SparePool;
 import io.codesandbox.sandbox.run.RunLimits;
 import io.codesandbox.sandbox.run.SpareWarmer;
+import io.codesandbox.sandbox.sync.ProjectLinks;
 import io.codesandbox.sandbox.transfer.TransferFolders;
 import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.supervisor.Supervisor;
@@ -65,6 +70,21 @@ class SandboxConfiguration {
     @Bean
     TransferFolders transferFolders(SandboxProperties all) {
         return TransferFolders.of(all);
+    }
+
+    @Bean
+    ProjectLinks projectLinks(SandboxProperties all, TransferFolders folders) {
+        return new ProjectLinks(folders.imports().filter(folder -> all.commands()));
+    }
+
+    @Bean
+    ProjectWriter projectWriter() {
+        return new ProjectWriter(UserFolders.current().state().resolve("applying"));
+    }
+
+    @Bean
+    ChangesExport changesExport(SandboxProperties all, TransferFolders folders, ProjectWriter writer) {
+        return new ChangesExport(folders, ChangeSettings.of(all), writer);
     }
 
     @Bean

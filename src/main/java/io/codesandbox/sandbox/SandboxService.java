@@ -18,6 +18,7 @@ import io.codesandbox.sandbox.run.Run;
 import io.codesandbox.sandbox.run.RunOptions;
 import io.codesandbox.sandbox.run.SessionJobs;
 import io.codesandbox.sandbox.run.ShellCommand;
+import io.codesandbox.sandbox.sync.ProjectLink;
 import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.WorkspaceFiles;
@@ -27,6 +28,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -121,13 +123,22 @@ public class SandboxService implements DisposableBean {
 
     /** Does not wait for a call under way. Returns false for a session that is gone already. */
     public boolean destroy(SessionId id, CallContext call) {
-        Optional<Session> session = sessions.lookUp(id);
+        Optional<Session> session = runner.lookUp(id);
         session.ifPresent(found -> runner.remove(found, SessionEnd.DESTROYED, null, call));
         return session.isPresent();
     }
 
     public <T> T withFiles(SessionId id, CallContext call, Function<Workspace, T> work) {
         return runner.use(id, call, session -> work.apply(session.workspace()));
+    }
+
+    /** Whether {@code session_id: "project"} is taken. */
+    public boolean hasProject() {
+        return runner.hasProject();
+    }
+
+    public <T> T withProject(SessionId id, CallContext call, BiFunction<Workspace, ProjectLink, T> work) {
+        return runner.use(id, call, session -> work.apply(session.workspace(), session.project()));
     }
 
     public RunResult runFile(

@@ -7,6 +7,8 @@ import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.sandbox.run.CellVariables;
 import io.codesandbox.sandbox.run.OutputBetweenCells;
 import io.codesandbox.sandbox.run.SessionJobs;
+import io.codesandbox.sandbox.sync.ProjectLink;
+import io.codesandbox.sandbox.sync.ProjectLinks;
 import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.Supervisor;
@@ -30,6 +32,7 @@ final class Session {
     private final SessionId id = SessionId.random();
     private final Sandbox sandbox;
     private final Workspace workspace;
+    private final ProjectLink project;
     private final SessionJobs jobs;
     private final OutputBetweenCells betweenCells;
     private final Duration idleTimeout;
@@ -43,9 +46,10 @@ final class Session {
 
     private @Nullable SessionEnd ending;
 
-    Session(Sandbox sandbox, FileLimits files, int outputCap, Duration idleTimeout, Clock clock) {
+    Session(Sandbox sandbox, FileLimits files, ProjectLinks links, int outputCap, Duration idleTimeout, Clock clock) {
         this.sandbox = sandbox;
         this.workspace = new Workspace(sandbox, files);
+        this.project = links.forNew(workspace);
         this.jobs = new SessionJobs(sandbox, outputCap);
         this.betweenCells = new OutputBetweenCells(sandbox.lenient());
         this.idleTimeout = idleTimeout;
@@ -63,6 +67,10 @@ final class Session {
 
     Workspace workspace() {
         return workspace;
+    }
+
+    ProjectLink project() {
+        return project;
     }
 
     SessionJobs jobs() {

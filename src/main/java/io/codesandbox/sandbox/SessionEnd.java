@@ -22,6 +22,10 @@ enum SessionEnd {
         this.words = words;
     }
 
+    String words() {
+        return words;
+    }
+
     boolean isExpiry() {
         return code == ErrorCode.SESSION_EXPIRED;
     }

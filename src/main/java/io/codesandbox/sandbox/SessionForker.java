@@ -38,6 +38,7 @@ class SessionForker {
             source.workspace().copyTo(target.workspace(), call);
             source.setVariables(
                     source.variables().withOnly(source.sandbox().supervisor().liveSlots()));
+            source.project().copyTo(target.project());
             VariableTransfer.Gaps gaps = source.variables().live().contains(Language.PYTHON)
                     ? copyVariables(source, target, call)
                     : VariableTransfer.Gaps.NONE;

@@ -14,6 +14,7 @@ import io.codesandbox.sandbox.run.SurvivalHints;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -22,20 +23,22 @@ import org.springframework.stereotype.Component;
 @Component
 class SessionRunner {
     private final Sessions sessions;
+    private final ProjectSession project;
     private final SessionSettings settings;
 
-    SessionRunner(Sessions sessions, SessionSettings settings) {
+    SessionRunner(Sessions sessions, ProjectSession project, SessionSettings settings) {
         this.sessions = sessions;
+        this.project = project;
         this.settings = settings;
     }
 
     <T> T use(SessionId id, CallContext call, Function<Session, T> work) {
-        Session session = sessions.find(id);
+        Session session = project.isNamedBy(id) ? project.get(call) : sessions.find(id);
         sessions.expireIfDue(session, call);
         session.enter();
         try {
             call.throwIfCancelled();
-            return work.apply(session);
+            return session.project().around(call, () -> session.ending() == null, () -> work.apply(session));
         } catch (SupervisorException e) {
             throw lost(session, e, null, call);
         } catch (SandboxException e) {
@@ -46,6 +49,15 @@ class SessionRunner {
         } finally {
             session.leave();
         }
+    }
+
+    /** The session, even if it has ended and only its removal is outstanding. */
+    Optional<Session> lookUp(SessionId id) {
+        return project.isNamedBy(id) ? project.lookUp() : sessions.lookUp(id);
+    }
+
+    boolean hasProject() {
+        return project.isOffered();
     }
 
     RunResult run(Session session, Invocation command, RunOptions options, CallContext call) {

@@ -11,6 +11,7 @@ import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.sandbox.container.OwnedContainers;
 import io.codesandbox.sandbox.container.SparePool;
+import io.codesandbox.sandbox.sync.ProjectLinks;
 import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.support.Threads;
 import java.time.Clock;
@@ -32,6 +33,7 @@ class Sessions {
     private final SparePool pool;
     private final SessionSettings settings;
     private final FileLimits files;
+    private final ProjectLinks links;
     private final AuditLog audit;
     private final Clock clock;
     private final Semaphore slots;
@@ -43,12 +45,14 @@ class Sessions {
             SparePool pool,
             SessionSettings settings,
             FileLimits files,
+            ProjectLinks links,
             AuditLog audit,
             Clock clock) {
         this.containers = containers;
         this.pool = pool;
         this.settings = settings;
         this.files = files;
+        this.links = links;
         this.audit = audit;
         this.clock = clock;
         this.slots = new Semaphore(settings.maxSessions());
@@ -65,6 +69,7 @@ class Sessions {
             Session session = new Session(
                     pool.take(profile, SparePool.Use.SESSION, settings.maxLifetime()),
                     files,
+                    links,
                     settings.outputCap(),
                     settings.idleTimeout(),
                     clock);

@@ -18,7 +18,9 @@ enum FileRequest {
     CHANGES(37),
     PACK(38),
     UNPACK(39),
-    UNPACK_END(40);
+    UNPACK_END(40),
+    DESCRIBE(41),
+    REMOVE_FOLDERS(42);
 
     private final int type;
 

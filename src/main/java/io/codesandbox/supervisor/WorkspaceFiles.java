@@ -54,6 +54,9 @@ public interface WorkspaceFiles {
     /** {@code existing}: how many leading components of the path exist. */
     record Status(Kind kind, long size, int existing) {}
 
+    /** {@code linkTarget}: empty unless it is a symbolic link. */
+    record Description(Kind kind, long size, boolean executable, String linkTarget) {}
+
     /** {@code path}: relative to the folder that was listed. */
     record Entry(String path, Kind kind, long size) {}
 
@@ -110,6 +113,8 @@ public interface WorkspaceFiles {
 
     List<Status> stat(List<WorkspacePath> paths);
 
+    List<Description> describe(List<WorkspacePath> paths);
+
     /** Folders with one of the {@code folded} names are listed, but not entered. */
     Listing list(WorkspacePath folder, int depth, int limit, List<String> folded);
 
@@ -125,6 +130,9 @@ public interface WorkspaceFiles {
 
     /** Returns what was at each path. Only a {@code FILE} or an {@code OTHER} is deleted. */
     List<Kind> delete(List<WorkspacePath> paths);
+
+    /** In that order. Whatever else is at a path stays. */
+    void removeEmptyFolders(List<WorkspacePath> paths);
 
     /** Walks the whole workspace. */
     Census scan();

@@ -11,10 +11,12 @@ import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Speaks the part of the frame protocol that is about the workspace. */
 final class WorkspaceFilesClient implements WorkspaceFiles {
     private static final int MAX_LISTED_PATH = 256 * (WorkspacePath.MAX_DEPTH + 1);
+    private static final int MAX_LINK_TARGET = 4096;
     private static final int PATHS_PER_FRAME = 1000;
     /** A transfer gets one more second for each of these. */
     private static final int SLOWEST_BYTES_PER_SECOND = Sizes.MIB;
@@ -32,8 +34,7 @@ final class WorkspaceFilesClient implements WorkspaceFiles {
     @Override
     public List<Status> stat(List<WorkspacePath> paths) {
         List<Status> statuses = new ArrayList<>();
-        for (int from = 0; from < paths.size(); from += PATHS_PER_FRAME) {
-            List<WorkspacePath> some = paths.subList(from, Math.min(paths.size(), from + PATHS_PER_FRAME));
+        for (List<WorkspacePath> some : inFrames(paths)) {
             statuses.addAll(channel.ask(
                     patience,
                     FileRequest.STAT.start().paths(some),
@@ -43,6 +44,39 @@ final class WorkspaceFilesClient implements WorkspaceFiles {
                             .toList()));
         }
         return statuses;
+    }
+
+    private static List<List<WorkspacePath>> inFrames(List<WorkspacePath> paths) {
+        return IntStream.iterate(0, from -> from < paths.size(), from -> from + PATHS_PER_FRAME)
+                .mapToObj(from -> paths.subList(from, Math.min(paths.size(), from + PATHS_PER_FRAME)))
+                .toList();
+    }
+
+    @Override
+    public List<Description> describe(List<WorkspacePath> paths) {
+        List<Description> all = new ArrayList<>();
+        long[] targetChars = {0};
+        for (List<WorkspacePath> some : inFrames(paths)) {
+            all.addAll(channel.exchange(patience, () -> {
+                channel.send(FileRequest.DESCRIBE.start().paths(some));
+                List<Description> found = new ArrayList<>();
+                Reply last = receiveEach(some.size(), reply -> {
+                    var entry = new Description(
+                            reply.choice(Kind.values()), reply.size(), reply.flag(), reply.string(MAX_LINK_TARGET));
+                    targetChars[0] += entry.linkTarget().length();
+                    // Past the bound, a link counts as a special file.
+                    found.add(
+                            targetChars[0] <= WorkspacePath.MAX_CHARS_PER_CALL
+                                    ? entry
+                                    : new Description(entry.kind(), entry.size(), entry.executable(), ""));
+                });
+                if (found.size() < some.size()) {
+                    throw SupervisorException.garbled("fewer entries than were asked for");
+                }
+                return last.end(found);
+            }));
+        }
+        return all;
     }
 
     @Override
@@ -122,8 +156,7 @@ final class WorkspaceFilesClient implements WorkspaceFiles {
     @Override
     public void fetch(List<WorkspacePath> files, long mostBytes, Receiver receiver) {
         long[] room = {mostBytes};
-        for (int from = 0; from < files.size(); from += PATHS_PER_FRAME) {
-            List<WorkspacePath> some = files.subList(from, Math.min(files.size(), from + PATHS_PER_FRAME));
+        for (List<WorkspacePath> some : inFrames(files)) {
             Deque<WorkspacePath> awaited = new ArrayDeque<>(some);
             stream(
                     FileRequest.FETCH.start().number(room[0], 8).paths(some),
@@ -203,10 +236,23 @@ final class WorkspaceFilesClient implements WorkspaceFiles {
 
     @Override
     public List<Kind> delete(List<WorkspacePath> paths) {
-        return channel.ask(
-                patience,
-                FileRequest.DELETE.start().paths(paths),
-                reply -> paths.stream().map(path -> reply.choice(Kind.values())).toList());
+        List<Kind> found = new ArrayList<>();
+        for (List<WorkspacePath> some : inFrames(paths)) {
+            found.addAll(channel.ask(
+                    patience,
+                    FileRequest.DELETE.start().paths(some),
+                    reply -> some.stream()
+                            .map(path -> reply.choice(Kind.values()))
+                            .toList()));
+        }
+        return found;
+    }
+
+    @Override
+    public void removeEmptyFolders(List<WorkspacePath> paths) {
+        inFrames(paths)
+                .forEach(some ->
+                        channel.ask(patience, FileRequest.REMOVE_FOLDERS.start().paths(some), reply -> true));
     }
 
     @Override

@@ -29,7 +29,7 @@ class CommandTools implements ToolBean {
     record CommandRequest(
             @ToolParam(description = "Run by bash -c.") String command,
 
-            @ToolParam(required = false, description = "From create_sandbox. Without it, a fresh container.") @Nullable
+            @ToolParam(required = false, description = "{session}. Without it, a fresh container.") @Nullable
             String sessionId,
 
             @ToolParam(required = false, description = "A workspace folder. Default the workspace.") @Nullable
@@ -94,7 +94,7 @@ class CommandTools implements ToolBean {
     @ToolHints(title = "Run a shell command", destructive = true, outputSchema = false)
     @Tool(name = "run_command", description = """
         Runs a bash command offline: tests, git, grep, builds. Returns its exit_code, stdout and stderr; long output loses \
-        its middle. Each call is a new shell, and what it leaves running is killed. {failure_policy}""")
+        its middle. Each call is a new shell, and what it leaves running is killed. {failure_policy}{project}""")
     Record runCommand(CommandRequest request, ToolCall call) {
         call.countSubmitted(Utf8.size(request.command()));
         ShellCommand command = new ShellCommand(

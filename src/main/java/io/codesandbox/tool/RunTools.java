@@ -73,7 +73,7 @@ class RunTools implements ToolBean {
             String code,
 
             @ToolParam(required = false, description = """
-                    From create_sandbox. Runs the code as a notebook cell of that session: variables persist, the last \
+                    {session}. Runs the code as a notebook cell of that session: variables persist, the last \
                     expression's value is printed, and {between_calls}. {failure_policy}""") @Nullable
             String sessionId,
 

@@ -23,7 +23,7 @@ import org.springframework.context.annotation.Configuration;
 /** The configured limits, in the words that descriptions use. */
 @Configuration(proxyBeanMethods = false)
 class ToolDescriptions {
-    static final String SESSION_ID = "From create_sandbox.";
+    static final String SESSION_ID = "{session}.";
     static final String OVERWRITE = "Replace files that exist. Default false.";
     static final String STDIN = "Text for standard input. Default empty.";
     static final String MAX_OUTPUT =
@@ -47,6 +47,12 @@ class ToolDescriptions {
         placeholders.put("lenient", settings.lenient());
         placeholders.put("read_bytes", FileLimits.of(settings).defaultReadBytes());
         placeholders.put("import_folder", settings.importFolder().isPresent() ? "import" : "project");
+        boolean hasProject = settings.commands()
+                && (settings.importProject() || settings.importFolder().isPresent());
+        placeholders.put("session", hasProject ? "'project', or from create_sandbox" : "From create_sandbox");
+        placeholders.put(
+                "project",
+                hasProject ? " With session_id 'project' it runs in the user's project, which is always current." : "");
         placeholders.put("entries", settings.maxWorkspaceEntries());
         placeholders.put(
                 "failure_policy",

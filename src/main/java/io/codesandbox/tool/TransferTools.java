@@ -12,6 +12,7 @@ import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.project.ImportFolder;
 import io.codesandbox.project.PatternList;
 import io.codesandbox.sandbox.SandboxService;
+import io.codesandbox.sandbox.sync.ProjectLink;
 import io.codesandbox.sandbox.transfer.Export;
 import io.codesandbox.sandbox.transfer.Import;
 import io.codesandbox.sandbox.transfer.ImportListing;
@@ -23,7 +24,6 @@ import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.support.Threads;
 import java.util.List;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.tool.annotation.Tool;
@@ -111,7 +111,10 @@ class TransferTools implements ToolBean, InitializingBean {
                 parseEach(request.paths(), "paths", (text, field) -> folder.parse(text, field, rules)),
                 PatternList.exclusions(requireNonNullElse(request.exclude(), List.of()), folder),
                 requireNonNullElse(request.overwrite(), false));
-        return transfer(request.sessionId(), call, workspace -> Import.run(folders, checked, workspace, call.call()));
+        return transfer(
+                request.sessionId(),
+                call,
+                (workspace, link) -> Import.run(folders, checked, workspace, link, call.call()));
     }
 
     @ToolHints(title = "Export files", destructive = true)
@@ -121,7 +124,8 @@ class TransferTools implements ToolBean, InitializingBean {
     TransferReport.Result exportFiles(ExportRequest request, ToolCall call) {
         Export.Request checked = new Export.Request(
                 parseEach(request.paths(), "paths", rules::orRoot), requireNonNullElse(request.overwrite(), false));
-        return transfer(request.sessionId(), call, workspace -> Export.run(folders, checked, workspace, call.call()));
+        return transfer(
+                request.sessionId(), call, (workspace, link) -> Export.run(folders, checked, workspace, call.call()));
     }
 
     private static <T> List<T> parseEach(List<String> texts, String field, BiFunction<String, String, T> parser) {
@@ -131,8 +135,8 @@ class TransferTools implements ToolBean, InitializingBean {
     }
 
     private TransferReport.Result transfer(
-            String sessionId, ToolCall call, Function<Workspace, TransferReport.Result> work) {
-        TransferReport.Result result = sandboxes.withFiles(new SessionId(sessionId), call.call(), work);
+            String sessionId, ToolCall call, BiFunction<Workspace, ProjectLink, TransferReport.Result> work) {
+        TransferReport.Result result = sandboxes.withProject(new SessionId(sessionId), call.call(), work);
         call.countFiles(result.considered());
         return result;
     }

@@ -56,6 +56,7 @@ class Benchmark {
         table.note(memory());
         new AgentMeasures(table).measure();
         new TransferMeasures(table, folder).measure();
+        new ProjectMeasures(table, folder).measure();
         table.print();
     }
 

@@ -49,9 +49,13 @@ class ClaudeCodeIT {
                 .doesNotContain("earlier");
 
         int auditedBefore = user.audited().size();
-        user.script("claude-code.test.mjs", claude.toString()).succeeded();
+        user.script(
+                        "claude-code.test.mjs",
+                        claude.toString(),
+                        TestEngine.scratch().toString())
+                .succeeded();
 
-        assertThat(user.audited()).containsOnly("ok").hasSizeGreaterThanOrEqualTo(auditedBefore + 6);
+        assertThat(user.audited()).containsOnly("ok").hasSizeGreaterThanOrEqualTo(auditedBefore + 8);
         user.assertNoContainerIsLeft();
     }
 }

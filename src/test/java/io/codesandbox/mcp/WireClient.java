@@ -71,6 +71,7 @@ public final class WireClient implements AutoCloseable {
         try (var tools = new AnnotationConfigApplicationContext()) {
             List.of(
                             rig.service,
+                            rig.changes,
                             rig.settings,
                             rig.profiles,
                             RunLimits.of(rig.settings),

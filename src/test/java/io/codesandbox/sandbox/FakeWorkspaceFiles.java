@@ -43,6 +43,17 @@ public final class FakeWorkspaceFiles implements WorkspaceFiles {
         return paths.stream().map(this::status).toList();
     }
 
+    @Override
+    public List<Description> describe(List<WorkspacePath> paths) {
+        return stat(paths).stream()
+                .map(status -> new Description(status.kind(), status.size(), false, ""))
+                .toList();
+    }
+
+    /** It has none. */
+    @Override
+    public void removeEmptyFolders(List<WorkspacePath> paths) {}
+
     private Status status(WorkspacePath path) {
         int existing = 0;
         for (String step : path.lineage()) {

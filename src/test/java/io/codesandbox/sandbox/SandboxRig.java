@@ -17,10 +17,14 @@ import io.codesandbox.model.PathRules;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.model.result.RunResult;
+import io.codesandbox.project.apply.ProjectWriter;
+import io.codesandbox.sandbox.changes.ChangesExport;
 import io.codesandbox.sandbox.container.OwnedContainers;
 import io.codesandbox.sandbox.container.SparePool;
 import io.codesandbox.sandbox.run.RunLimits;
 import io.codesandbox.sandbox.run.RunOptions;
+import io.codesandbox.sandbox.sync.ProjectLinks;
+import io.codesandbox.sandbox.transfer.TransferFolders;
 import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.sandbox.workspace.FileResults;
 import io.codesandbox.sandbox.workspace.NewFile;
@@ -48,6 +52,7 @@ public final class SandboxRig {
     public final SandboxProfiles profiles;
     public final AuditLog audit;
     public final SandboxService service;
+    public final ChangesExport changes;
     public final FakeEngine engine = new FakeEngine();
     final MutableClock clock = new MutableClock();
     public final List<FakeSupervisor> supervisors = new CopyOnWriteArrayList<>();
@@ -73,7 +78,11 @@ public final class SandboxRig {
         SparePool pool = wiring.sparePool(containers, settings, profiles, passed, clock, poolWork::add);
         RunLimits limits = RunLimits.of(settings);
         FileLimits files = FileLimits.of(settings);
-        Sessions sessions = new Sessions(containers, pool, SessionSettings.of(settings), files, audit, clock);
+        TransferFolders folders = TransferFolders.of(settings);
+        ProjectLinks links = wiring.projectLinks(settings, folders);
+        ProjectWriter writer = new ProjectWriter(folder.resolve("applying"));
+        changes = wiring.changesExport(settings, folders, writer);
+        Sessions sessions = new Sessions(containers, pool, SessionSettings.of(settings), files, links, audit, clock);
         OneShotRunner oneShots =
                 new OneShotRunner(containers, pool, OneShotSettings.of(settings), limits, files, passed);
         service = new SandboxService(
@@ -83,7 +92,8 @@ public final class SandboxRig {
                 containers,
                 profiles,
                 SessionSettings.of(settings),
-                new SessionRunner(sessions, SessionSettings.of(settings)),
+                new SessionRunner(
+                        sessions, new ProjectSession(sessions, profiles, links, writer), SessionSettings.of(settings)),
                 new SessionForker(sessions, limits),
                 files);
         reaper = new Reaper(sessions, pool, wiring.sweep(engine, settings, clock));

@@ -1,5 +1,6 @@
 package io.codesandbox.mcp.binding;
 
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.result.RunResult;
 import io.codesandbox.support.Json;
 import io.modelcontextprotocol.spec.McpSchema;
@@ -19,7 +20,7 @@ public final class JsonWarmUp {
 
         RunResult run = new RunResult(0, "", "", false, false, false, 0, 0, 0, null, null, null, null, null, List.of());
         Json.WIRE.writeValueAsBytes(McpSchema.JSONRPCResponse.result(
-                1, ToolReplies.make(run, null, false, false).result()));
+                1, ToolReplies.make(run, null, new CallContext(), false).result()));
         JsonMapper.shared().writeValueAsString(Map.of("text", "", "count", 0L, "flag", false));
         catalog.requestTypes().forEach(Json.RECORDS::readerFor);
     }

@@ -89,6 +89,8 @@ public final class ToolAdapter {
         try {
             log.debug("{} started, {} ms after it arrived", name(), call.age().toMillis());
             return answerAndAudit(call);
+        } catch (UserChannel.AskedByReply asked) {
+            throw asked; // the call that brings the answer is the one that is audited
         } catch (RuntimeException e) {
             log.error("{} could not be answered", name(), e); // the SDK would catch it and say nothing
             throw e;
@@ -137,6 +139,9 @@ public final class ToolAdapter {
             Throwable cause = e instanceof InvocationTargetException wrapper ? wrapper.getTargetException() : e;
             if (cause instanceof SandboxException expected) {
                 throw expected;
+            }
+            if (cause instanceof UserChannel.AskedByReply asked) {
+                throw asked;
             }
             log.error("{} failed", name(), cause);
             throw new SandboxException(

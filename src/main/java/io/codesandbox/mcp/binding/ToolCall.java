@@ -28,6 +28,7 @@ public final class ToolCall {
     private final JsonNode arguments;
     private final @Nullable SandboxException refusal;
     private final BooleanSupplier crowded;
+    private UserChannel user = UserChannel.NONE;
 
     /**
      * @param refusal the answer, if the transport has found that the tool must not be called
@@ -43,6 +44,15 @@ public final class ToolCall {
 
     public CallContext call() {
         return call;
+    }
+
+    public UserChannel user() {
+        return user;
+    }
+
+    /** Before the call starts. */
+    public void reachUserBy(UserChannel channel) {
+        user = channel;
     }
 
     /** For the audit log. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.SyncNotes;
 import io.codesandbox.model.result.Picture;
 import io.codesandbox.model.result.Shrinkable;
 import io.codesandbox.support.Json;
@@ -37,14 +38,13 @@ final class ToolReplies {
     static Reply of(@Nullable Object result, @Nullable SandboxException failure, ToolCall call) {
         MAKERS.acquireUninterruptibly();
         try {
-            return make(result, failure, call.call().cleanup() == CallContext.Cleanup.REMOVED, call.isCrowded());
+            return make(result, failure, call.call(), call.isCrowded());
         } finally {
             MAKERS.release();
         }
     }
 
-    static Reply make(
-            @Nullable Object result, @Nullable SandboxException failure, boolean sessionDestroyed, boolean crowded) {
+    static Reply make(@Nullable Object result, @Nullable SandboxException failure, CallContext call, boolean crowded) {
         Object body = result;
         List<McpSchema.ImageContent> images = result instanceof Picture.Carrier carrier
                 ? carrier.pictures().stream()
@@ -65,7 +65,8 @@ final class ToolReplies {
             if (body != null) {
                 payload.setAll(Json.RECORDS.<ObjectNode>valueToTree(body));
             }
-            if (sessionDestroyed) {
+            addSyncNotes(payload, call.syncNotes());
+            if (call.cleanup() == CallContext.Cleanup.REMOVED) {
                 payload.put("session_destroyed", true);
             }
             long size = wireSize(payload);
@@ -86,9 +87,21 @@ final class ToolReplies {
                 SandboxException told = failure != null && body != null
                         ? failure
                         : new SandboxException(ErrorCode.OUTPUT_LIMIT_EXCEEDED, reason);
-                return make(null, told, sessionDestroyed, false);
+                return make(null, told, call, false);
             }
             body = large.shrink(0.95 * room / size);
+        }
+    }
+
+    private static void addSyncNotes(ObjectNode payload, SyncNotes notes) {
+        if (!notes.synced().isEmpty()) {
+            notes.synced().forEach(payload.putArray("synced")::add);
+        }
+        if (!notes.conflicts().isEmpty() && !payload.has("conflicts")) {
+            notes.conflicts().forEach(payload.putArray("conflicts")::add);
+        }
+        if (!notes.hint().isEmpty()) {
+            payload.put("hint", (notes.hint() + " " + payload.path("hint").asString("")).strip());
         }
     }
 

@@ -36,6 +36,7 @@ public final class Opening {
     private final CountDownLatch listed = new CountDownLatch(1);
     private final CountDownLatch ended = new CountDownLatch(1);
     private volatile @Nullable String agreedRevision;
+    private volatile boolean clientAsksUser;
 
     private Opening(InputStream in, OutputStream out) {
         this.in = new BufferedInputStream(in);
@@ -109,6 +110,7 @@ public final class Opening {
         if (result == null) {
             return false;
         }
+        clientAsksUser |= request.declaresElicitation();
         agreedRevision = request.proposedRevision().orElse(agreedRevision);
         out.write(String.join("", "{\"jsonrpc\":\"2.0\",\"id\":", id, ",\"result\":", result, "}\n")
                 .getBytes(UTF_8));
@@ -151,7 +153,9 @@ public final class Opening {
         }
         String revision = agreedRevision;
         return new ByteArrayInputStream(
-                revision == null ? new byte[0] : (OpeningRequest.initialize(revision) + "\n").getBytes(UTF_8));
+                revision == null
+                        ? new byte[0]
+                        : (OpeningRequest.initialize(revision, clientAsksUser) + "\n").getBytes(UTF_8));
     }
 
     /** For the transport. Its answer to the repeated handshake comes first, and is dropped. */

@@ -113,16 +113,21 @@ record OpeningRequest(@Nullable String id, String method, Map<String, String> fi
         return "{".equals(fields.get(pointer));
     }
 
-    static String initialize(String revision) {
+    boolean declaresElicitation() {
+        return isObject("/params/capabilities/elicitation");
+    }
+
+    static String initialize(String revision, boolean withElicitation) {
         return """
             {"jsonrpc":"2.0","id":"opening","method":"initialize","params":{"protocolVersion":"REVISION",\
-            "capabilities":{},"clientInfo":{"name":"opening","version":"1"}}}""".replace("REVISION", revision);
+            "capabilities":{ABILITIES},"clientInfo":{"name":"opening","version":"1"}}}""".replace("ABILITIES", withElicitation ? "\"elicitation\":{}" : "")
+                .replace("REVISION", revision);
     }
 
     /** Every request whose reply is kept, in an order in which a server answers them all. */
     static Map<String, String> allByReplyName(List<String> handshakeRevisions, String statelessRevision) {
         Map<String, String> requests = new LinkedHashMap<>();
-        handshakeRevisions.forEach(revision -> requests.put(INITIALIZE + " " + revision, initialize(revision)));
+        handshakeRevisions.forEach(revision -> requests.put(INITIALIZE + " " + revision, initialize(revision, false)));
         requests.put(TOOLS_LIST, "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/list\"}");
         for (String method : List.of(DISCOVER, TOOLS_LIST)) {
             requests.put(method + " stateless " + statelessRevision, """

@@ -1,6 +1,7 @@
 package io.codesandbox.mcp.protocol;
 
 import io.codesandbox.mcp.binding.ToolCall;
+import io.codesandbox.mcp.binding.UserChannel;
 import io.codesandbox.mcp.transport.Outbox;
 import io.codesandbox.support.Json;
 import io.modelcontextprotocol.common.McpTransportContext;
@@ -21,16 +22,24 @@ final class HandshakeProtocol {
     private final McpServerSession session;
     private final InFlightCalls calls;
     private final Outbox outbox;
+    private final ClientQuestions questions;
     private volatile @Nullable String revision;
+    private volatile boolean takesForms;
 
     HandshakeProtocol(McpServerSession.Factory sessions, InFlightCalls calls, Outbox outbox) {
         this.calls = calls;
         this.outbox = outbox;
+        this.questions = new ClientQuestions(outbox);
         this.session = sessions.create(new Replying());
     }
 
     boolean agreedOn(String named) {
         return named.equals(revision);
+    }
+
+    /** The client's reply to a request of the server's. */
+    void receive(JsonNode reply) {
+        questions.receive(reply);
     }
 
     void handle(RpcRequest request) {
@@ -48,7 +57,10 @@ final class HandshakeProtocol {
                     session.handle(new McpSchema.JSONRPCRequest(request.method(), id, Map.of()))
                             .block();
                 } else {
-                    calls.start(request, (tool, call) -> call(id, tool.name(), call));
+                    calls.start(
+                            request,
+                            takesForms ? questions : UserChannel.NONE,
+                            (tool, call) -> call(id, tool.name(), call));
                 }
             }
             default -> outbox.fail(id, ErrorCodes.METHOD_NOT_FOUND, "Method not found. This server offers tools only.");
@@ -61,6 +73,7 @@ final class HandshakeProtocol {
                     id, ErrorCodes.INVALID_PARAMS, "initialize needs protocolVersion, capabilities and clientInfo.");
             return;
         }
+        takesForms = YesOrNoForm.isTakenBy(params.path("capabilities"));
         session.handle(new McpSchema.JSONRPCRequest(McpSchema.METHOD_INITIALIZE, id, params))
                 .block();
         // The SDK holds every request until it gets this notification, so it is sent here for clients that leave it

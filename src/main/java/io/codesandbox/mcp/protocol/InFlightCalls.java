@@ -3,6 +3,7 @@ package io.codesandbox.mcp.protocol;
 import io.codesandbox.mcp.binding.ToolAdapter;
 import io.codesandbox.mcp.binding.ToolCall;
 import io.codesandbox.mcp.binding.ToolCatalog;
+import io.codesandbox.mcp.binding.UserChannel;
 import io.codesandbox.mcp.transport.Outbox;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
@@ -51,11 +52,12 @@ final class InFlightCalls {
     }
 
     /** {@code answer}: has the tool answer the call, and passes that to {@link #reply} in the protocol's form. */
-    void start(RpcRequest request, BiConsumer<ToolAdapter, ToolCall> answer) {
+    void start(RpcRequest request, UserChannel user, BiConsumer<ToolAdapter, ToolCall> answer) {
         Object id = request.id();
         JsonNode params = request.params();
         JsonNode arguments = params.hasNonNull("arguments") ? params.get("arguments") : Json.WIRE.createObjectNode();
         ToolCall call = new ToolCall(arguments, request.refusal(), outbox::isCrowded, memory);
+        call.reachUserBy(user);
         ToolAdapter tool = catalog.find(params.path("name").asString("")).orElse(null);
         if (tool == null) {
             outbox.fail(id, ErrorCodes.INVALID_PARAMS, catalog.refuseUnknown(call));

@@ -48,7 +48,8 @@ final class ProtocolRouter implements MessageHandler {
         Object id = RpcRequest.id(message.path("id"));
         JsonNode method = message.path("method");
         if (method.isMissingNode() && (message.has("result") || message.has("error"))) {
-            return; // the server sends no requests
+            handshake.receive(message);
+            return;
         }
         if (!method.isString()
                 || !message.path("jsonrpc").asString("").equals("2.0")

@@ -1,6 +1,11 @@
 package io.codesandbox.mcp.protocol;
 
+import io.codesandbox.mcp.binding.ToolAdapter;
+import io.codesandbox.mcp.binding.ToolCall;
 import io.codesandbox.mcp.binding.ToolCatalog;
+import io.codesandbox.mcp.binding.UserChannel;
+import io.codesandbox.model.CallContext;
+import io.codesandbox.model.Consent;
 import io.codesandbox.support.Json;
 import io.modelcontextprotocol.common.McpTransportContext;
 import io.modelcontextprotocol.json.jackson3.JacksonMcpJsonMapper;
@@ -16,10 +21,12 @@ import io.modelcontextprotocol.spec.McpSchema.ImageContent;
 import io.modelcontextprotocol.spec.McpSchema.TextContent;
 import io.modelcontextprotocol.spec.McpSchema.Tool;
 import io.modelcontextprotocol.spec.McpSchema.ToolAnnotations;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import reactor.core.publisher.Mono;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * MCP revision 2026-07-28, in which each request stands alone. The SDK checks its {@code _meta} and answers
@@ -27,6 +34,8 @@ import tools.jackson.databind.JsonNode;
  */
 final class StatelessProtocol {
     private static final String REQUEST = "request";
+    private static final String REQUEST_STATE = "requestState";
+    private static final String QUESTION = "question";
 
     private final ToolCatalog catalog;
     private final InFlightCalls calls;
@@ -45,10 +54,15 @@ final class StatelessProtocol {
                 .build();
     }
 
-    /** The SDK gets only {@code _meta}, since its mapper would drop null-valued arguments. */
+    /** The SDK does not get the arguments, since its mapper would drop null-valued ones. It unseals {@code requestState}. */
     void handle(RpcRequest request) {
-        JsonNode params =
+        ObjectNode params =
                 Json.WIRE.createObjectNode().set("_meta", request.params().get("_meta"));
+        for (String field : List.of("name", REQUEST_STATE)) {
+            if (request.params().path(field).isString()) {
+                params.set(field, request.params().get(field));
+            }
+        }
         server.handle(
                         McpTransportContext.create(Map.of(REQUEST, request)),
                         new JsonRpc.JSONRPCRequest(request.method(), request.id(), params))
@@ -92,6 +106,42 @@ final class StatelessProtocol {
         return converted.build();
     }
 
+    /** A question is a result, and the client calls again with the answer and with the state that came beside the question. */
+    private static McpSchema.Result answer(ToolAdapter tool, ToolCall call) {
+        try {
+            return convert(tool.answer(call));
+        } catch (UserChannel.AskedByReply asked) {
+            Consent.Question question = asked.question();
+            return McpSchema.InputRequiredResult.builder()
+                    .elicit(
+                            QUESTION,
+                            McpSchema.ElicitFormRequest.builder(question.text(), YesOrNoForm.schema(question))
+                                    .build())
+                    .requestState(question.subject())
+                    .build();
+        }
+    }
+
+    private static UserChannel userOf(RpcRequest request, JsonNode unsealed) {
+        if (!YesOrNoForm.isTakenBy(request.meta().path(McpSchema.MetaKeys.CLIENT_CAPABILITIES))) {
+            return UserChannel.NONE;
+        }
+        JsonNode answer = request.params().path("inputResponses").path(QUESTION);
+        return new UserChannel() {
+            @Override
+            public Consent consent() {
+                return answer.isObject() && unsealed.has(REQUEST_STATE)
+                        ? YesOrNoForm.read(answer, unsealed.get(REQUEST_STATE).asString())
+                        : Consent.UNASKED;
+            }
+
+            @Override
+            public Consent ask(Consent.Question question, CallContext call) {
+                throw new AskedByReply(question);
+            }
+        };
+    }
+
     /** In place of the SDK's tools feature, which would validate and schedule calls in its own way. */
     private final class Tools implements McpFeature {
         @Override
@@ -111,8 +161,14 @@ final class StatelessProtocol {
             }
             RpcRequest request = (RpcRequest) context.transportContext().get(REQUEST);
             // The SDK goes on in the thread that completes this, so a session's replies keep their order.
+            UserChannel user = userOf(request, Json.WIRE.valueToTree(params));
             return Mono.create(sink -> calls.start(
-                    request, (tool, call) -> sink.success(McpAsyncResponse.result(convert(tool.answer(call))))));
+                    request, user, (tool, call) -> sink.success(McpAsyncResponse.result(answer(tool, call)))));
+        }
+
+        @Override
+        public Set<String> inputRequiredMethods() {
+            return Set.of(McpSchema.METHOD_TOOLS_CALL);
         }
 
         /** Not to be cached, since the descriptions follow the settings of each start. */

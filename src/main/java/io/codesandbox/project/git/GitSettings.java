@@ -101,6 +101,10 @@ public final class GitSettings {
         return rules.toString();
     }
 
+    List<Path> ignoreFiles() {
+        return ignoreFiles;
+    }
+
     String attributes() throws IOException {
         return rulesIn(attributesFile);
     }

@@ -4,6 +4,7 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -11,9 +12,11 @@ import org.eclipse.jgit.dircache.DirCache;
 import org.eclipse.jgit.dircache.DirCacheBuilder;
 import org.eclipse.jgit.dircache.DirCacheEntry;
 import org.eclipse.jgit.errors.CorruptObjectException;
+import org.eclipse.jgit.errors.LargeObjectException;
 import org.eclipse.jgit.lib.Constants;
 import org.eclipse.jgit.lib.FileMode;
 import org.eclipse.jgit.lib.ObjectId;
+import org.eclipse.jgit.lib.ObjectLoader;
 import org.eclipse.jgit.lib.Ref;
 import org.eclipse.jgit.lib.Repository;
 import org.eclipse.jgit.revwalk.RevWalk;
@@ -123,6 +126,41 @@ public final class HostRepository implements AutoCloseable {
     /** {@code below}: a folder, or empty for all. */
     public Stream<String> trackedBelow(String below) {
         return entriesBelow(below).stream().map(DirCacheEntry::getPathString);
+    }
+
+    /** The object that the index has for a file, if the file's size and time are those in the index. */
+    public Optional<ObjectId> cleanBlob(String path, long size, Instant modified) {
+        return Optional.ofNullable(index.getEntry(path))
+                .filter(entry -> entry.getLength() == size
+                        && entry.getLastModifiedInstant().equals(modified))
+                .map(DirCacheEntry::getObjectId);
+    }
+
+    /** Empty if the blob is gone, damaged or larger. */
+    public Optional<byte[]> read(ObjectId blob, int mostBytes) {
+        try {
+            ObjectLoader content = repository.open(blob, Constants.OBJ_BLOB);
+            return content.getSize() <= mostBytes ? Optional.of(content.getBytes(mostBytes)) : Optional.empty();
+        } catch (IOException | LargeObjectException e) {
+            return Optional.empty();
+        }
+    }
+
+    Stream<Path> stateFiles() {
+        return Stream.of(
+                        Stream.of("HEAD", "index", "reftable/tables.list").map(folder.own()::resolve),
+                        Stream.of("packed-refs", "reftable/tables.list", "config")
+                                .map(folder.common()::resolve),
+                        Stream.of(head)
+                                .filter(Ref::isSymbolic)
+                                .map(ref ->
+                                        folder.common().resolve(ref.getLeaf().getName())),
+                        settings.ignoreFiles().stream())
+                .flatMap(files -> files);
+    }
+
+    void releaseFiles() {
+        repository.getObjectDatabase().close();
     }
 
     List<DirCacheEntry> entriesBelow(String below) {

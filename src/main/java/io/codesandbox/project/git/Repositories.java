@@ -5,8 +5,10 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The repositories that one pass over the user's folder meets, each opened once. */
 public final class Repositories implements AutoCloseable {
@@ -46,6 +48,21 @@ public final class Repositories implements AutoCloseable {
             }
         }
         return Optional.empty();
+    }
+
+    /** The files that change when the state of a repository that was met does. */
+    public List<Path> stateFiles() {
+        return Stream.concat(
+                        opened.values().stream().flatMap(HostRepository::stateFiles),
+                        unreadable.keySet().stream()
+                                .flatMap(workTree ->
+                                        Stream.of(".git", ".git/config").map(workTree::resolve)))
+                .toList();
+    }
+
+    /** Closes the packs, which Windows would not let git replace. They are opened again when they are needed. */
+    public void releaseFiles() {
+        opened.values().forEach(HostRepository::releaseFiles);
     }
 
     @Override

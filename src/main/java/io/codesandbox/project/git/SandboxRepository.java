@@ -1,15 +1,23 @@
 package io.codesandbox.project.git;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.codesandbox.model.CallContext;
 import io.codesandbox.support.Utf8;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -63,6 +71,9 @@ public final class SandboxRepository implements AutoCloseable {
     private final List<GitFile> files = new ArrayList<>();
     private final List<IndexFile.Entry> index = new ArrayList<>();
     private final Set<RevObject> objects = new LinkedHashSet<>();
+    /** The commits whose parents it lacks. */
+    private final List<ObjectId> shallow = new ArrayList<>();
+
     private @Nullable ObjectId head;
     private @Nullable String whyOneCommit;
 
@@ -89,6 +100,21 @@ public final class SandboxRepository implements AutoCloseable {
                 made.whyOneCommit = reason.getMessage();
                 made.addOneCommit();
             }
+            return made.finish();
+        } catch (IOException | RuntimeException e) {
+            made.close();
+            throw UnreadableRepositoryException.of(e);
+        }
+    }
+
+    /** {@code folder}: the part of the work tree that is to be the whole of the sandbox's; empty for all. */
+    public static SandboxRepository ofOneCommit(HostRepository host, String folder, View view)
+            throws UnreadableRepositoryException {
+        SandboxRepository made = new SandboxRepository(host, folder, view);
+        try {
+            made.whyOneCommit = "it follows the host";
+            made.readIndex();
+            made.addOneCommit();
             return made.finish();
         } catch (IOException | RuntimeException e) {
             made.close();
@@ -173,7 +199,7 @@ public final class SandboxRepository implements AutoCloseable {
         }
         objects.addAll(History.reachedFrom(tips, walk, view::isWithheld, call));
         files.addAll(naming);
-        addShallow(walk.getObjectReader().getShallowCommits().stream()
+        shallow.addAll(walk.getObjectReader().getShallowCommits().stream()
                 .filter(id -> objects.contains(walk.lookupCommit(id)))
                 .toList());
     }
@@ -184,12 +210,14 @@ public final class SandboxRepository implements AutoCloseable {
             return;
         }
         RevCommit commit = walk.parseCommit(head);
-        VisibleTree tree = VisibleTree.of(walk, commit.getTree(), this::visible);
+        VisibleTree tree = prefix.isEmpty()
+                ? VisibleTree.of(walk, commit.getTree(), this::visible)
+                : VisibleTree.ofFolder(walk, commit.getTree(), prefix, this::visible);
         objects.addAll(tree.kept());
         tree.made().forEach((id, content) -> files.add(ObjectFiles.loose(id, Constants.OBJ_TREE, content)));
         if (tree.id().equals(commit.getTree())) {
             objects.add(commit);
-            addShallow(List.of(commit));
+            shallow.add(commit);
             return;
         }
         PersonIdent author = new PersonIdent(
@@ -204,21 +232,11 @@ public final class SandboxRepository implements AutoCloseable {
         files.add(ObjectFiles.loose(head, Constants.OBJ_COMMIT, content));
     }
 
-    /** These commits' parents are not there. */
-    private void addShallow(List<ObjectId> commits) {
-        if (!commits.isEmpty()) {
-            files.add(GitFile.text(
-                    "shallow", commits.stream().map(id -> id.name() + "\n").collect(Collectors.joining())));
-        }
-    }
-
     private SandboxRepository finish() throws IOException {
-        files.addAll(ObjectFiles.pack(objects, walk.getObjectReader()));
-        files.add(new GitFile("index", out -> IndexFile.write(index, Utf8.size(prefix), out)));
         files.add(GitFile.text("config", config().toText()));
-        files.add(GitFile.text("info/exclude", host.settings().ignoreRules()));
+        files.add(GitFile.text("info/exclude", host.settings().ignoreRules() + rulesFromAbove()));
         files.add(GitFile.text("info/attributes", host.settings().attributes()));
-        String branch = host.head().getLeaf().getName();
+        String branch = branch();
         if (host.head().isSymbolic()) {
             files.add(GitFile.text(Constants.HEAD, "ref: " + branch + "\n"));
         }
@@ -226,6 +244,19 @@ public final class SandboxRepository implements AutoCloseable {
             files.add(GitFile.text(branch, head.name() + "\n"));
         }
         return this;
+    }
+
+    /** Of the .gitignore files above the folder, the lines that hold at any depth. */
+    private String rulesFromAbove() throws IOException {
+        StringBuilder rules = new StringBuilder();
+        for (int end = 0; end < prefix.length(); end = prefix.indexOf('/', end) + 1) {
+            Path file = host.workTree().resolve(prefix.substring(0, end) + ".gitignore");
+            (Files.isSymbolicLink(file) ? "" : GitSettings.rulesIn(file))
+                    .lines()
+                    .filter(line -> line.matches("!?(\\*\\*/)?[^/#]+/?"))
+                    .forEach(line -> rules.append(line).append('\n'));
+        }
+        return rules.toString();
     }
 
     private Config config() throws IOException {
@@ -257,7 +288,56 @@ public final class SandboxRepository implements AutoCloseable {
     }
 
     public List<GitFile> files() {
-        return files;
+        return filesBeside(Set.of(), List.of());
+    }
+
+    /** For a sandbox that has those objects already. It may have the earlier commits too, without their parents. */
+    public List<GitFile> filesBeside(Set<ObjectId> present, Collection<ObjectId> earlierCommits) {
+        List<GitFile> all = new ArrayList<>(files);
+        all.addAll(ObjectFiles.pack(
+                objects.stream().filter(object -> !present.contains(object)).toList(), walk.getObjectReader()));
+        all.add(new GitFile("index", out -> IndexFile.write(index, Utf8.size(prefix), out)));
+        String withoutParents = Stream.concat(shallow.stream(), earlierCommits.stream())
+                .map(id -> id.name() + "\n")
+                .distinct()
+                .collect(Collectors.joining());
+        if (!withoutParents.isEmpty()) {
+            all.add(GitFile.text("shallow", withoutParents));
+        }
+        return all;
+    }
+
+    /** The host's objects that it holds. */
+    public Set<RevObject> objects() {
+        return objects;
+    }
+
+    public Optional<ObjectId> head() {
+        return Optional.ofNullable(head).map(ObjectId::copy);
+    }
+
+    /** The ref that HEAD leads to, which is HEAD itself if that is detached. */
+    public String branch() {
+        return host.head().getLeaf().getName();
+    }
+
+    /** Changes when its commit, branch, settings or staged files do, but not when the host's git only refreshes the index. */
+    public String digest() {
+        MessageDigest digest = Constants.newMessageDigest();
+        try (OutputStream out = new DigestOutputStream(OutputStream.nullOutputStream(), digest)) {
+            for (GitFile file : files) {
+                file.content().writeTo(out);
+            }
+            for (IndexFile.Entry entry : index) {
+                entry.id().copyRawTo(out);
+                out.write(entry.host().getRawPath());
+                out.write(
+                        (" " + entry.host().getRawMode() + entry.host().getStage() + entry.leftOut()).getBytes(UTF_8));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return HexFormat.of().formatHex(digest.digest());
     }
 
     /** How it differs from the host's, as the end of a sentence about .git. */

@@ -12,6 +12,7 @@ import org.eclipse.jgit.lib.TreeFormatter;
 import org.eclipse.jgit.revwalk.RevObject;
 import org.eclipse.jgit.revwalk.RevWalk;
 import org.eclipse.jgit.treewalk.CanonicalTreeParser;
+import org.eclipse.jgit.treewalk.TreeWalk;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,17 @@ record VisibleTree(ObjectId id, Set<RevObject> kept, Map<ObjectId, byte[]> made)
         Rewriter rewriter = new Rewriter(objects, filter);
         ObjectId id = rewriter.rewrite(tree, "", 0);
         return new VisibleTree(id, rewriter.kept, rewriter.made);
+    }
+
+    /** Of one folder in the tree, which is empty if the tree lacks it. */
+    static VisibleTree ofFolder(RevWalk objects, ObjectId tree, String folder, Filter filter) throws IOException {
+        try (TreeWalk found = TreeWalk.forPath(objects.getObjectReader(), folder, tree)) {
+            if (found != null && found.isSubtree()) {
+                return of(objects, found.getObjectId(0), filter);
+            }
+        }
+        ObjectId empty = new ObjectInserter.Formatter().idFor(new TreeFormatter());
+        return new VisibleTree(empty, Set.of(), Map.of(empty, new byte[0]));
     }
 
     private static final class Rewriter {

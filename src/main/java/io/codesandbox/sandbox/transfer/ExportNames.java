@@ -6,7 +6,7 @@ import io.codesandbox.support.Utf8;
 import java.util.regex.Pattern;
 
 /** Which names an export keeps off the user's disk, on any system. */
-final class ExportNames {
+public final class ExportNames {
     /** Joiners, soft hyphens, direction marks and the tags of flags, which Persian, Hebrew and emoji names need. */
     private static final Pattern NEEDED_FORMATS =
             Pattern.compile("[\\u00AD\\u061C\\u200C-\\u200F\\x{E0020}-\\x{E007F}]");
@@ -16,7 +16,11 @@ final class ExportNames {
 
     private ExportNames() {}
 
-    static boolean isHidden(String path) {
+    public static boolean isMisleading(String path) {
+        return MISLEADING.matcher(visible(path)).find();
+    }
+
+    public static boolean isHidden(String path) {
         return ("/" + visible(path)).contains("/.");
     }
 
@@ -26,7 +30,7 @@ final class ExportNames {
                     ErrorCode.INVALID_PATH,
                     "has a name that starts with a dot, and those are never exported. Rename it.");
         }
-        if (MISLEADING.matcher(visible(path.value())).find()) {
+        if (isMisleading(path.value())) {
             throw path.refusal(
                     ErrorCode.INVALID_PATH,
                     "has a name with control characters, bad UTF-8 or a form like NAME~1. Rename it.");

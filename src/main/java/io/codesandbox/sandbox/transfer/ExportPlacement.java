@@ -4,20 +4,19 @@ import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.project.ConsistentFileReader;
+import io.codesandbox.project.FreshFiles;
 import io.codesandbox.project.HostFolder;
 import io.codesandbox.sandbox.transfer.ExportDownload.Staged;
 import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
 import io.codesandbox.sandbox.workspace.HostFingerprints;
-import io.codesandbox.sandbox.workspace.HostFingerprints.Fingerprint;
 import io.codesandbox.sandbox.workspace.Workspace;
-import io.codesandbox.support.Utf8;
+import io.codesandbox.support.Fingerprint;
+import io.codesandbox.support.Fingerprinter;
 import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
@@ -27,11 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves an export's staged files to their places. It never destroys bytes that the session has not seen. */
 final class ExportPlacement {
-    private static final String PREVIOUS = ".previous";
-    private static final int MAX_PREVIOUS = 1000;
-    /** With room for the ending, a name stays within 255 bytes. */
-    private static final int MAX_KEPT_NAME_BYTES = 235;
-
     private final HostFolder folder;
     private final ExportStaging staging;
     private final Export.Request request;
@@ -99,7 +93,7 @@ final class ExportPlacement {
 
     private WrittenFile move(WorkspacePath path, Path staged, Path target, boolean exists, boolean seen)
             throws IOException {
-        folder.makeFoldersFor(path);
+        folder.makeFoldersFor(path, target);
         if (exists && seen) {
             staging.replace(staged, path, target);
             return new WrittenFile(path.value(), WriteStatus.OVERWRITTEN);
@@ -108,7 +102,7 @@ final class ExportPlacement {
         Path near = staging.bringNear(staged, path, target);
         try {
             String previous = exists ? setAside(path, target) : null;
-            WriteStatus status = !ExportStaging.moveIfFree(near, target)
+            WriteStatus status = !FreshFiles.linkIfFree(near, target)
                     ? WriteStatus.EXISTS
                     : exists ? WriteStatus.OVERWRITTEN : WriteStatus.WRITTEN;
             return new WrittenFile(path.value(), status, previous);
@@ -126,33 +120,15 @@ final class ExportPlacement {
         Files.setPosixFilePermissions(staged, mode);
     }
 
-    /** Renames whatever is there at that moment, and returns its new path. The ending keeps tools from taking it for source. */
+    /** Renames whatever is there at that moment, and returns its new path. */
     private static @Nullable String setAside(WorkspacePath path, Path target) throws IOException {
-        String name = target.getFileName().toString();
-        while (Utf8.size(name) > MAX_KEPT_NAME_BYTES) {
-            name = Utf8.head(name, 0.9);
+        Path aside = FreshFiles.reservePrevious(target);
+        try {
+            FreshFiles.moveOntoPlaceholder(target, aside);
+            return path.value().substring(0, path.value().lastIndexOf('/') + 1) + aside.getFileName();
+        } catch (NoSuchFileException goneMeanwhile) {
+            return null;
         }
-        for (int number = 1; number <= MAX_PREVIOUS; number++) {
-            Path aside = target.resolveSibling(name + PREVIOUS + (number == 1 ? "" : "-" + number));
-            try {
-                Files.createFile(aside);
-            } catch (FileAlreadyExistsException taken) {
-                continue;
-            }
-            try {
-                Files.move(target, aside, StandardCopyOption.ATOMIC_MOVE);
-                return path.value().substring(0, path.value().lastIndexOf('/') + 1) + aside.getFileName();
-            } catch (NoSuchFileException goneMeanwhile) {
-                Files.delete(aside);
-                return null;
-            } catch (IOException e) {
-                Files.delete(aside);
-                throw e;
-            }
-        }
-        throw path.refusal(
-                ErrorCode.INVALID_PATH,
-                "has " + MAX_PREVIOUS + " earlier versions beside it. Export it under another name.");
     }
 
     /** Empty if the file changed while it was read, or is larger than either content that it could have. */

@@ -12,8 +12,6 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -31,7 +29,7 @@ import org.springframework.util.FileSystemUtils;
  * which the system drops when the process ends, so any server can tell an abandoned one from one in use.
  */
 final class ExportStaging implements AutoCloseable {
-    private static final String PREFIX = ".code-sandbox-";
+    private static final String PREFIX = HostFolder.STAGING;
     private static final String LOCK = "lock";
     /** Names the target that a staged file was last put beside. */
     private static final String AWAY = "away";
@@ -96,23 +94,6 @@ final class ExportStaging implements AutoCloseable {
             Files.copy(staged, beside, StandardCopyOption.COPY_ATTRIBUTES);
         }
         return beside;
-    }
-
-    /** Returns false if the target exists. A rename would replace what another export has just put there, and a link does not. */
-    static boolean moveIfFree(Path file, Path target) throws IOException {
-        try {
-            try {
-                Files.createLink(target, file);
-            } catch (FileAlreadyExistsException taken) {
-                throw taken;
-            } catch (FileSystemException | UnsupportedOperationException noHardLinks) {
-                // As on exFAT. An empty file holds the name for a moment.
-                Files.move(file, Files.createFile(target), StandardCopyOption.ATOMIC_MOVE);
-            }
-            return true;
-        } catch (FileAlreadyExistsException taken) {
-            return false;
-        }
     }
 
     private static Path copyBeside(Path target, Path staging) {

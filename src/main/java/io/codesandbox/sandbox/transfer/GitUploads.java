@@ -20,10 +20,10 @@ import org.eclipse.jgit.errors.LargeObjectException;
 public final class GitUploads {
     private GitUploads() {}
 
-    public static List<Upload> of(WorkspacePath dotGit, SandboxRepository repository) {
+    public static List<Upload> of(WorkspacePath dotGit, List<GitFile> files) {
         List<Upload> uploads = new ArrayList<>();
         SandboxRepository.FOLDERS.forEach(folder -> uploads.add(Upload.folder(dotGit.child(folder))));
-        for (GitFile file : repository.files()) {
+        for (GitFile file : files) {
             uploads.add(Upload.file(dotGit.child(file.name()), Staged.PLAIN_FILE, sink -> send(dotGit, file, sink)));
         }
         return uploads;

@@ -4,6 +4,7 @@ import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.project.HostFile;
 import io.codesandbox.project.HostFolder;
 import io.codesandbox.project.LinkTargets;
 import io.codesandbox.project.ProjectView;
@@ -19,13 +20,15 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Walks what an import names, and finds the entries that it will copy. */
 final class ImportSelection {
@@ -43,7 +46,8 @@ final class ImportSelection {
     /** Sorted, so that neighbours share their folders. A file's content is not set. */
     private final Map<String, Upload> uploads = new TreeMap<>();
 
-    private final SortedSet<WorkspacePath> gitFolders = new TreeSet<>();
+    private final Map<WorkspacePath, HostFile> files = new HashMap<>();
+    private final NavigableSet<WorkspacePath> gitFolders = new TreeSet<>();
 
     ImportSelection(
             ProjectView project, Import.Request request, Workspace workspace, TransferReport report, CallContext call) {
@@ -78,8 +82,14 @@ final class ImportSelection {
         return uploads;
     }
 
+    /** Null for a link or a folder. */
+    @Nullable
+    HostFile fileAt(WorkspacePath path) {
+        return files.get(path);
+    }
+
     /** Each .git that was met. None of their content is among the uploads. */
-    SortedSet<WorkspacePath> gitFolders() {
+    NavigableSet<WorkspacePath> gitFolders() {
         return gitFolders;
     }
 
@@ -144,10 +154,8 @@ final class ImportSelection {
             if (attributes.isDirectory()) {
                 selectChildren(path);
             } else if (Files.isReadable(file)) {
-                add(
-                        Upload.file(path, modeOf(attributes), sink -> {})
-                                .modifiedAt(attributes.lastModifiedTime().toInstant()),
-                        attributes.size());
+                add(Upload.file(path, modeOf(attributes), sink -> {}), attributes.size());
+                files.put(path, new HostFile(file, attributes));
             } else {
                 throw HostFolder.unreadable(path);
             }

@@ -46,7 +46,7 @@ final class ImportedRepositories implements AutoCloseable {
             try {
                 SandboxRepository repository =
                         make(dotGit, (capacity - selected.totals().bytes()) / deepestFirst.size());
-                uploads.addAll(GitUploads.of(dotGit, repository));
+                uploads.addAll(GitUploads.of(dotGit, repository.files()));
                 report.note(dotGit.below("config"), Visibility.SECRET);
                 repository.differences().forEach(difference -> report.note(dotGit.value(), difference));
             } catch (UnreadableRepositoryException e) {

@@ -5,7 +5,7 @@ import io.codesandbox.support.Sizes;
 import java.time.Duration;
 
 /** Tells the client how far a transfer has come, once it has taken a while. */
-final class TransferProgress {
+public final class TransferProgress {
     private static final long INTERVAL_NANOS = Duration.ofMillis(250).toNanos();
 
     private final CallContext call;
@@ -15,13 +15,13 @@ final class TransferProgress {
     private int files;
     private long bytes;
 
-    TransferProgress(CallContext call, int totalFiles, long totalBytes) {
+    public TransferProgress(CallContext call, int totalFiles, long totalBytes) {
         this.call = call;
         this.totalFiles = totalFiles;
         this.totalBytes = totalBytes;
     }
 
-    void add(int moreFiles, long moreBytes) {
+    public void add(int moreFiles, long moreBytes) {
         call.throwIfCancelled();
         files += moreFiles;
         bytes += moreBytes;

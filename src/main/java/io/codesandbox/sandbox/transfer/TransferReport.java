@@ -90,7 +90,7 @@ public final class TransferReport {
         if (!lenient || !aboutTheEntry) {
             throw refusal;
         }
-        skip(path, named.predicateOf(refusal).replaceFirst("\\.( .*)?$", ""));
+        skip(path, named.faultIn(refusal));
     }
 
     void hint(String sentence) {

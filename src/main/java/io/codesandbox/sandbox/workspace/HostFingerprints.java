@@ -1,6 +1,7 @@
 package io.codesandbox.sandbox.workspace;
 
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.support.Fingerprint;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -12,9 +13,6 @@ import java.util.stream.Stream;
  * holds at least as many as one call can copy. Past twice that the oldest are forgotten, and count as never seen.
  */
 public final class HostFingerprints {
-    /** Enough to tell contents apart. A program that forges one only keeps its own change from being exported. */
-    public record Fingerprint(long size, long checksums) {}
-
     private final Map<String, Fingerprint> byPath = new LinkedHashMap<>();
     private final int filesPerCall;
     private long nameChars;

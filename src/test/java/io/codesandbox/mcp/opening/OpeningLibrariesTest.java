@@ -33,7 +33,7 @@ class OpeningLibrariesTest {
             String fingerprint = SettingsFingerprint.of(flags, UserFolders.current(), new Properties())
                     .orElse("");
             ByteArrayOutputStream sent = new ByteArrayOutputStream();
-            byte[] hello = (OpeningRequest.initialize("old") + "\n").getBytes(UTF_8);
+            byte[] hello = (OpeningRequest.initialize("old", false) + "\n").getBytes(UTF_8);
             Opening.start(new ByteArrayInputStream(hello), sent, new KeptReplies(file))
                     .remainingInput()
                     .transferTo(OutputStream.nullOutputStream());

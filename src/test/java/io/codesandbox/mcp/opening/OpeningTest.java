@@ -55,12 +55,18 @@ class OpeningTest {
     }
 
     @Test
+    void theRepeatedHandshakeKeepsThatTheClientCanAskTheUser() throws IOException {
+        assertThat(open(HELLO.replace("roots", "elicitation")))
+                .contains("'id':'opening'", "'capabilities':{'elicitation':{}}");
+    }
+
+    @Test
     void theHandshakeAndTheListAreAnsweredAndLaterCallsAreLeftInOrder() throws IOException {
         String left = open(HELLO + "{'jsonrpc':'2.0','method':'notifications/initialized'}\n" + LIST + CALL + LIST);
         opening.remainingOutput().write("answer to the repeated ".getBytes(UTF_8));
         opening.remainingOutput().write("handshake\nanswer to the call\n".getBytes(UTF_8));
 
-        assertThat(left).isEqualTo(OpeningRequest.initialize("old").replace('"', '\'') + "\n" + CALL + LIST);
+        assertThat(left).isEqualTo(OpeningRequest.initialize("old", false).replace('"', '\'') + "\n" + CALL + LIST);
         assertThat(sent())
                 .containsExactly(
                         "{'jsonrpc':'2.0','id':1,'result':['initialize',false]}",

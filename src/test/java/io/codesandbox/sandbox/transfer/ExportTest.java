@@ -2,6 +2,7 @@ package io.codesandbox.sandbox.transfer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.codesandbox.project.FreshFiles;
 import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
 import java.io.IOException;
@@ -51,7 +52,7 @@ class ExportTest {
     @Test
     void aFileThatAppearsAtTheLastMomentIsNotReplaced() throws IOException {
         Path target = Files.writeString(top.resolve("target"), "theirs");
-        assertThat(ExportStaging.moveIfFree(Files.writeString(top.resolve("staged"), "ours"), target))
+        assertThat(FreshFiles.linkIfFree(Files.writeString(top.resolve("staged"), "ours"), target))
                 .isFalse();
         assertThat(target).hasContent("theirs");
     }

@@ -61,7 +61,8 @@ final class TransferRig {
                 parse(paths),
                 PatternList.exclusions(List.of(exclude), folders.imports().orElseThrow()),
                 true);
-        return rig.service.withFiles(session, call, workspace -> Import.run(folders, request, workspace, call));
+        return rig.service.withProject(
+                session, call, (workspace, link) -> Import.run(folders, request, workspace, link, call));
     }
 
     TransferReport.Result export(boolean overwrite, String... paths) {

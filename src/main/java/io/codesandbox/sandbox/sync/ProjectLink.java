@@ -1,0 +1,168 @@
+package io.codesandbox.sandbox.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import io.codesandbox.model.CallContext;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.model.result.RunResult;
+import io.codesandbox.project.FileVersion;
+import io.codesandbox.project.HostFile;
+import io.codesandbox.project.PatternList;
+import io.codesandbox.sandbox.transfer.Import;
+import io.codesandbox.sandbox.transfer.ImportRecorder;
+import io.codesandbox.sandbox.workspace.Workspace;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.eclipse.jgit.lib.ObjectId;
+import org.jspecify.annotations.Nullable;
+
+/** What ties a session to the user's project: what it has had from there, and whether it follows the host. */
+public final class ProjectLink implements ImportRecorder {
+    private final Baseline baseline;
+    private final Workspace workspace;
+    private final ProjectLinks links;
+    private @Nullable ProjectMirror mirror;
+    private boolean imported;
+
+    ProjectLink(ProjectLinks links, Baseline baseline, Workspace workspace) {
+        this.links = links;
+        this.baseline = baseline;
+        this.workspace = workspace;
+    }
+
+    /** For a workspace that is still empty. */
+    public void followHost() {
+        mirror = new ProjectMirror(links.source(), baseline, workspace);
+        imported = true;
+    }
+
+    public boolean followsHost() {
+        return mirror != null;
+    }
+
+    public boolean hasImported() {
+        return imported;
+    }
+
+    public Baseline baseline() {
+        return baseline;
+    }
+
+    /** The paths that the last sync found in conflict. */
+    public Set<WorkspacePath> conflicts() {
+        return mirror == null ? Set.of() : mirror.conflicts();
+    }
+
+    /** Does a call's work on a current copy, and adds what the model has to know about that to the call's result. */
+    public <T> T around(CallContext call, BooleanSupplier sandboxIsAlive, Supplier<T> work) {
+        ProjectMirror following = mirror;
+        if (following == null) {
+            return work.get();
+        }
+        following.refresh(call);
+        try {
+            T result = work.get();
+            if (result instanceof RunResult run) {
+                following
+                        .hintAboutMissing(MissingFiles.namedIn(
+                                run.exitCode() == 0 ? run.stderr() : run.stdout() + "\n" + run.stderr()))
+                        .ifPresent(call.syncNotes()::hint);
+            }
+            if (sandboxIsAlive.getAsBoolean()) {
+                recheckConflicts(following, call);
+            }
+            return result;
+        } catch (SandboxException refusal) {
+            if (refusal.code() == ErrorCode.FILE_NOT_FOUND) {
+                following
+                        .hintAboutMissing(refusal.subject().map(WorkspacePath::value).stream()
+                                .toList())
+                        .ifPresent(call.syncNotes()::hint);
+            }
+            throw refusal;
+        } finally {
+            following.tell(call);
+        }
+    }
+
+    /** The work is done, so its result is not lost to a failure here. The next call meets that failure before it runs. */
+    private static void recheckConflicts(ProjectMirror following, CallContext call) {
+        try {
+            following.recheckConflicts(call);
+        } catch (SandboxException e) {
+            call.throwIfCancelled();
+        }
+    }
+
+    /** Records that the host now has the sandbox's change to this path. {@code content}: null if that was its deletion. */
+    public void exported(WorkspacePath path, HostFile.@Nullable Content content) {
+        if (content == null) {
+            baseline.forget(path);
+        } else {
+            baseline.agree(path, content, Optional.empty());
+        }
+        if (mirror != null) {
+            mirror.lookAgainAt(path);
+        }
+    }
+
+    /** Keeps these current, though git may ignore them. */
+    public void follow(List<WorkspacePath> paths, PatternList exclude) {
+        if (mirror != null && !paths.isEmpty()) {
+            mirror.follow(paths, exclude);
+        }
+    }
+
+    @Override
+    public boolean records() {
+        return links.enabled();
+    }
+
+    @Override
+    public boolean hasOwnRepositories() {
+        return followsHost();
+    }
+
+    @Override
+    public void requireRoom() {
+        if (baseline.paths().size() > 2L * workspace.maxEntries()) {
+            throw new SandboxException(
+                    ErrorCode.WORKSPACE_LIMIT_EXCEEDED,
+                    "This session has imported as many different files as it can keep track of. Import into a new sandbox.");
+        }
+    }
+
+    @Override
+    public void keep(HostFile.Content content) {
+        content.bytes().ifPresent(bytes -> links.texts().keep(content.version().content(), bytes));
+    }
+
+    @Override
+    public void copied(WorkspacePath path, FileVersion version, Optional<ObjectId> blob) {
+        baseline.agree(path, new HostFile.Content(version, Optional.empty()), blob);
+        if (mirror != null) {
+            mirror.imported(path);
+        }
+    }
+
+    @Override
+    public void finished(Import.Request request) {
+        imported = true;
+        follow(request.paths(), request.exclude());
+    }
+
+    /** For a fork, whose workspace is a copy of this one. */
+    public void copyTo(ProjectLink other) {
+        baseline.copyTo(other.baseline);
+        other.imported = imported;
+        if (mirror != null) {
+            other.followHost();
+            mirror.copyTo(requireNonNull(other.mirror));
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package io.codesandbox.sandbox.sync;
+
+import io.codesandbox.model.CallContext;
+import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
+import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.project.HostFolder;
+import io.codesandbox.project.ImportFolder;
+import io.codesandbox.project.PatternList;
+import io.codesandbox.project.scan.ProjectScanner;
+import io.codesandbox.sandbox.workspace.Workspace;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** One session's copy of the project, which follows the host. It is used by one call at a time. */
+final class ProjectMirror {
+    private static final int MAX_FOLLOWED = 10_000;
+
+    /** A path that was imported by name, with that call's exclusions. */
+    private record Followed(WorkspacePath path, PatternList exclude) {
+        boolean covers(String other, boolean isFolder) {
+            boolean onTheWay = isFolder && path.value().startsWith(other + "/");
+            boolean inside = (other + "/").startsWith(path.below(""));
+            return onTheWay || (inside && !exclude.lists(other, isFolder) && !exclude.listsAFolderOf(other));
+        }
+    }
+
+    private final Baseline baseline;
+    private final Workspace workspace;
+    private final SyncState state = new SyncState();
+    private final Set<Followed> followed = new LinkedHashSet<>();
+    private final FollowedRepositories repositories = new FollowedRepositories();
+    private final ProjectScanner scanner;
+    private int judgementsInGit;
+    private boolean mustPurgeGit;
+
+    ProjectMirror(ImportFolder source, Baseline baseline, Workspace workspace) {
+        this.baseline = baseline;
+        this.workspace = workspace;
+        this.scanner = new ProjectScanner(
+                source, (path, isFolder) -> followed.stream().anyMatch(each -> each.covers(path, isFolder)), state);
+    }
+
+    /** Carries in what has changed on the host. */
+    void refresh(CallContext call) {
+        try {
+            scanner.scan(call);
+        } catch (IOException e) {
+            throw HostFolder.failure("The project could not be read, so the call did not run", e);
+        }
+        try {
+            boolean rulesAreNew = scanner.judgements() != judgementsInGit;
+            mustPurgeGit |=
+                    rulesAreNew && state.loaded && state.pending.stream().anyMatch(this::isNewlyWithheld);
+            state.pending.addAll(state.conflicts);
+            if (!state.pending.isEmpty() || !state.newFolders.isEmpty() || !state.goneFolders.isEmpty()) {
+                new Reconciler(scanner, baseline, state, workspace, call).run(state.pending);
+            }
+            if (rulesAreNew || state.leftOutChanged) {
+                repositories.refresh(scanner, state, workspace, mustPurgeGit);
+                call.throwIfCancelled();
+                judgementsInGit = scanner.judgements();
+                state.leftOutChanged = false;
+                mustPurgeGit = false;
+            }
+            state.loaded = true;
+        } finally {
+            scanner.project().repositories().releaseFiles();
+        }
+    }
+
+    private boolean isNewlyWithheld(WorkspacePath path) {
+        return baseline.get(path) != null && scanner.project().visibility().isWithheldFromGit(path.value());
+    }
+
+    /** The call may have ended a conflict. */
+    void recheckConflicts(CallContext call) {
+        if (!state.conflicts.isEmpty()) {
+            refresh(call);
+        }
+    }
+
+    void tell(CallContext call) {
+        state.tell(call);
+    }
+
+    Set<WorkspacePath> conflicts() {
+        return state.conflicts;
+    }
+
+    /** From now on these are kept current, whether git ignores them or not. */
+    void follow(List<WorkspacePath> paths, PatternList exclude) {
+        if (followed.size() + paths.size() > MAX_FOLLOWED) {
+            throw new SandboxException(
+                    ErrorCode.WORKSPACE_LIMIT_EXCEEDED,
+                    "This session follows as many named paths as it can. Name their folders in a new one.");
+        }
+        followed.removeIf(
+                earlier -> paths.contains(earlier.path()) && exclude.patterns().isEmpty());
+        paths.forEach(path -> followed.add(new Followed(path, exclude)));
+        scanner.judgeAllAtNextScan();
+    }
+
+    /** The host's file has replaced the sandbox's. */
+    void imported(WorkspacePath path) {
+        state.finish(path);
+    }
+
+    /** For a path whose baseline an export has set. */
+    void lookAgainAt(WorkspacePath path) {
+        state.finish(path);
+        state.pending.add(path);
+    }
+
+    Optional<String> hintAboutMissing(Collection<String> paths) {
+        return new MissingFiles(scanner, state, baseline).hintAbout(paths);
+    }
+
+    /** The other's first scan then compares every file by its content. */
+    void copyTo(ProjectMirror other) {
+        other.followed.addAll(followed);
+        other.state.pending.addAll(baseline.paths());
+        state.copyTo(other.state);
+        repositories.copyTo(other.repositories);
+    }
+}
