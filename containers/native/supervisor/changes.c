@@ -9,6 +9,8 @@
 enum { LONGEST_TICK_MS = 20, MAX_PATH_SIZE = 4096 };
 
 static int64_t last_write, mark;
+/* The watches say nothing of the time before the last search. */
+static bool searched, searched_before_mark;
 
 static int64_t nanoseconds(struct timespec time) { return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec; }
 
@@ -24,6 +26,8 @@ void serve_mark(void) {
     int64_t deadline = now_ms() + LONGEST_TICK_MS;
     while ((mark = read_clock(CLOCK_REALTIME_COARSE)) <= last_write && now_ms() < deadline) usleep(250);
     last_write = 0;
+    searched_before_mark = searched;
+    quiet_mark();
 }
 
 struct search_state {
@@ -47,11 +51,22 @@ static enum step report_if_changed(void *context, const struct visit *visit) {
     return STEP_OVER;
 }
 
+static enum step visit_entry(void *context, const struct visit *visit) {
+    enum step step = report_if_changed(context, visit);
+    quiet_visit(visit, step);
+    return step;
+}
+
 void serve_changes(struct frame *request) {
     struct search_state search = {.deadline = now_ms() + SEARCH_MS};
     search.room = take_number(request, 4);
     search.folded = take_list(request);
-    walk(workspace_open(), report_if_changed, &search);
+    if (!searched_before_mark || !quiet_since_mark()) {
+        quiet_begin_walk();
+        quiet_end_walk(walk(workspace_open(), visit_entry, &search));
+    }
+    searched = true;
+    searched_before_mark = false;
     free(search.folded);
     stream_end();
     reply(REPLY_OK);

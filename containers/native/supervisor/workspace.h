@@ -7,8 +7,8 @@
  *  - No link is followed. The kernel is given one name at a time, relative to an open folder or to /workspace itself,
  *    which is a mount point on a read-only root and cannot be replaced. Every such call either refuses a link
  *    (O_NOFOLLOW, O_EXCL) or acts on the link itself (rename, unlink, mkdir, lstat, readlink). chmod does neither, so
- *    it is only given a descriptor whose type was checked after it was opened. That is the one use of /proc/self/fd,
- *    and no name of a program's ever leads there.
+ *    it is only given a descriptor whose type was checked after it was opened. /proc/self/fd is used for that,
+ *    and to name an open folder to inotify. No name of a program's ever leads there.
  *  - Nothing leaves the workspace. It is a file system of its own, so no rename or hard link crosses its edge, and an
  *    open folder stays inside wherever a job moves it. A path has no "..". Code that returns to a folder that it has
  *    closed goes on only if it finds the same device and inode.
@@ -89,6 +89,13 @@ void serve_fetch(struct frame *request);
 void serve_stage(struct frame *request);
 void serve_chunk(struct frame *request);
 void serve_commit(struct frame *request);
+
+/* quiet.c: a shortcut for changes.c. */
+void quiet_mark(void);
+bool quiet_since_mark(void);
+void quiet_begin_walk(void);
+void quiet_visit(const struct visit *visit, enum step step);
+void quiet_end_walk(bool complete);
 
 /* changes.c */
 void note_write(void); /* what has been written so far is no change of the next run's */

@@ -11,7 +11,10 @@ import io.codesandbox.testing.TestEngine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -89,6 +92,25 @@ class ProjectSandboxIT {
         assertThat(stdout(run)).isEqualTo("2\n");
         assertThat(strings(run, "synced")).containsExactly("a");
         assertThat(strings(run, "files_changed")).containsExactly("z");
+    }
+
+    /** There the supervisor skips its search when no folder's watch has seen anything. */
+    @Test
+    void aRunsFilesAreNamedInALargeWorkspaceToo() {
+        onHost("mkdir -p a/b; cd a/b; seq 1100 | xargs touch");
+        Map<String, List<String>> steps = new LinkedHashMap<>();
+        steps.put("echo 1 >> a/b/7", List.of("a/b/7"));
+        steps.put("mkdir -p a/c/d", List.of());
+        steps.put("touch a/c/d/x", List.of("a/c/d/x"));
+        steps.put("chmod +x e/f", List.of("e/f"));
+        steps.put("mv a/c a/g; ln -s x a/g/d/y", List.of("a/g/d/y"));
+        steps.forEach((command, changed) -> {
+            IntStream.range(0, 3)
+                    .forEach(quiet ->
+                            assertThat(box.sh("true").has("files_changed")).isFalse());
+            onHost(command.startsWith("chmod") ? "mkdir e; touch e/f" : "true");
+            assertThat(strings(box.sh(command), "files_changed")).as(command).isEqualTo(changed);
+        });
     }
 
     @Test
