@@ -31,9 +31,9 @@ function commonJsNamesFor(source, file) {
 
 // Node would queue what a full pipe refuses, and lose it in a busy loop or at process.exit().
 for (const stream of [process.stdout, process.stderr]) /** @type {any} */ (stream)._handle.setBlocking(true);
-const lenient = process.env.SANDBOX_LENIENT !== undefined;
-delete process.env.SANDBOX_LENIENT;
-if (lenient && process.env.SANDBOX_PRELOAD !== undefined) value.warmUp();
+const richValues = process.env.SANDBOX_RICH_VALUES !== undefined;
+delete process.env.SANDBOX_RICH_VALUES;
+if (richValues && process.env.SANDBOX_PRELOAD !== undefined) value.warmUp();
 
 if (preload()) {
   fs.readSync(TURNS_FD, Buffer.alloc(1));
@@ -46,9 +46,9 @@ const source = fs.readFileSync(given, "utf8");
 const isModule = syntax.isModule(source);
 const file = isModule ? given.replace(/\.cjs$/, ".mjs") : given;
 if (isModule) fs.renameSync(given, file);
-if (!lenient) value.reportIfUnshown(source, isModule);
+if (!richValues) value.reportIfUnshown(source, isModule);
 const code =
-  (lenient ? value.withValueShown(source, isModule) : source) + (isModule ? commonJsNamesFor(source, file) : "");
+  (richValues ? value.withValueShown(source, isModule) : source) + (isModule ? commonJsNamesFor(source, file) : "");
 if (code !== source) fs.writeFileSync(file, code);
 process.argv.splice(1, 2, file);
 Reflect.deleteProperty(process, "mainModule");

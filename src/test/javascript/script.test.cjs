@@ -3,7 +3,7 @@ const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const { runSnippet } = require("./supervisor.cjs");
 
-const LENIENT = { SANDBOX_LENIENT: "1" };
+const LENIENT = { SANDBOX_RICH_VALUES: "1" };
 
 for (const [source, stdout] of [
   ["process.stdout.write('42')", "42"],

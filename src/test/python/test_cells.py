@@ -18,17 +18,17 @@ class LastValueTest(DriverTest):
         ):
             with self.subTest(code):
                 self.assertPrints(cells.cell(code), shown)
-        self.assertPrints(self.one_shot("print(4, end=''); 2", SANDBOX_LENIENT="1"), "4\n2\n")
+        self.assertPrints(self.one_shot("print(4, end=''); 2", SANDBOX_RICH_VALUES="1"), "4\n2\n")
 
     def test_it_never_reaches_a_file_of_the_users(self):
         for code in ("import sys; sys.stdout = open('log', 'w'); 1",
                      "import os; log = open('log', 'w'); os.dup2(log.fileno(), 1)"):
             with self.subTest(code):
-                self.assertEqual(self.one_shot(code, SANDBOX_LENIENT="1").code, 0)
+                self.assertEqual(self.one_shot(code, SANDBOX_RICH_VALUES="1").code, 0)
                 self.assertEqual((self.workspace / "log").read_text(), "")
 
     def test_a_repr_that_fails_does_not_fail_the_code(self):
-        result = self.one_shot("class A:\n    def __repr__(self): return 1 / 0\nA()", SANDBOX_LENIENT="1")
+        result = self.one_shot("class A:\n    def __repr__(self): return 1 / 0\nA()", SANDBOX_RICH_VALUES="1")
         self.assertEqual(result.code, 0)
         self.assertIn("ZeroDivisionError", result.stderr)
 

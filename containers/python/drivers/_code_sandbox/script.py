@@ -9,7 +9,7 @@ from _code_sandbox.evaluation import compile_code, evaluate
 from _code_sandbox.imports.redirect import machinery
 from _code_sandbox.tracebacks import hide_driver_frames
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from _code_sandbox.figures import Figures
 
@@ -28,7 +28,7 @@ def run(path: str, figures: Figures) -> None:
     variables.update(__file__=path, __cached__=None, __loader__=machinery.SourceFileLoader("__main__", path))
     try:
         value = evaluate(compile_code(read_source(path), path), variables)
-        if settings.LENIENT:
+        if settings.RICH_VALUES:
             display.show_last_value(value)
         elif value is not None:
             figures.report_unshown_value()

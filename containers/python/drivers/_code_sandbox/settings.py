@@ -6,9 +6,9 @@ import os
 
 FIRST_ENVIRONMENT = dict(os.environ)
 
-LENIENT = os.environ.pop("SANDBOX_LENIENT", None) is not None
+RICH_VALUES = os.environ.pop("SANDBOX_RICH_VALUES", None) is not None
 IS_FILE_RUN = os.environ.pop("SANDBOX_FILE_RUN", None) is not None
-# The libraries that a spare loads while it waits; None in an interpreter that is not one.
+# The libraries that a spare loads while it waits; None in an interpreter that is not in one.
 PRELOAD = os.environ.pop("SANDBOX_PRELOAD", None)
 # The turn that a spare had read when it started afresh.
 PENDING_TURN = os.environ.pop("SANDBOX_PENDING_TURN", None)

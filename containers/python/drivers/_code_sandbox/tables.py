@@ -7,7 +7,7 @@ import sys
 
 from _code_sandbox import settings
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from typing import Any
 
@@ -20,11 +20,11 @@ SEPARATOR = "\x1f"
 def frame_text(frame: Any) -> str:
     """With `lenient`, it has more columns than a terminal would, unless the user's code has chosen a number."""
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
-    if settings.LENIENT and pandas and isinstance(frame, pandas.DataFrame):
+    if settings.RICH_VALUES and pandas and isinstance(frame, pandas.DataFrame):
         if pandas.get_option("display.max_columns") == 0:  # the default, which fits them to the terminal
             with pandas.option_context("display.max_columns", MOST_COLUMNS, "display.width", LINE_WIDTH):
                 return repr(frame)
-    elif settings.LENIENT and polars and "POLARS_FMT_MAX_COLS" not in os.environ:
+    elif settings.RICH_VALUES and polars and "POLARS_FMT_MAX_COLS" not in os.environ:
         with polars.Config(tbl_cols=MOST_COLUMNS):
             return repr(frame)
     return repr(frame)

@@ -9,6 +9,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.codesandbox.config.Policies;
 import io.codesandbox.config.SandboxProperties;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +49,7 @@ class ArchitectureTest {
                     List.of(
                             "sandbox.container",
                             "sandbox.run",
+                            "sandbox.run.hints",
                             "sandbox.workspace",
                             "sandbox.transfer",
                             "sandbox.sync",
@@ -58,7 +60,10 @@ class ArchitectureTest {
                             "engine",
                             "audit")),
             Map.entry("sandbox.container", List.of("supervisor", "engine")),
-            Map.entry("sandbox.run", List.of("sandbox.run.output", "sandbox.container", "supervisor")),
+            Map.entry(
+                    "sandbox.run",
+                    List.of("sandbox.run.output", "sandbox.run.hints", "sandbox.container", "supervisor")),
+            Map.entry("sandbox.run.hints", List.of("sandbox.run.output", "supervisor")),
             Map.entry("sandbox.run.output", List.of()),
             Map.entry("sandbox.workspace", List.of("sandbox.container", "supervisor")),
             Map.entry("sandbox.transfer", List.of("sandbox.workspace", "supervisor", "project", "project.git")),
@@ -79,6 +84,7 @@ class ArchitectureTest {
             Map.entry(
                     "sandbox.changes",
                     List.of(
+                            "sandbox.run.output",
                             "sandbox.sync",
                             "sandbox.transfer",
                             "sandbox.workspace",
@@ -218,6 +224,20 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .areAssignableTo(SandboxProperties.class)
                 .check(MAIN);
+    }
+
+    @Test
+    void lenientIsResolvedOnceIntoPolicies() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Policies.class)
+                .should()
+                .callMethod(SandboxProperties.class, "lenient")
+                .check(MAIN);
+        assertThat(MAIN.stream().flatMap(type -> type.getMembers().stream()))
+                .filteredOn(member -> member.getName().matches("(?i).*lenient.*"))
+                .extracting(member -> member.getOwner().getName())
+                .containsOnly(SandboxProperties.class.getName());
     }
 
     @Test

@@ -41,7 +41,7 @@ public final class SandboxProfiles {
     private final SandboxProfile defaultProfile;
     private final SandboxProfile toolbox;
     private final Supplier<Additions> additions;
-    private final boolean lenient;
+    private final Policies.Code code;
     private final Map<String, SandboxProfile> byName = new LinkedHashMap<>();
     private final Map<Language, SandboxProfile> forOneShots = new LinkedHashMap<>();
 
@@ -82,7 +82,7 @@ public final class SandboxProfiles {
             throw SettingException.about("default-profile", "must be one of: " + String.join(", ", choices) + ".");
         }
         defaultProfile = chosen;
-        lenient = settings.lenient();
+        code = Policies.of(settings).code();
         chosen.languages().forEach(language -> forOneShots.put(language, chosen));
         if (!containerImage.isEmpty()) {
             Language language = language("CONTAINER_LANGUAGE, which CONTAINER_IMAGE needs,", containerLanguage);
@@ -118,13 +118,13 @@ public final class SandboxProfiles {
         image.languages().forEach(language -> forOneShots.putIfAbsent(language, profile));
     }
 
-    /** The profile that {@code create_sandbox} asks for. Under {@code lenient}, a language's name stands for a profile that has it. */
+    /** The profile that {@code create_sandbox} asks for. A language's name may stand for a profile that has it. */
     public SandboxProfile named(@Nullable String name) {
         if (name == null) {
             return current(defaultProfile);
         }
         SandboxProfile profile = byName.get(name);
-        if (profile == null && lenient) {
+        if (profile == null && code.languageNamesAProfile()) {
             profile = Language.named(name).map(this::forSessionsIn).orElse(null);
         }
         if (profile == null) {

@@ -19,7 +19,7 @@ public final class CallContext {
     private final AtomicLong reserved = new AtomicLong();
     private final SyncNotes syncNotes = new SyncNotes();
     private boolean cancelled;
-    private boolean settled;
+    private boolean committed;
     private @Nullable Runnable onCancel;
     private volatile @Nullable Cleanup cleanup;
     private volatile Consumer<String> onProgress = text -> {};
@@ -52,11 +52,11 @@ public final class CallContext {
         memory.giveBack(reserved.getAndSet(0));
     }
 
-    /** Has no effect once the call is settled. */
+    /** Has no effect once the call has committed to a reply. */
     public void cancel() {
         Runnable action;
         synchronized (this) {
-            if (settled || cancelled) {
+            if (committed || cancelled) {
                 return;
             }
             cancelled = true;
@@ -78,10 +78,10 @@ public final class CallContext {
         action.run();
     }
 
-    /** Commits to replying, and returns true, unless a cancel came first. */
-    public synchronized boolean settle() {
-        settled = !cancelled;
-        return settled;
+    /** Returns false if a cancel came first. */
+    public synchronized boolean commitToReply() {
+        committed = !cancelled;
+        return committed;
     }
 
     public synchronized boolean isCancelled() {

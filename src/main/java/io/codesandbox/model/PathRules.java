@@ -3,9 +3,9 @@ package io.codesandbox.model;
 /** Which spellings of a workspace path are taken. Neither takes ".." or a place outside the workspace. */
 public enum PathRules {
     /** One spelling for each path, and only names that every host can hold. */
-    STRICT,
+    CANONICAL,
     /** Also "./a", "/workspace/a" and "a/", names with ':' and those of Windows' devices. */
-    LENIENT;
+    ANY_SPELLING;
 
     /** A path below the root. {@code field}: the request's, for errors. */
     public WorkspacePath file(String text, String field) {

@@ -14,6 +14,7 @@ public final class SandboxException extends RuntimeException {
     private final ErrorCode code;
     private final transient @Nullable RunResult run;
     private transient @Nullable WorkspacePath subject;
+    private @Nullable String fault;
 
     public SandboxException(ErrorCode code, String message) {
         this(code, message, null, null);
@@ -29,15 +30,21 @@ public final class SandboxException extends RuntimeException {
         this.run = run;
     }
 
-    static SandboxException about(WorkspacePath subject, ErrorCode code, String message) {
+    static SandboxException about(WorkspacePath subject, ErrorCode code, String fault, String message) {
         SandboxException refusal = new SandboxException(code, message);
         refusal.subject = subject;
+        refusal.fault = fault;
         return refusal;
     }
 
     /** The path that was refused, if one was. */
     public Optional<WorkspacePath> subject() {
         return Optional.ofNullable(subject);
+    }
+
+    /** What is wrong with the subject, such as "is a directory", without advice. With no subject, the whole message. */
+    public String fault() {
+        return fault == null ? getMessage() : fault;
     }
 
     /** The same failure, reported beside what the program printed. */

@@ -17,11 +17,8 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
     /** Of all the paths that one listing or transfer holds. */
     public static final int MAX_CHARS_PER_CALL = 16 * Sizes.MIB;
 
-    private static final String TOO_LONG = "is longer than " + MAX_BYTES + " bytes. Use a shorter path.";
     /** A text past this is refused without the copies that a search for '..' makes. */
     private static final int MAX_SEARCHED_CHARS = 64 * Sizes.KIB;
-
-    private static final String OUTSIDE = "is outside the workspace. Give a path below /workspace, such as src/a.js.";
 
     private static final int MAX_COMPONENT_BYTES = 255;
     private static final int MAX_QUOTED_CHARS = 200;
@@ -46,26 +43,26 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
         this.found = found;
     }
 
-    /** A path below the root, by the strict rules. */
+    /** A path below the root, in its canonical spelling. */
     public static WorkspacePath of(String text, String field) {
-        return PathRules.STRICT.file(text, field);
+        return PathRules.CANONICAL.file(text, field);
     }
 
     static WorkspacePath parse(String text, String field, PathRules rules, boolean mayBeRoot) {
         if (text.length() > MAX_SEARCHED_CHARS) {
-            throw new SandboxException(ErrorCode.INVALID_PATH, field + " " + TOO_LONG);
+            throw new WorkspacePath("", field, rules, false).tooLong();
         }
         String slashed = text.replace('\\', '/');
-        boolean lenient = rules == PathRules.LENIENT;
-        WorkspacePath path = new WorkspacePath(lenient ? respell(slashed) : slashed, field, rules, false);
+        boolean anySpelling = rules == PathRules.ANY_SPELLING;
+        WorkspacePath path = new WorkspacePath(anySpelling ? respell(slashed) : slashed, field, rules, false);
         path.refuseParent(text);
-        if (lenient && DRIVE.matcher(slashed).lookingAt()) {
-            throw path.refusal(ErrorCode.INVALID_PATH, OUTSIDE);
+        if (anySpelling && DRIVE.matcher(slashed).lookingAt()) {
+            throw path.outside();
         }
         return mayBeRoot && path.value.equals(".") ? new WorkspacePath("", field, rules, false) : path.checked();
     }
 
-    /** The strict spelling. A path that is absolute and not in the workspace stays as it is, to be refused. */
+    /** The canonical spelling. A path that is absolute and not in the workspace stays as it is, to be refused. */
     private static String respell(String text) {
         Matcher prefix = WORKSPACE.matcher(text);
         boolean inWorkspace = prefix.lookingAt();
@@ -83,7 +80,7 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
     public WorkspacePath child(String relative) {
         WorkspacePath child = new WorkspacePath(below(relative), field, rules, true);
         if (relative.contains("\\")) {
-            throw child.refusal(ErrorCode.INVALID_PATH, "has a backslash in its name. Rename it.");
+            throw child.refusal(ErrorCode.INVALID_PATH, "has a backslash in its name", "Rename it.");
         }
         child.refuseParent(relative);
         return child.checked();
@@ -103,16 +100,9 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
         if (PARENT.matcher(text.contains("%") ? unescape(unescape(text)) : text).find()) {
             throw refusal(
                     ErrorCode.PATH_TRAVERSAL,
-                    "has a '..' component. Give a path inside the workspace, such as src/a.js.");
+                    "has a '..' component",
+                    "Give a path inside the workspace, such as src/a.js.");
         }
-    }
-
-    private WorkspacePath checked() {
-        String fault = fault();
-        if (fault != null) {
-            throw refusal(ErrorCode.INVALID_PATH, fault);
-        }
-        return this;
     }
 
     private static String unescape(String text) {
@@ -121,39 +111,56 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
                         escape -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(escape.group(1), 16))));
     }
 
-    private @Nullable String fault() {
+    private WorkspacePath checked() {
         if (Utf8.size(value) > MAX_BYTES) {
-            return TOO_LONG;
+            throw tooLong();
         }
         if (value.isEmpty() || value.equals(".")) {
-            return "names no file. Give a path below the workspace, such as src/a.js.";
+            throw invalid("names no file", "Give a path below the workspace, such as src/a.js.");
         }
-        boolean strict = rules == PathRules.STRICT;
+        boolean canonical = rules == PathRules.CANONICAL;
         if (value.startsWith("/")) {
-            return !strict ? OUTSIDE : "is absolute. Write it relative to the workspace: a.js, not /workspace/a.js.";
+            throw canonical
+                    ? invalid("is absolute", "Write it relative to the workspace: a.js, not /workspace/a.js.")
+                    : outside();
         }
-        if ((strict && value.contains(":")) || value.contains("\0")) {
-            return strict ? "holds ':' or NUL. Use a relative path without them, such as src/a.js." : "holds NUL.";
+        if ((canonical && value.contains(":")) || value.contains("\0")) {
+            throw canonical
+                    ? invalid("holds ':' or NUL", "Use a relative path without them, such as src/a.js.")
+                    : invalid("holds NUL", "");
         }
         List<String> components = components();
         if (components.size() > MAX_DEPTH) {
-            return "is more than " + MAX_DEPTH + " levels deep. Use fewer folders.";
+            throw invalid("is more than " + MAX_DEPTH + " levels deep", "Use fewer folders.");
         }
         for (String component : components) {
             if (component.equals(".")) {
-                return "has a '.' component. Leave it out: a.js, not ./a.js.";
+                throw invalid("has a '.' component", "Leave it out: a.js, not ./a.js.");
             }
             if (component.isEmpty()) {
-                return "has an empty component. Remove the doubled or trailing slash.";
+                throw invalid("has an empty component", "Remove the doubled or trailing slash.");
             }
             if (Utf8.size(component) > MAX_COMPONENT_BYTES) {
-                return "has a name longer than " + MAX_COMPONENT_BYTES + " bytes. Use a shorter name.";
+                throw invalid("has a name longer than " + MAX_COMPONENT_BYTES + " bytes", "Use a shorter name.");
             }
-            if (strict && isWindowsDevice(component)) {
-                return "uses a Windows device name (con, prn, aux, nul, com1-9, lpt1-9). Choose another name.";
+            if (canonical && isWindowsDevice(component)) {
+                throw invalid(
+                        "uses a Windows device name (con, prn, aux, nul, com1-9, lpt1-9)", "Choose another name.");
             }
         }
-        return null;
+        return this;
+    }
+
+    private SandboxException invalid(String fault, String advice) {
+        return refusal(ErrorCode.INVALID_PATH, fault, advice);
+    }
+
+    private SandboxException tooLong() {
+        return invalid("is longer than " + MAX_BYTES + " bytes", "Use a shorter path.");
+    }
+
+    private SandboxException outside() {
+        return invalid("is outside the workspace", "Give a path below /workspace, such as src/a.js.");
     }
 
     public static boolean isWindowsDevice(String name) {
@@ -180,23 +187,18 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
     }
 
     /** An error about this path, which names its field, and its text only if it was found. */
-    public SandboxException refusal(ErrorCode code, String predicate) {
-        return SandboxException.about(this, code, subject() + " " + predicate);
+    public SandboxException refusal(ErrorCode code, String fault, String advice) {
+        String subject = found ? "'" + printable(value) + "' in " + field : field;
+        return SandboxException.about(this, code, fault, (subject + " " + fault + ". " + advice).stripTrailing());
     }
 
-    private String subject() {
-        return found ? "'" + printable(value) + "' in " + field : field;
+    public SandboxException refusal(ErrorCode code, String fault) {
+        return refusal(code, fault, "");
     }
 
     /** Whether the refusal is one of this path's, or of a child's. */
     public boolean isSubjectOf(SandboxException refusal) {
         return refusal.subject().filter(path -> path.field.equals(field)).isPresent();
-    }
-
-    /** What one of the refusals of this path, or of a child, says is wrong with it, without the advice. */
-    public String faultIn(SandboxException refusal) {
-        int start = refusal.subject().map(path -> path.subject().length() + 1).orElse(0);
-        return refusal.getMessage().substring(start).replaceFirst("\\.( .*)?$", "");
     }
 
     /** A name from a disk as a message may show it: short, and without characters that hide or move text. */

@@ -89,7 +89,7 @@ public final class HostFolder {
 
     /** The path as it is spelt here. */
     public WorkspacePath spelling(WorkspacePath path) {
-        return PathRules.LENIENT
+        return PathRules.ANY_SPELLING
                 .file(slashed(root.relativize(resolve(path))), "paths")
                 .asFound();
     }
@@ -108,7 +108,7 @@ public final class HostFolder {
             // Refused below.
         }
         throw path.refusal(
-                ErrorCode.INVALID_PATH, "has a name that the user's file system or locale cannot hold. Rename it.");
+                ErrorCode.INVALID_PATH, "has a name that the user's file system or locale cannot hold", "Rename it.");
     }
 
     /** There such a name is a device, a stream of another file, or loses its last character and is another file's. */
@@ -169,7 +169,8 @@ public final class HostFolder {
                 if (files.size() == MAX_FOLDER_ENTRIES) {
                     throw folder.refusal(
                             ErrorCode.WORKSPACE_LIMIT_EXCEEDED,
-                            "has more than " + MAX_FOLDER_ENTRIES + " entries. Name less.");
+                            "has more than " + MAX_FOLDER_ENTRIES + " entries",
+                            "Name less.");
                 }
                 files.add(child);
             }
@@ -186,7 +187,7 @@ public final class HostFolder {
             try {
                 path = folder.child(name);
                 if (!isExactText(file.getFileName())) {
-                    throw path.refusal(ErrorCode.INVALID_PATH, "has a name that is not UTF-8. Rename it.");
+                    throw path.refusal(ErrorCode.INVALID_PATH, "has a name that is not UTF-8", "Rename it.");
                 }
                 found = attributesIfPresent(file);
             } catch (AccessDeniedException e) {
@@ -235,7 +236,7 @@ public final class HostFolder {
         requirePlain(path, attributes);
         if (!attributes.isDirectory()) {
             throw path.refusal(
-                    ErrorCode.INVALID_PATH, "leads through a file in the user's folder. Choose another path.");
+                    ErrorCode.INVALID_PATH, "leads through a file in the user's folder", "Choose another path.");
         }
     }
 
@@ -244,13 +245,15 @@ public final class HostFolder {
         if (attributes.isSymbolicLink() || attributes.isOther()) {
             throw path.refusal(
                     ErrorCode.UNSAFE_FILE_TYPE,
-                    "involves a link or a special file in the user's folder, which is never followed.");
+                    "involves a link or a special file in the user's folder, which is never followed");
         }
     }
 
     public static SandboxException unreadable(WorkspacePath path) {
         return path.refusal(
-                ErrorCode.INVALID_PATH, "is not readable in the user's folder. Ask the user to check its permissions.");
+                ErrorCode.INVALID_PATH,
+                "is not readable in the user's folder",
+                "Ask the user to check its permissions.");
     }
 
     /** They are {@link PosixFileAttributes} where the file system has modes. */

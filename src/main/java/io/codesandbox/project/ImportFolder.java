@@ -55,9 +55,9 @@ public final class ImportFolder {
         return spellings().contains(HostFolder.slashed(realPath).replaceFirst("/?$", "/"));
     }
 
-    /** By the lenient rules a path may also be absolute, if it is in this folder. */
+    /** With {@code ANY_SPELLING} a path may also be absolute, if it is in this folder. */
     public WorkspacePath parse(String text, String field, PathRules rules) {
-        Optional<String> below = rules == PathRules.LENIENT ? belowFolder(text) : Optional.empty();
+        Optional<String> below = rules == PathRules.ANY_SPELLING ? belowFolder(text) : Optional.empty();
         if (below.isPresent()) {
             return rules.orRoot("./" + below.get(), field);
         }
@@ -69,7 +69,7 @@ public final class ImportFolder {
             }
             throw new SandboxException(
                     ErrorCode.INVALID_PATH,
-                    field + (rules == PathRules.LENIENT ? " is outside the import folder." : " is absolute.")
+                    field + (rules == PathRules.ANY_SPELLING ? " is outside the import folder." : " is absolute.")
                             + " Give a path relative to the import folder; list_imports shows what is there.");
         }
     }

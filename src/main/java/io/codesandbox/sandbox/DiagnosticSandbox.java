@@ -1,5 +1,6 @@
 package io.codesandbox.sandbox;
 
+import io.codesandbox.config.Policies;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.SandboxProfile;
@@ -37,10 +38,10 @@ public final class DiagnosticSandbox implements AutoCloseable {
     public DiagnosticSandbox(ContainerEngine engine, Map<String, String> labels, SandboxProfile profile) {
         Supervisor.Connector connector = (from, to, connection) -> {
             output = from;
-            return SupervisorClient.connector(SandboxConfiguration.SUPERVISOR_PATIENCE, Supervisor.Policy.STRICT)
+            return SupervisorClient.connector(SandboxConfiguration.SUPERVISOR_PATIENCE, Supervisor.Policy.LOCKED_DOWN)
                     .connect(from, to, connection);
         };
-        this.containers = new OwnedContainers(engine, connector, labels, false, "UTC", Clock.systemUTC());
+        this.containers = new OwnedContainers(engine, connector, labels, Policies.LOCKED_DOWN, "UTC", Clock.systemUTC());
         // Only the server's own probe runs here, so a sandbox that falls short is examined instead of refused.
         this.sandbox = containers.start(profile, LIFETIME, found -> shortfalls = found);
     }

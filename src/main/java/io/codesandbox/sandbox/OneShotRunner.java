@@ -130,7 +130,7 @@ class OneShotRunner {
             call.throwIfCancelled();
             run = new Run(sandbox, command, options, limits.outputCap(), call);
             run.execute(options.timeout(), CellVariables.NONE);
-            if (!call.settle()) {
+            if (!call.commitToReply()) {
                 throw CallContext.cancellation();
             }
             return LostFiles.noted(run.result(false), new Workspace(sandbox, files));

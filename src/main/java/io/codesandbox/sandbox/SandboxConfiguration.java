@@ -1,6 +1,7 @@
 package io.codesandbox.sandbox;
 
 import io.codesandbox.config.PassedVariables;
+import io.codesandbox.config.Policies;
 import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.UserFolders;
@@ -91,7 +92,7 @@ class SandboxConfiguration {
     OwnedContainers ownedContainers(
             ContainerEngine engine, Supervisor.Connector connector, SandboxProperties all, Clock clock) {
         return new OwnedContainers(
-                engine, connector, all.containerLabels(), all.lenient(), all.sandboxTimeZone(), clock);
+                engine, connector, all.containerLabels(), Policies.of(all), all.sandboxTimeZone(), clock);
     }
 
     @Bean

@@ -91,7 +91,7 @@ public class SandboxService implements DisposableBean {
     public Created create(@Nullable String profileName, CallContext call) {
         SandboxProfile profile = profiles.named(profileName);
         Session session = sessions.open(profile);
-        if (!call.settle()) {
+        if (!call.commitToReply()) {
             sessions.end(session, SessionEnd.CANCELLED, call); // the client gets no reply, and so no session ID
             throw CallContext.cancellation();
         }
@@ -185,7 +185,7 @@ public class SandboxService implements DisposableBean {
             throw command.folder()
                     .refusal(
                             ErrorCode.FILE_NOT_FOUND,
-                            "does not exist: without a session_id the workspace is new and empty.");
+                            "does not exist: without a session_id the workspace is new and empty");
         }
         return pool.whilePaused(() -> oneShots.run(profiles.forCommands(), command, options, call));
     }
@@ -262,10 +262,10 @@ public class SandboxService implements DisposableBean {
         WorkspaceFiles.Kind kind = session.workspace().stat(folder).kind();
         if (kind == WorkspaceFiles.Kind.MISSING || kind == WorkspaceFiles.Kind.BELOW_FILE) {
             throw folder.refusal(
-                    ErrorCode.FILE_NOT_FOUND, "does not exist in the workspace. Call list_files to see what does.");
+                    ErrorCode.FILE_NOT_FOUND, "does not exist in the workspace", "Call list_files to see what does.");
         }
         if (kind == WorkspaceFiles.Kind.FILE) {
-            throw folder.refusal(ErrorCode.INVALID_PATH, "is a file. Name a folder.");
+            throw folder.refusal(ErrorCode.INVALID_PATH, "is a file", "Name a folder.");
         }
     }
 }

@@ -51,7 +51,7 @@ final class Session {
         this.workspace = new Workspace(sandbox, files);
         this.project = links.forNew(workspace);
         this.jobs = new SessionJobs(sandbox, outputCap);
-        this.betweenCells = new OutputBetweenCells(sandbox.lenient());
+        this.betweenCells = new OutputBetweenCells(sandbox.output().shaped());
         this.idleTimeout = idleTimeout;
         this.clock = clock;
         this.lastUsed = clock.instant();

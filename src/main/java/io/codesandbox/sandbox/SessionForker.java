@@ -3,8 +3,8 @@ package io.codesandbox.sandbox;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.Language;
 import io.codesandbox.sandbox.run.RunLimits;
-import io.codesandbox.sandbox.run.SurvivalHints;
 import io.codesandbox.sandbox.run.VariableTransfer;
+import io.codesandbox.sandbox.run.hints.SurvivalHints;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -42,7 +42,7 @@ class SessionForker {
             VariableTransfer.Gaps gaps = source.variables().live().contains(Language.PYTHON)
                     ? copyVariables(source, target, call)
                     : VariableTransfer.Gaps.NONE;
-            made = call.settle();
+            made = call.commitToReply();
             call.throwIfCancelled();
             Set<Language> lost = source.variables().lostToAFork();
             return new Fork(target, gaps.leftOut(), !lost.isEmpty(), hint(source, lost, gaps));

@@ -10,7 +10,7 @@ import io.codesandbox.sandbox.container.SupervisorFailures;
 import io.codesandbox.sandbox.run.Invocation;
 import io.codesandbox.sandbox.run.Run;
 import io.codesandbox.sandbox.run.RunOptions;
-import io.codesandbox.sandbox.run.SurvivalHints;
+import io.codesandbox.sandbox.run.hints.SurvivalHints;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorException;
 import java.time.Duration;
@@ -68,7 +68,7 @@ class SessionRunner {
         try {
             session.workspace().watchForChanges();
             Supervisor.Exit exit = run.execute(allowed, session.variables());
-            boolean told = call.settle();
+            boolean told = call.commitToReply();
             session.setVariables(session.variables().after(command, exit, told));
             if (told) {
                 session.betweenCells().reportedBy(command);
@@ -84,7 +84,7 @@ class SessionRunner {
     }
 
     private RunResult conclude(Session session, RunResult result, CallContext call) {
-        boolean cancelled = !call.settle();
+        boolean cancelled = !call.commitToReply();
         if (result.terminationReason() == TerminationReason.SESSION_EXPIRED) {
             remove(session, SessionEnd.LIFETIME, result, call);
         } else if (settings.failClosed() && (cancelled || result.timedOut())) {

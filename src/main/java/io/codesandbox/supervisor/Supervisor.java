@@ -27,7 +27,7 @@ public interface Supervisor extends AutoCloseable {
      * @param background what is kept goes on running between calls, and there can be jobs
      */
     record Policy(boolean forgiving, boolean background) {
-        public static final Policy STRICT = new Policy(false, false);
+        public static final Policy LOCKED_DOWN = new Policy(false, false);
     }
 
     /** Greets the supervisor at the other end of the streams. */

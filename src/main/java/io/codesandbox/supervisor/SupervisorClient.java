@@ -19,8 +19,8 @@ public final class SupervisorClient implements Supervisor {
     private static final int STDIN = 0;
     private static final int CODE = 1;
     private static final int OWN_STDIN = 2;
-    /** What an interrupt, and killing some processes while sparing others, can add to a run. */
-    private static final Duration SPARING_TIME = Duration.ofSeconds(8);
+    /** What an interrupt, and killing some processes while keeping others, can add to a run. */
+    private static final Duration CLEAN_UP_TIME = Duration.ofSeconds(8);
 
     private final Channel channel;
     private final Duration patience;
@@ -32,7 +32,7 @@ public final class SupervisorClient implements Supervisor {
     SupervisorClient(Channel channel, Duration patience, Policy policy) {
         this.channel = channel;
         this.patience = patience;
-        this.runPatience = policy.equals(Policy.STRICT) ? patience : patience.plus(SPARING_TIME);
+        this.runPatience = policy.equals(Policy.LOCKED_DOWN) ? patience : patience.plus(CLEAN_UP_TIME);
         this.files = new WorkspaceFilesClient(channel, patience);
         Request hello = new Request(Request.HELLO)
                 .number(PROTOCOL_VERSION, 4)

@@ -65,7 +65,7 @@ class FileTools implements ToolBean {
             @ToolParam(description = "1 to 100 files.") @Range(min = 1, max = "100")
             List<FileContent> files,
 
-            @ToolParam(required = false, description = "Replace files that exist. Default {lenient}.") @Nullable
+            @ToolParam(required = false, description = "Replace files that exist. Default {overwrite}.") @Nullable
             Boolean overwrite) {}
 
     record ListRequest(
@@ -171,7 +171,8 @@ class FileTools implements ToolBean {
                             : NewFile.text(path, file.content()));
         }
         call.countSubmitted(files.stream().mapToLong(NewFile::size).sum());
-        boolean overwrite = requireNonNullElse(request.overwrite(), limits.lenient());
+        boolean overwrite =
+                requireNonNullElse(request.overwrite(), limits.files().overwritesByDefault());
         return inWorkspace(request.sessionId(), call, workspace -> workspace.write(files, overwrite));
     }
 
@@ -192,7 +193,7 @@ class FileTools implements ToolBean {
     @Tool(name = "read_file", description = "Reads a file from a sandbox's workspace. size is that of the whole file.")
     FileResults.Read read(ReadRequest request, ToolCall call) {
         WorkspacePath path = paths.file(request.path(), "path");
-        int maxBytes = requireNonNullElse(request.maxBytes(), limits.defaultReadBytes());
+        int maxBytes = requireNonNullElse(request.maxBytes(), limits.files().defaultReadBytes());
         long offset = requireNonNullElse(request.offset(), 0L);
         ReadFormat format = requireNonNullElse(request.format(), ReadFormat.TEXT);
         if (format == ReadFormat.IMAGE && offset != 0) {

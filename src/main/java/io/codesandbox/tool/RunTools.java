@@ -140,7 +140,7 @@ class RunTools implements ToolBean {
         WorkspacePath entrypoint = paths.file(request.entrypoint(), "entrypoint");
         if (language.extensions().stream().noneMatch(entrypoint.value()::endsWith)) {
             throw entrypoint.refusal(
-                    ErrorCode.INVALID_REQUEST, "must end in " + String.join(" or ", language.extensions()) + ".");
+                    ErrorCode.INVALID_REQUEST, "must end in " + String.join(" or ", language.extensions()) + "");
         }
         List<String> arguments = requireNonNullElse(request.arguments(), List.of());
         for (int i = 0; i < arguments.size(); i++) {

@@ -1,5 +1,6 @@
 package io.codesandbox.tool;
 
+import io.codesandbox.config.Policies;
 import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.mcp.binding.DescriptionPlaceholders;
@@ -9,7 +10,6 @@ import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.sandbox.run.RunLimits;
 import io.codesandbox.sandbox.run.SessionJobs;
-import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.support.Sizes;
 import java.math.BigDecimal;
 import java.util.HashMap;
@@ -32,6 +32,7 @@ class ToolDescriptions {
 
     @Bean
     DescriptionPlaceholders terms(SandboxProperties settings, SandboxProfiles profiles) {
+        Policies policies = Policies.of(settings);
         Map<String, Object> placeholders = new HashMap<>();
         placeholders.put("lifetime", settings.maxLifetime().toSeconds());
         placeholders.put("idle", settings.idleTimeout().toSeconds());
@@ -44,8 +45,8 @@ class ToolDescriptions {
         placeholders.put("output_size", Sizes.words(settings.maxOutputSize().toBytes()));
         placeholders.put("max_output", settings.maxOutputSize().toBytes());
         placeholders.put("default_output", RunLimits.of(settings).defaultShownBytes());
-        placeholders.put("lenient", settings.lenient());
-        placeholders.put("read_bytes", FileLimits.of(settings).defaultReadBytes());
+        placeholders.put("overwrite", policies.files().overwritesByDefault());
+        placeholders.put("read_bytes", policies.files().defaultReadBytes());
         placeholders.put("import_folder", settings.importFolder().isPresent() ? "import" : "project");
         boolean hasProject = settings.commands()
                 && (settings.importProject() || settings.importFolder().isPresent());
@@ -63,20 +64,21 @@ class ToolDescriptions {
                 "between_calls", settings.commands() ? "threads go on between calls" : "nothing runs between calls");
         placeholders.put(
                 "one_shot_output",
-                settings.lenient()
+                policies.code().richValues()
                         ? "you see what it prints, and its last expression's value"
                         : "print what you want to see");
-        placeholders.putAll(aboutProfiles(profiles, settings.lenient()));
+        placeholders.putAll(aboutProfiles(profiles, policies.code()));
         return new DescriptionPlaceholders(placeholders);
     }
 
     /** The toolbox's contents are long, so they stand once: on run_python_code where that runs in it, else on create_sandbox. */
-    private static Map<String, Object> aboutProfiles(SandboxProfiles profiles, boolean lenient) {
+    private static Map<String, Object> aboutProfiles(SandboxProfiles profiles, Policies.Code code) {
         SandboxProfile python = profiles.forOneShot(Language.PYTHON);
         SandboxProfile javascript = profiles.forOneShot(Language.JAVASCRIPT);
         Predicate<SandboxProfile> describedWithPython = profile -> profile.equals(python) && hasShell(profile);
         String seePython = "what run_python_code lists.";
-        Stream<String> aliases = lenient ? Language.ALL.stream().map(Language::id) : Stream.empty();
+        Stream<String> aliases =
+                code.languageNamesAProfile() ? Language.ALL.stream().map(Language::id) : Stream.empty();
         return Map.of(
                 "default_profile", profiles.named(null).name(),
                 "profile_names",

@@ -35,7 +35,7 @@ class ConfinementIT {
         Process container = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
-        try (Supervisor supervisor = SupervisorClient.connector(Background.HANG, Supervisor.Policy.STRICT)
+        try (Supervisor supervisor = SupervisorClient.connector(Background.HANG, Supervisor.Policy.LOCKED_DOWN)
                 .connect(container.getInputStream(), container.getOutputStream(), container.getOutputStream())) {
             return supervisor.confinement();
         }

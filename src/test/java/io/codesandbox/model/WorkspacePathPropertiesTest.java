@@ -95,7 +95,7 @@ class WorkspacePathPropertiesTest {
     void noLenientSpellingLeavesTheWorkspace(@ForAll("lenientSpellings") String text) {
         WorkspacePath path;
         try {
-            path = PathRules.LENIENT.orRoot(text, "path");
+            path = PathRules.ANY_SPELLING.orRoot(text, "path");
         } catch (SandboxException refusal) {
             assertThat(refusal.code()).isIn(ErrorCode.INVALID_PATH, ErrorCode.PATH_TRAVERSAL);
             assertThat(refusal).hasMessageNotContaining("private");
@@ -116,6 +116,6 @@ class WorkspacePathPropertiesTest {
         String text = List.of("./", "/workspace/", "/workspace/./", "").get(random.nextInt(4))
                 + plain
                 + (random.nextBoolean() ? "/" : "");
-        assertThat(PathRules.LENIENT.file(text, "path").value()).isEqualTo(plain);
+        assertThat(PathRules.ANY_SPELLING.file(text, "path").value()).isEqualTo(plain);
     }
 }

@@ -101,7 +101,7 @@ class WorkspacePathTest {
 
     @Test
     void aDotIsTheRootWhereTheRootIsAllowed() {
-        assertThat(PathRules.STRICT.orRoot(".", "path").value()).isEmpty();
-        assertRefused(ErrorCode.PATH_TRAVERSAL, () -> PathRules.STRICT.orRoot("..", "path"));
+        assertThat(PathRules.CANONICAL.orRoot(".", "path").value()).isEmpty();
+        assertRefused(ErrorCode.PATH_TRAVERSAL, () -> PathRules.CANONICAL.orRoot("..", "path"));
     }
 }

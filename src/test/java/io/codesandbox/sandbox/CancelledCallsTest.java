@@ -44,7 +44,7 @@ class CancelledCallsTest {
     }
 
     private String startJob(boolean staysRunning) {
-        ShellCommand command = new ShellCommand("work", PathRules.STRICT.orRoot(".", "cwd"), Map.of());
+        ShellCommand command = new ShellCommand("work", PathRules.CANONICAL.orRoot(".", "cwd"), Map.of());
         rig.supervisor().jobs = new Supervisor.Jobs(staysRunning ? Set.of(0) : Set.of(), Duration.ZERO);
         return rig.service
                 .startJob(id, command, SandboxRig.OPTIONS, new CallContext())
@@ -85,7 +85,7 @@ class CancelledCallsTest {
         CallContext call = new CallContext();
 
         assertThat(check(job, call).stdout()).isEqualTo("taken");
-        assertThat(call.settle()).isTrue();
+        assertThat(call.commitToReply()).isTrue();
     }
 
     @Test

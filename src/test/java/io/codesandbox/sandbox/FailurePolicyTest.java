@@ -107,7 +107,7 @@ class FailurePolicyTest {
         open(false);
         programLeavesALink();
         assertThat(rig.run(id, call).stdout()).isEqualTo("linked");
-        assertThat(rig.files(id, files -> files.list(PathRules.STRICT.orRoot(".", "path"), 5))
+        assertThat(rig.files(id, files -> files.list(PathRules.CANONICAL.orRoot(".", "path"), 5))
                         .files())
                 .contains(new FileResults.ListedFile("link", FileResults.FileType.OTHER, 0));
         for (String path : List.of("link", "link/below")) {
@@ -232,7 +232,7 @@ class FailurePolicyTest {
             waitFor(started);
             dawdle(cancelSteps);
             racing.cancel();
-            if (racing.settle()) {
+            if (racing.commitToReply()) {
                 assertThat(run.join().exitCode()).isZero();
                 rig.assertKept(id, racing);
             } else {

@@ -74,8 +74,8 @@ public final class FakeWorkspaceFiles implements WorkspaceFiles {
 
     private Set<String> folders() {
         return contents.keySet().stream()
-                .flatMap(file ->
-                        PathRules.LENIENT.file(file, "path").lineage().stream().filter(step -> !step.equals(file)))
+                .flatMap(file -> PathRules.ANY_SPELLING.file(file, "path").lineage().stream()
+                        .filter(step -> !step.equals(file)))
                 .collect(Collectors.toSet());
     }
 

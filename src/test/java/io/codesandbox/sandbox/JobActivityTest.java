@@ -20,7 +20,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A running job is activity for the idle timeout, and never for the lifetime. */
 class JobActivityTest {
-    private static final ShellCommand COMMAND = new ShellCommand("work", PathRules.STRICT.orRoot(".", "cwd"), Map.of());
+    private static final ShellCommand COMMAND =
+            new ShellCommand("work", PathRules.CANONICAL.orRoot(".", "cwd"), Map.of());
 
     private SandboxRig rig;
     private SessionId id;

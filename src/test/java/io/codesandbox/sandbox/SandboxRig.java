@@ -156,7 +156,7 @@ public final class SandboxRig {
     }
 
     public List<String> list(SessionId id) {
-        return files(id, workspace -> workspace.list(PathRules.STRICT.orRoot(".", "path"), 5)).files().stream()
+        return files(id, workspace -> workspace.list(PathRules.CANONICAL.orRoot(".", "path"), 5)).files().stream()
                 .map(FileResults.ListedFile::path)
                 .toList();
     }

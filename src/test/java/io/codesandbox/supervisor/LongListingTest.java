@@ -30,10 +30,12 @@ class LongListingTest {
         said.writeBytes(new Request(Reply.OK).number(0, 1).encode());
         var from = new ByteArrayInputStream(said.toByteArray());
         Supervisor supervisor = new SupervisorClient(
-                new Channel(from, OutputStream.nullOutputStream(), from), Background.HANG, Supervisor.Policy.STRICT);
+                new Channel(from, OutputStream.nullOutputStream(), from),
+                Background.HANG,
+                Supervisor.Policy.LOCKED_DOWN);
 
         WorkspaceFiles.Listing listing =
-                supervisor.files().list(PathRules.STRICT.orRoot(".", "path"), 20, 100_000, List.of());
+                supervisor.files().list(PathRules.CANONICAL.orRoot(".", "path"), 20, 100_000, List.of());
         assertThat(listing.entries().size()).isEqualTo(4096);
         assertThat(listing.truncated()).isTrue();
         assertThat(from.available()).isZero();

@@ -102,7 +102,7 @@ class RepliesFuzzTest {
         Frames heard;
         Supervisor supervisor = null;
         try {
-            supervisor = SupervisorClient.connector(Background.HANG, Supervisor.Policy.STRICT)
+            supervisor = SupervisorClient.connector(Background.HANG, Supervisor.Policy.LOCKED_DOWN)
                     .connect(new ByteArrayInputStream(sent), OutputStream.nullOutputStream(), () -> closed.set(true));
             heard = greeting(supervisor.confinement());
             exchange.run(supervisor, heard);

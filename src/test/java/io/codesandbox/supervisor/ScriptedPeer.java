@@ -46,7 +46,7 @@ final class ScriptedPeer {
     }
 
     Supervisor connect(Duration patience) {
-        return SupervisorClient.connector(patience, Supervisor.Policy.STRICT)
+        return SupervisorClient.connector(patience, Supervisor.Policy.LOCKED_DOWN)
                 .connect(Channels.newInputStream(pipe.source()), received, pipe.source());
     }
 

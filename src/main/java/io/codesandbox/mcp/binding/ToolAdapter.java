@@ -112,7 +112,7 @@ public final class ToolAdapter {
                 log.debug("Its stack", e);
             }
         }
-        if (!call.call().settle()) {
+        if (!call.call().commitToReply()) {
             failure = CallContext.cancellation();
         }
         ToolReplies.Reply reply = ToolReplies.of(result, failure, call);

@@ -50,7 +50,7 @@ public final class Opening {
         return opening;
     }
 
-    /** The real server first meets a handshake along with the first call, which this spares the loading of its code. */
+    /** The real server first meets a handshake along with the first call. Loading its code now makes that call quicker. */
     public static void rehearse(
             List<String> handshakeRevisions, String statelessRevision, UnaryOperator<String> server) {
         OpeningRequest.allByReplyName(handshakeRevisions.subList(0, 1), statelessRevision)

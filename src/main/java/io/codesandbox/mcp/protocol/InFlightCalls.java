@@ -95,7 +95,7 @@ final class InFlightCalls {
         if (ended != null && ended.progress() != null) {
             ended.progress().close();
         }
-        if (ended == null || ended.call().settle()) {
+        if (ended == null || ended.call().commitToReply()) {
             outbox.send(message);
         }
     }

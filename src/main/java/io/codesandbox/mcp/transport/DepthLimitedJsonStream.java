@@ -1,10 +1,11 @@
 package io.codesandbox.mcp.transport;
 
+import io.codesandbox.support.BulkInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 
 /** JSON with its deeper arrays and objects emptied, so that a parser can pass any nesting in constant memory. */
-final class DepthLimitedJsonStream extends InputStream {
+final class DepthLimitedJsonStream extends BulkInputStream {
     private final InputStream source;
     private final int keptLevels;
     private long depth;
@@ -14,12 +15,6 @@ final class DepthLimitedJsonStream extends InputStream {
     DepthLimitedJsonStream(InputStream source, int keptLevels) {
         this.source = source;
         this.keptLevels = keptLevels;
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

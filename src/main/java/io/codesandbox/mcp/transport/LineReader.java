@@ -1,12 +1,13 @@
 package io.codesandbox.mcp.transport;
 
+import io.codesandbox.support.BulkInputStream;
 import io.codesandbox.support.Sizes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 
 /** A stream's lines, each read as a stream of its own, so that one of any length can be passed over. */
-final class LineReader extends InputStream {
+final class LineReader extends BulkInputStream {
     private final InputStream source;
     private final byte[] buffer = new byte[64 * Sizes.KIB];
     private int position;
@@ -24,12 +25,6 @@ final class LineReader extends InputStream {
         }
         lineEnded = !fill();
         return !lineEnded;
-    }
-
-    @Override
-    public int read() throws IOException {
-        byte[] one = new byte[1];
-        return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
     }
 
     @Override

@@ -47,7 +47,7 @@ public final class ProjectWriter {
     static final String ALL_STAGED = "staged";
 
     private static final Logger log = LoggerFactory.getLogger(ProjectWriter.class);
-    private static final String NOTHING_WRITTEN = ", so nothing was written.";
+    private static final String NOTHING_WRITTEN = ", so nothing was written";
     private static final Map<PosixFilePermission, PosixFilePermission> EXECUTE_BY_READ = Map.of(
             PosixFilePermission.OWNER_READ, PosixFilePermission.OWNER_EXECUTE,
             PosixFilePermission.GROUP_READ, PosixFilePermission.GROUP_EXECUTE,
@@ -109,7 +109,7 @@ public final class ProjectWriter {
                     ErrorCode.INVALID_REQUEST,
                     "The project could not be written ("
                             + requireNonNullElse(reason, e.getClass().getSimpleName()) + ")" + NOTHING_WRITTEN
-                            + " Ask the user to check its permissions and free space.");
+                            + ". Ask the user to check its permissions and free space.");
         }
     }
 
@@ -176,7 +176,8 @@ public final class ProjectWriter {
             throw change.path()
                     .refusal(
                             ErrorCode.INVALID_REQUEST,
-                            "is read-only on the host" + NOTHING_WRITTEN + " Leave it out of paths, or ask the user.");
+                            "is read-only on the host" + NOTHING_WRITTEN,
+                            "Leave it out of paths, or ask the user.");
         }
         Change.Side after = change.after();
         if (after == null) {
@@ -227,7 +228,8 @@ public final class ProjectWriter {
             throw change.path()
                     .refusal(
                             ErrorCode.INVALID_REQUEST,
-                            "has just changed on the host" + NOTHING_WRITTEN + " Call export_changes again.");
+                            "has just changed on the host" + NOTHING_WRITTEN,
+                            "Call export_changes again.");
         }
     }
 
@@ -258,7 +260,8 @@ public final class ProjectWriter {
             for (Change change : changes) {
                 String folder =
                         change.after() == null ? Tracking.parentOf(change.path().value()) : "";
-                while (!folder.isEmpty() && removeIfEmpty(project.afresh(), PathRules.LENIENT.file(folder, "paths"))) {
+                while (!folder.isEmpty()
+                        && removeIfEmpty(project.afresh(), PathRules.ANY_SPELLING.file(folder, "paths"))) {
                     folder = Tracking.parentOf(folder);
                 }
             }

@@ -88,6 +88,6 @@ final class Rollback {
     }
 
     private static WorkspacePath pathOf(String text) {
-        return PathRules.LENIENT.file(text, "the journal");
+        return PathRules.ANY_SPELLING.file(text, "the journal");
     }
 }

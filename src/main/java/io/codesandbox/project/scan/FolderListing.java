@@ -97,10 +97,7 @@ record FolderListing(List<Entry> entries, Map<String, Path> ruleFiles, boolean h
         @Override
         public void misnamed(String path, Path file, SandboxException refusal) {
             entries.add(new Entry(
-                    Tracking.nameOf(path),
-                    Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS),
-                    null,
-                    folder.faultIn(refusal)));
+                    Tracking.nameOf(path), Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS), null, refusal.fault()));
         }
     }
 }

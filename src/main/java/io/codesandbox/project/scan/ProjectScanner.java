@@ -51,7 +51,7 @@ public final class ProjectScanner {
     private final ImportFolder source;
     private final BiPredicate<String, Boolean> followed;
     private final Listener listener;
-    private final ScannedFolder top = new ScannedFolder(PathRules.LENIENT.orRoot(".", "the project"));
+    private final ScannedFolder top = new ScannedFolder(PathRules.ANY_SPELLING.orRoot(".", "the project"));
     private final List<ScannedFolder> allFolders = new ArrayList<>();
     private final List<Stamp> rulesElsewhere = new ArrayList<>();
     private @Nullable ProjectView project;

@@ -122,7 +122,8 @@ final class ChangeFinder {
                     && workspace.stat(path).kind() != WorkspaceFiles.Kind.DIRECTORY) {
                 throw path.refusal(
                         ErrorCode.FILE_NOT_FOUND,
-                        "does not exist in the workspace, and was not deleted from it. Leave paths out to see what changed.");
+                        "does not exist in the workspace, and was not deleted from it",
+                        "Leave paths out to see what changed.");
             }
         }
         NavigableMap<WorkspacePath, Found> changed = new TreeMap<>();
@@ -175,7 +176,7 @@ final class ChangeFinder {
             existing = lookPastDeletions(onHost);
         } catch (SandboxException refusal) {
             if (refusal.code() == ErrorCode.UNSAFE_FILE_TYPE || ours == null) {
-                found.skipped().put(path.value(), path.faultIn(refusal));
+                found.skipped().put(path.value(), refusal.fault());
             } else {
                 found.conflicts().add(path.value());
             }

@@ -17,6 +17,7 @@ import io.codesandbox.project.apply.Change;
 import io.codesandbox.project.apply.ProjectWriter;
 import io.codesandbox.sandbox.changes.ChangesResult.ChangedFile;
 import io.codesandbox.sandbox.changes.ChangesResult.Status;
+import io.codesandbox.sandbox.run.output.CapturedOutput;
 import io.codesandbox.sandbox.sync.ProjectLink;
 import io.codesandbox.sandbox.transfer.TransferFolders;
 import io.codesandbox.sandbox.transfer.TransferReport;
@@ -140,7 +141,7 @@ public final class ChangesExport {
                 .map(ChangeSet.Item::inSandbox)
                 .toList();
         link.follow(ignored, new PatternList(List.of()));
-        if (!call.settle()) {
+        if (!call.commitToReply()) {
             throw CallContext.cancellation();
         }
         writer.apply(project.folder(), found.changes());
@@ -176,8 +177,8 @@ public final class ChangesExport {
 
     private ChangesResult result(ChangeSet found, @Nullable String patch, boolean applied, @Nullable String hint)
             throws IOException {
-        HeadAndTail diff = new HeadAndTail(settings.shownBytes());
-        PatchWriter shown = new PatchWriter(diff, "", false);
+        CapturedOutput diff = new CapturedOutput(settings.shownBytes());
+        PatchWriter shown = new PatchWriter(diff.asStream(), "", false);
         List<ChangedFile> files = new ArrayList<>();
         for (Change change : found.changes()) {
             PatchWriter.LineCounts lines = shown.write(change);
@@ -199,8 +200,8 @@ public final class ChangesExport {
         return new ChangesResult(
                 files.subList(0, Math.min(files.size(), MAX_LISTED)),
                 files.size(),
-                diff.text(),
-                diff.isCut(),
+                diff.shown(settings.shownBytes(), false),
+                diff.exceeds(settings.shownBytes()),
                 hasPatch ? patch : null,
                 hasPatch ? folders.exports().orElseThrow().location() : null,
                 found.conflicts().stream()

@@ -124,7 +124,7 @@ final class SandboxTree {
             try {
                 path = folder.child(entry.path());
             } catch (SandboxException refusal) {
-                skip.accept(text, folder.faultIn(refusal));
+                skip.accept(text, refusal.fault());
                 continue;
             }
             if (text.contains("\uFFFD")) {
@@ -143,7 +143,7 @@ final class SandboxTree {
         List<WorkspacePath> paths = texts.filter(text -> !ignoreFiles.containsKey(text))
                 .flatMap(text -> {
                     try {
-                        return Stream.of(PathRules.LENIENT.file(text, "paths"));
+                        return Stream.of(PathRules.ANY_SPELLING.file(text, "paths"));
                     } catch (SandboxException badName) {
                         return Stream.empty();
                     }

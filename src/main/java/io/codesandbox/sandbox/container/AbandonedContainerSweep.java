@@ -32,7 +32,7 @@ public class AbandonedContainerSweep {
         this.clock = clock;
     }
 
-    /** Throws if the engine cannot be asked. One container's failure does not spare the others. */
+    /** Throws if the engine cannot be asked. If one removal fails, the others are still tried. */
     public void run() {
         List<ContainerEngine.Managed> listed = engine.list();
         log.debug("Sweep: the engine lists {} sandbox containers", listed.size());

@@ -1,5 +1,6 @@
 package io.codesandbox.sandbox.container;
 
+import io.codesandbox.config.Policies;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
@@ -35,7 +36,7 @@ public class OwnedContainers {
     private final ContainerEngine engine;
     private final Supervisor.Connector connector;
     private final Clock clock;
-    private final boolean lenient;
+    private final Policies policies;
     private final String timeZone;
     private final Map<String, String> labels;
     private final Map<String, Optional<Supervisor>> owned = new ConcurrentHashMap<>();
@@ -47,11 +48,11 @@ public class OwnedContainers {
             ContainerEngine engine,
             Supervisor.Connector connector,
             Map<String, String> labels,
-            boolean lenient,
+            Policies policies,
             String timeZone,
             Clock clock) {
         this.timeZone = timeZone;
-        this.lenient = lenient;
+        this.policies = policies;
         this.labels = labels;
         this.engine = engine;
         this.connector = connector;
@@ -88,8 +89,8 @@ public class OwnedContainers {
                     name,
                     profile,
                     supervisor,
-                    ProgramEnvironment.of(profile, image, lenient, timeZone),
-                    lenient,
+                    ProgramEnvironment.of(profile, image, policies.code(), timeZone),
+                    policies.output(),
                     expiresAt);
         } catch (RuntimeException e) {
             remove(name);

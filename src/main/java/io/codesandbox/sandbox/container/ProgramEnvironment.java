@@ -1,5 +1,6 @@
 package io.codesandbox.sandbox.container;
 
+import io.codesandbox.config.Policies;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.Language;
@@ -14,13 +15,10 @@ final class ProgramEnvironment {
     private static final List<String> THREAD_COUNTS = List.of(
             "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT", "PYTHON_CPU_COUNT");
 
-    /** For the drivers. */
-    private static final Map<String, String> LENIENT = Map.of("SANDBOX_LENIENT", "1");
-
     private ProgramEnvironment() {}
 
     static Map<String, String> of(
-            SandboxProfile profile, ContainerEngine.Image image, boolean lenient, String timeZone) {
+            SandboxProfile profile, ContainerEngine.Image image, Policies.Code code, String timeZone) {
         Map<String, String> variables = new LinkedHashMap<>();
         variables.put("PATH", "/usr/local/bin:/usr/bin:/bin");
         variables.put("LANG", "C.UTF-8");
@@ -37,8 +35,8 @@ final class ProgramEnvironment {
             language.searchPaths()
                     .forEach((name, folder) -> variables.merge(name, folder, (others, first) -> first + ":" + others));
         }
-        if (lenient) {
-            variables.putAll(LENIENT);
+        if (code.richValues()) {
+            variables.put("SANDBOX_RICH_VALUES", "1"); // for the drivers
         }
         if (profile.languages().stream().anyMatch(language -> language.has(Language.Trait.NUMERIC_THREADS))) {
             String threads =

@@ -1,5 +1,6 @@
 package io.codesandbox.sandbox.container;
 
+import io.codesandbox.config.Policies;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.supervisor.Supervisor;
 import java.time.Instant;
@@ -11,10 +12,10 @@ public record Sandbox(
         SandboxProfile profile,
         Supervisor supervisor,
         Map<String, String> environment,
-        boolean lenient,
+        Policies.Output output,
         Instant expiresAt) {
     Sandbox endingAt(Instant end) {
-        return new Sandbox(name, profile, supervisor, environment, lenient, end);
+        return new Sandbox(name, profile, supervisor, environment, output, end);
     }
 
     @Override

@@ -57,7 +57,7 @@ final class JobOutput {
     }
 
     private Streams destination(Streams reported, CallContext call) {
-        if (!call.settle()) {
+        if (!call.commitToReply()) {
             return waiting;
         }
         if (waiting.stdout().size() + waiting.stderr().size() > 0) {

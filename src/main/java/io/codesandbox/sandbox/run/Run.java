@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.Language;
-import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.result.RunResult;
 import io.codesandbox.model.result.TerminationReason;
 import io.codesandbox.sandbox.container.Sandbox;
+import io.codesandbox.sandbox.run.hints.EndedRun;
 import io.codesandbox.sandbox.run.output.CapturedOutput;
+import io.codesandbox.sandbox.run.output.Figures;
 import io.codesandbox.sandbox.run.output.ShownStream;
 import io.codesandbox.sandbox.run.output.Streams;
 import io.codesandbox.supervisor.Supervisor;
@@ -20,8 +21,6 @@ import io.codesandbox.support.Sizes;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -73,7 +72,9 @@ public final class Run implements Supervisor.Output {
         this.options = options;
         this.cap = outputCap;
         this.call = call;
-        Streams own = Streams.of(Math.max(options.shownBytes(), ERROR_TEXT_BYTES), sandbox.lenient());
+        Streams own = Streams.of(
+                Math.max(options.shownBytes(), ERROR_TEXT_BYTES),
+                sandbox.output().shaped());
         this.stdout = own.stdout();
         this.stderr = own.stderr();
         this.earlier = betweenCells.before(command);
@@ -183,13 +184,28 @@ public final class Run implements Supervisor.Output {
                         stderr.size(),
                         Set.of(),
                         Set.of()));
-        String errorText = end.code() == 0 ? "" : stderr.shown(ERROR_TEXT_BYTES, false);
-        TerminationReason reason = expired ? TerminationReason.SESSION_EXPIRED : reason(end, errorText);
+        String errorText = stderr.shown(ERROR_TEXT_BYTES, false);
+        TerminationReason reason =
+                expired ? TerminationReason.SESSION_EXPIRED : reason(end, end.code() == 0 ? "" : errorText);
         boolean timedOut = reason == TerminationReason.TIMEOUT;
         Figures figures = Figures.parse(ByteBuffer.wrap(pictures.toByteArray()));
         int omitted = Math.max(figures.omitted(), picturesDropped ? 1 : 0);
         ShownStream out = ShownStream.of(earlier.stdout(), stdout, stdoutBytes, options.shownBytes());
         ShownStream err = ShownStream.of(earlier.stderr(), stderr, end.stderrBytes(), options.shownBytes());
+        EndedRun ended = new EndedRun(
+                sandbox.profile(),
+                command.mode(),
+                command.language(),
+                command.code(),
+                command.argv(),
+                end,
+                reason,
+                lostVariables,
+                stdout.shown(ERROR_TEXT_BYTES, false),
+                errorText,
+                figures,
+                picturesDropped,
+                valueUnshown);
         return new RunResult(
                 timedOut
                         ? TIMEOUT_EXIT_CODE
@@ -206,7 +222,7 @@ public final class Run implements Supervisor.Output {
                 lostVariables.isEmpty() ? null : true,
                 omitted > 0 ? omitted : null,
                 null,
-                hint(end, reason, errorText, figures),
+                ended.hint(),
                 figures.pictures());
     }
 
@@ -228,41 +244,8 @@ public final class Run implements Supervisor.Output {
         };
     }
 
-    private @Nullable String hint(Exit end, @Nullable TerminationReason reason, String errorText, Figures figures) {
-        SandboxProfile profile = sandbox.profile();
-        List<String> hints =
-                new ArrayList<>(SurvivalHints.ofRun(profile, command.mode(), end, lostVariables, errorText));
-        if (reason == TerminationReason.OUT_OF_MEMORY) {
-            hints.add("The sandbox has " + Sizes.words(profile.resources().memoryBytes())
-                    + " of memory, and its files count against it.");
-        }
-        if (picturesDropped) {
-            hints.add("Figures were left out, because other calls held the server's memory. Send fewer at once.");
-        } else if (figures.omitted() > 0) {
-            hints.add("Figures were left out: a run returns at most %d, of %s each and %s in all."
-                    .formatted(
-                            Figures.MAX_PICTURES,
-                            Sizes.words(Figures.MAX_BYTES),
-                            Sizes.words(Figures.MAX_TOTAL_BYTES)));
-        }
-        if (valueUnshown
-                && end.code() == 0
-                && stdout.size() == 0
-                && figures.pictures().isEmpty()) {
-            hints.add(CodeHints.forgottenPrint(command.language()));
-        }
-        hints.addAll(CodeHints.of(profile, command, end.code() != 0, searchedText()));
-        return hints.isEmpty() ? null : String.join(" ", hints);
-    }
-
     private boolean drawsFigures() {
         Language language = command.language();
         return language != null && language.has(Language.Trait.FIGURES) && command.mode() != Mode.FILE;
-    }
-
-    /** A command's errors are often on stdout, through 2>&1 or a test runner. */
-    private String searchedText() {
-        String errors = stderr.shown(ERROR_TEXT_BYTES, false);
-        return command.language() == null ? stdout.shown(ERROR_TEXT_BYTES, false) + "\n" + errors : errors;
     }
 }

@@ -5,6 +5,7 @@ import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.result.JobReport;
 import io.codesandbox.sandbox.container.Sandbox;
+import io.codesandbox.sandbox.run.hints.SurvivalHints;
 import io.codesandbox.supervisor.Supervisor;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -53,7 +54,7 @@ public final class SessionJobs {
         }
         String id = "job-" + ++count;
         open.put(id, new Job(command, new JobOutput(outputCap)));
-        if (!call.settle()) {
+        if (!call.commitToReply()) {
             check(id, true, UNREAD, new CallContext()); // stops it, since a cancelled call returns no job ID
             throw CallContext.cancellation();
         }

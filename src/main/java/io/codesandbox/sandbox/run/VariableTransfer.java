@@ -7,6 +7,7 @@ import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.sandbox.container.Sandbox;
+import io.codesandbox.sandbox.run.hints.SurvivalHints;
 import io.codesandbox.supervisor.Supervisor;
 import io.codesandbox.supervisor.SupervisorException;
 import io.codesandbox.support.Json;

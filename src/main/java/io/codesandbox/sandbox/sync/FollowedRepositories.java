@@ -49,7 +49,7 @@ final class FollowedRepositories {
         NavigableSet<WorkspacePath> workTrees = new TreeSet<>(Comparator.reverseOrder());
         workTrees.addAll(scanner.workTrees());
         if (scanner.tracking().repositoryOf("").isPresent()) {
-            workTrees.add(PathRules.LENIENT.orRoot(".", "the project"));
+            workTrees.add(PathRules.ANY_SPELLING.orRoot(".", "the project"));
         }
         try {
             // In this order a submodule comes before the repository that names its commit.

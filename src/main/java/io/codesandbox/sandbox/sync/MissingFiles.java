@@ -102,7 +102,7 @@ final class MissingFiles {
             return Optional.of(words(text, reason));
         }
         try {
-            WorkspacePath path = PathRules.LENIENT.file(text, "path");
+            WorkspacePath path = PathRules.ANY_SPELLING.file(text, "path");
             HostFolder folder = scanner.project().folder().afresh();
             boolean importable =
                     scanner.project().visibility().whyWithheld(folder, path).isEmpty()

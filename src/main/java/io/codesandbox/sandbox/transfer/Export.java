@@ -54,7 +54,7 @@ public final class Export {
         this.request = request;
         this.workspace = workspace;
         this.selection = new TransferSelection(workspace, call);
-        this.report = new TransferReport(workspace.limits().lenient());
+        this.report = new TransferReport(workspace.limits().transfers());
         this.call = call;
     }
 
@@ -130,7 +130,7 @@ public final class Export {
 
     private void selectBelow(WorkspacePath top, Entry entry) {
         if (ExportNames.isHidden(entry.path())) {
-            if (!workspace.limits().lenient()) {
+            if (!workspace.limits().transfers().skipsBadEntries()) {
                 hidden++;
             } else if (!ExportNames.isHidden(
                     entry.path().substring(0, entry.path().lastIndexOf('/') + 1))) {
@@ -176,7 +176,9 @@ public final class Export {
         }
         if (!Files.isWritable(nearest)) {
             throw path.refusal(
-                    ErrorCode.INVALID_PATH, "would go into a read-only part of the export folder. Nothing was copied.");
+                    ErrorCode.INVALID_PATH,
+                    "would go into a read-only part of the export folder",
+                    "Nothing was copied.");
         }
         writableFolder = parent;
     }
@@ -190,7 +192,7 @@ public final class Export {
         try (ExportStaging staging = new ExportStaging(folder);
                 ExportDownload download = new ExportDownload(staging, report, progress)) {
             workspace.files().fetch(wanted, workspace.capacity(), download);
-            if (!call.settle()) {
+            if (!call.commitToReply()) {
                 throw CallContext.cancellation();
             }
             // The folders are checked again, since the download took time.
@@ -227,7 +229,7 @@ public final class Export {
         } catch (SandboxException refusal) {
             report.passOver(path, refusal);
         } catch (FileSystemException e) {
-            if (!workspace.limits().lenient()) {
+            if (!workspace.limits().transfers().skipsBadEntries()) {
                 throw e;
             }
             report.skip(
@@ -256,7 +258,7 @@ public final class Export {
                 .imported()
                 .paths()
                 .filter(file -> request.paths().stream().anyMatch(named -> file.startsWith(named.below(""))))
-                .map(file -> PathRules.LENIENT.file(file, "paths"))
+                .map(file -> PathRules.ANY_SPELLING.file(file, "paths"))
                 .filter(file -> !selection.files().containsKey(file))
                 .sorted()
                 .toList();

@@ -28,12 +28,14 @@ public final class ExportNames {
         if (isHidden(path.value())) {
             throw path.refusal(
                     ErrorCode.INVALID_PATH,
-                    "has a name that starts with a dot, and those are never exported. Rename it.");
+                    "has a name that starts with a dot, and those are never exported",
+                    "Rename it.");
         }
         if (isMisleading(path.value())) {
             throw path.refusal(
                     ErrorCode.INVALID_PATH,
-                    "has a name with control characters, bad UTF-8 or a form like NAME~1. Rename it.");
+                    "has a name with control characters, bad UTF-8 or a form like NAME~1",
+                    "Rename it.");
         }
     }
 

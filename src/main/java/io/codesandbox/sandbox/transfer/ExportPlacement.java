@@ -45,7 +45,7 @@ final class ExportPlacement {
         Optional<BasicFileAttributes> existing = folder.look(path);
         existing.ifPresent(attributes -> HostFolder.requirePlain(path, attributes));
         if (existing.filter(BasicFileAttributes::isDirectory).isPresent()) {
-            throw path.refusal(ErrorCode.INVALID_PATH, "is a directory in the export folder. Choose another name.");
+            throw path.refusal(ErrorCode.INVALID_PATH, "is a directory in the export folder", "Choose another name.");
         }
         return existing;
     }
@@ -77,7 +77,7 @@ final class ExportPlacement {
         }
         boolean editedSinceExport = existing.isPresent()
                 && lastCopied.isPresent()
-                && workspace.limits().lenient();
+                && workspace.limits().transfers().protectsEditedExports();
         if (!seen && (comparesWithSource || editedSinceExport)) {
             return new WrittenFile(path.value(), WriteStatus.CONFLICT);
         }

@@ -149,7 +149,7 @@ final class ExportStaging implements AutoCloseable {
         if (Files.isRegularFile(note, LinkOption.NOFOLLOW_LINKS)
                 && Files.size(note) > 0
                 && Files.size(note) <= WorkspacePath.MAX_BYTES) {
-            WorkspacePath path = PathRules.LENIENT.file(Files.readString(note), AWAY);
+            WorkspacePath path = PathRules.ANY_SPELLING.file(Files.readString(note), AWAY);
             exports.afresh().look(path); // refuses a link on the way
             Files.deleteIfExists(copyBeside(exports.resolve(path), folder));
         }

@@ -46,7 +46,8 @@ public final class GitUploads {
         } catch (IOException | LargeObjectException e) {
             throw dotGit.refusal(
                     ErrorCode.INVALID_REQUEST,
-                    "is damaged, or changed while it was read, so nothing was copied. Try again, or exclude it.");
+                    "is damaged, or changed while it was read, so nothing was copied",
+                    "Try again, or exclude it.");
         }
     }
 }

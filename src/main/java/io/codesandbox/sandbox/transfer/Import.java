@@ -61,7 +61,7 @@ public final class Import {
     public static TransferReport.Result run(
             TransferFolders folders, Request request, Workspace workspace, ImportRecorder recorder, CallContext call) {
         recorder.requireRoom();
-        TransferReport report = new TransferReport(workspace.limits().lenient());
+        TransferReport report = new TransferReport(workspace.limits().transfers());
         try (ProjectView project = folders.imports().orElseThrow().open()) {
             ImportSelection selected = new ImportSelection(project, request, workspace, report, call);
             try (ImportedRepositories repositories = new ImportedRepositories(project, selected, report, call)) {
@@ -132,7 +132,8 @@ public final class Import {
                     : Optional.empty();
             recorder.keep(content.orElseThrow(() -> path.refusal(
                     ErrorCode.INVALID_REQUEST,
-                    "changed while it was read, so nothing was copied. Try again, or exclude it.")));
+                    "changed while it was read, so nothing was copied",
+                    "Try again, or exclude it.")));
             sent.put(path.value(), new Sent(file.place(), content.get().version(), blob));
         } catch (IOException e) {
             throw HostFolder.failure(FAILED, e);

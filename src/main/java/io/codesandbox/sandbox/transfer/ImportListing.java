@@ -56,12 +56,13 @@ public final class ImportListing implements HostFolder.Visitor {
     private Listed list(HostFolder folder) throws IOException {
         Optional<String> withheld = project.visibility().whyWithheld(folder, top);
         if (withheld.isPresent()) {
-            throw top.refusal(ErrorCode.INVALID_PATH, withheld.get() + ", so it is neither listed nor imported.");
+            throw top.refusal(ErrorCode.INVALID_PATH, withheld.get() + ", so it is neither listed nor imported");
         }
         BasicFileAttributes attributes = folder.look(top)
                 .orElseThrow(() -> top.refusal(
                         ErrorCode.FILE_NOT_FOUND,
-                        "does not exist in the import folder. Leave it out to see what does."));
+                        "does not exist in the import folder",
+                        "Leave it out to see what does."));
         if (type(attributes) != FileType.DIRECTORY) {
             return new Listed(List.of(listed(top.value(), attributes)), false);
         }

@@ -108,10 +108,10 @@ final class ImportSelection {
             return;
         }
         BasicFileAttributes found = folder.look(path)
-                .orElseThrow(
-                        () -> path.refusal(
-                                ErrorCode.FILE_NOT_FOUND,
-                                "does not exist in the import folder. Call list_imports to see what does, or ask the user to put it there."));
+                .orElseThrow(() -> path.refusal(
+                        ErrorCode.FILE_NOT_FOUND,
+                        "does not exist in the import folder",
+                        "Call list_imports to see what does, or ask the user to put it there."));
         Path file = folder.resolve(path);
         String realName =
                 HostFolder.slashed(folder.root().relativize(found.isSymbolicLink() ? file : file.toRealPath()));
@@ -147,7 +147,7 @@ final class ImportSelection {
             throws IOException {
         if (isGitFolder) {
             gitFolders.add(path);
-        } else if (attributes.isSymbolicLink() && limits.lenient()) {
+        } else if (attributes.isSymbolicLink() && limits.transfers().importsLinksAndEmptyFolders()) {
             add(Upload.link(path, linkTarget(path, file)), 0);
         } else {
             HostFolder.requirePlain(path, attributes);
@@ -208,7 +208,9 @@ final class ImportSelection {
             }
         };
         project.folder().readFolder(parent, children);
-        if (!children.any && limits.lenient() && !parent.value().isEmpty()) {
+        if (!children.any
+                && limits.transfers().importsLinksAndEmptyFolders()
+                && !parent.value().isEmpty()) {
             add(Upload.folder(parent), 0);
         }
     }
@@ -221,16 +223,14 @@ final class ImportSelection {
     private String linkTarget(WorkspacePath link, Path file) throws IOException {
         if (!limits.keepsLinks()) {
             throw link.refusal(
-                    ErrorCode.UNSAFE_FILE_TYPE,
-                    "is a link, which would end the session at its next run (fail-closed).");
+                    ErrorCode.UNSAFE_FILE_TYPE, "is a link, which would end the session at its next run (fail-closed)");
         }
         return LinkTargets.read(file)
                 .filter(target -> LinkTargets.reached(link.value(), target)
                         .filter(this::isNamed)
                         .isPresent())
                 .orElseThrow(() -> link.refusal(
-                        ErrorCode.UNSAFE_FILE_TYPE,
-                        "is a link that is absolute, or may lead out of what is imported."));
+                        ErrorCode.UNSAFE_FILE_TYPE, "is a link that is absolute, or may lead out of what is imported"));
     }
 
     private boolean isNamed(String path) {

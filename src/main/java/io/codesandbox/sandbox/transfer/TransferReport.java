@@ -1,6 +1,7 @@
 package io.codesandbox.sandbox.transfer;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.codesandbox.config.Policies;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
@@ -43,7 +44,7 @@ public final class TransferReport {
             @Nullable String hint,
             @JsonIgnore int considered) {}
 
-    private final boolean lenient;
+    private final Policies.Transfers policy;
     private final List<WrittenFile> files = new ArrayList<>();
     private final Set<Skipped> skipped = new LinkedHashSet<>();
     private final List<Skipped> notes = new ArrayList<>();
@@ -52,8 +53,8 @@ public final class TransferReport {
     private int copied;
     private long bytes;
 
-    TransferReport(boolean lenient) {
-        this.lenient = lenient;
+    TransferReport(Policies.Transfers policy) {
+        this.policy = policy;
     }
 
     void add(WrittenFile file, long size) {
@@ -81,16 +82,16 @@ public final class TransferReport {
         passOver(path, path.value(), refusal);
     }
 
-    /** Notes an entry that cannot be copied, or by the strict rules refuses the call. The refusal begins with {@code named}: the entry, or its folder. */
+    /** Notes an entry that cannot be copied, or refuses the call if the policy skips none. {@code named}: the entry, or its folder. */
     void passOver(WorkspacePath named, String path, SandboxException refusal) {
         boolean aboutTheEntry = switch (refusal.code()) {
             case INVALID_PATH, PATH_TRAVERSAL, UNSAFE_FILE_TYPE, INVALID_REQUEST -> named.isSubjectOf(refusal);
             default -> false;
         };
-        if (!lenient || !aboutTheEntry) {
+        if (!policy.skipsBadEntries() || !aboutTheEntry) {
             throw refusal;
         }
-        skip(path, named.faultIn(refusal));
+        skip(path, refusal.fault());
     }
 
     void hint(String sentence) {
@@ -109,7 +110,7 @@ public final class TransferReport {
                     kept
                             + " of the replaced files held something that this session had not seen. Each is kept beside the new one, with '.previous' added to its name. Tell the user.");
         }
-        int most = lenient ? 20 : 100;
+        int most = policy.summarises() ? 20 : 100;
         List<WrittenFile> shown = files;
         if (files.size() > most) {
             shown = files.stream()
@@ -128,8 +129,8 @@ public final class TransferReport {
         }
         return new Result(
                 shown,
-                lenient ? copied : null,
-                lenient ? bytes : null,
+                policy.summarises() ? copied : null,
+                policy.summarises() ? bytes : null,
                 skipped.isEmpty() ? null : List.copyOf(skipped),
                 location,
                 hints.length() == 0 ? null : hints.toString(),

@@ -13,7 +13,7 @@ final class WriteAheadLogs {
 
     static Optional<WorkspacePath> logOf(WorkspacePath database) {
         try {
-            return Optional.of(PathRules.LENIENT.file(database.value() + ENDING, "paths"));
+            return Optional.of(PathRules.ANY_SPELLING.file(database.value() + ENDING, "paths"));
         } catch (SandboxException tooLong) {
             return Optional.empty();
         }

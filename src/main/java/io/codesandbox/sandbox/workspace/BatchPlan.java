@@ -29,13 +29,13 @@ final class BatchPlan {
         for (WorkspacePath path : paths) {
             if (!files.add(path.value())) {
                 throw path.refusal(
-                        ErrorCode.INVALID_REQUEST, "repeats an earlier path of this request. Send each file once.");
+                        ErrorCode.INVALID_REQUEST, "repeats an earlier path of this request", "Send each file once.");
             }
         }
         for (WorkspacePath path : paths) {
             if (path.lineage().stream().filter(files::contains).count() > 1) {
                 throw path.refusal(
-                        ErrorCode.INVALID_PATH, "leads through another file of this request. Rename one of them.");
+                        ErrorCode.INVALID_PATH, "leads through another file of this request", "Rename one of them.");
             }
         }
     }
@@ -48,7 +48,8 @@ final class BatchPlan {
         if (kind == Kind.BELOW_FILE || (folder && kind == Kind.FILE)) {
             throw path.refusal(
                     ErrorCode.INVALID_PATH,
-                    "leads through an existing file. Delete that file, or choose another path.");
+                    "leads through an existing file",
+                    "Delete that file, or choose another path.");
         }
         boolean sameSort = folder ? kind == Kind.DIRECTORY : upload.what() == Staged.LINK && kind == Kind.OTHER;
         if (!sameSort) {

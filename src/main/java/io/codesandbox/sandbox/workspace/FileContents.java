@@ -68,7 +68,7 @@ public final class FileContents {
             throw Obstacles.changing(path);
         }
         if (place.search() == WorkspaceFiles.Search.TOO_SLOW) {
-            throw path.refusal(ErrorCode.FILE_TOO_LARGE, "is too large to search for that line. Use offset instead.");
+            throw path.refusal(ErrorCode.FILE_TOO_LARGE, "is too large to search for that line", "Use offset instead.");
         }
         if (line > 1 && place.offset() >= size) {
             throw new SandboxException(
@@ -95,7 +95,8 @@ public final class FileContents {
         Picture picture = Picture.of(bytes)
                 .orElseThrow(() -> path.refusal(
                         ErrorCode.INVALID_REQUEST,
-                        "is not a PNG, JPEG, GIF or WebP image. Read it with format 'text' or 'base64'."));
+                        "is not a PNG, JPEG, GIF or WebP image",
+                        "Read it with format 'text' or 'base64'."));
         return new Read(path.value(), null, bytes.length, false, null, null, List.of(picture));
     }
 
@@ -108,9 +109,9 @@ public final class FileContents {
         int size = sizeWithin(path, maxFileSize, "Change it with a program instead.");
         long oldSize = Utf8.size(oldText);
         long newSize = Utf8.size(newText);
-        // A lenient edit can add a byte for each line of the new text, and searches a copy of the file.
-        boolean lenient = workspace.limits().lenient();
-        long copies = lenient ? 2 : 1;
+        // Adapting line ends can add a byte for each line of the new text, and searches a copy of the file.
+        boolean adaptsLineEnds = workspace.limits().files().adaptsLineEnds();
+        long copies = adaptsLineEnds ? 2 : 1;
         long growth = Math.max(0, copies * newSize - oldSize / copies);
         long largestResult = Math.min(maxFileSize, size + (all ? copies * size / oldSize : 1) * growth);
         // The search's table takes four bytes for each that it looks for, and encoding a text up to four.
@@ -119,7 +120,7 @@ public final class FileContents {
         if (!Utf8.isText(bytes, size)) {
             throw binary(path);
         }
-        TextEdit edit = new TextEdit(bytes, oldText, newText, lenient);
+        TextEdit edit = new TextEdit(bytes, oldText, newText, adaptsLineEnds);
         LiteralSearch search = edit.search();
         byte[] searched = edit.searched();
         int first = search.find(searched, 0);
@@ -142,7 +143,7 @@ public final class FileContents {
         if (resultSize > maxFileSize) {
             throw path.refusal(
                     ErrorCode.FILE_TOO_LARGE,
-                    "would grow past " + Sizes.words(maxFileSize) + ", so it was left as it is.");
+                    "would grow past " + Sizes.words(maxFileSize) + ", so it was left as it is");
         }
         ByteBuffer result = ByteBuffer.allocate((int) resultSize);
         edit.replaceAll(result::put);
@@ -154,7 +155,7 @@ public final class FileContents {
     private int sizeWithin(WorkspacePath path, long limit, String advice) {
         long size = workspace.requireFile(path);
         if (size > limit) {
-            throw path.refusal(ErrorCode.FILE_TOO_LARGE, "is over " + Sizes.words(limit) + ". " + advice);
+            throw path.refusal(ErrorCode.FILE_TOO_LARGE, "is over " + Sizes.words(limit), advice);
         }
         return (int) size;
     }
@@ -205,6 +206,7 @@ public final class FileContents {
     }
 
     private static SandboxException binary(WorkspacePath path) {
-        return path.refusal(ErrorCode.BINARY_FILE, "is not UTF-8 text. Use read_file with format 'base64' or 'image'.");
+        return path.refusal(
+                ErrorCode.BINARY_FILE, "is not UTF-8 text", "Use read_file with format 'base64' or 'image'.");
     }
 }

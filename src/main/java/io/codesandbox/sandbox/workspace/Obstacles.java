@@ -19,7 +19,7 @@ public final class Obstacles {
     static void requireExisting(WorkspacePath path, Kind kind) {
         if (kind == Kind.MISSING || kind == Kind.BELOW_FILE) {
             throw path.refusal(
-                    ErrorCode.FILE_NOT_FOUND, "does not exist in the workspace. Call list_files to see what does.");
+                    ErrorCode.FILE_NOT_FOUND, "does not exist in the workspace", "Call list_files to see what does.");
         }
     }
 
@@ -28,7 +28,7 @@ public final class Obstacles {
         switch (kind) {
             case DIRECTORY ->
                 throw path.refusal(
-                        ErrorCode.INVALID_PATH, "is a directory. Name a file; list_files shows those in it.");
+                        ErrorCode.INVALID_PATH, "is a directory", "Name a file; list_files shows those in it.");
             case OTHER, BELOW_OTHER -> throw unsafe(path);
             case CHANGING -> throw changing(path);
             default -> {}
@@ -38,11 +38,12 @@ public final class Obstacles {
     public static SandboxException unsafe(WorkspacePath path) {
         return path.refusal(
                 ErrorCode.UNSAFE_FILE_TYPE,
-                "is, or leads through, a link or a special file, which is never followed. Remove it with delete_files.");
+                "is, or leads through, a link or a special file, which is never followed",
+                "Remove it with delete_files.");
     }
 
     public static SandboxException changing(WorkspacePath path) {
         return path.refusal(
-                ErrorCode.INVALID_REQUEST, "was changed by a background job while it was being used. " + TRY_AGAIN);
+                ErrorCode.INVALID_REQUEST, "was changed by a background job while it was being used", TRY_AGAIN);
     }
 }

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 /**
  * One text's replacement by another in a file's bytes. In UTF-8, bytes match only where whole characters do.
  *
- * <p>Models write \n whatever a file's lines end in. So a lenient edit lets \n match CRLF too, and gives new lines the
+ * <p>Models write \n whatever a file's lines end in. So an edit that adapts them lets \n match CRLF too, and gives new lines the
  * end of the line in which the match starts.
  */
 final class TextEdit {
@@ -25,9 +25,9 @@ final class TextEdit {
     private final byte[] replacement;
     private final byte[] replacementInCrlfLine;
 
-    TextEdit(byte[] file, String oldText, String newText, boolean lenient) {
+    TextEdit(byte[] file, String oldText, String newText, boolean adaptsLineEnds) {
         this.file = file;
-        boolean anyLineEnd = lenient && BARE_LINE_FEED.matcher(oldText).find() && !oldText.endsWith("\r");
+        boolean anyLineEnd = adaptsLineEnds && BARE_LINE_FEED.matcher(oldText).find() && !oldText.endsWith("\r");
         this.searched = anyLineEnd ? withLineFeeds(file) : file;
         byte[] wanted = (anyLineEnd ? withLineFeeds(oldText) : oldText).getBytes(UTF_8);
         this.search = new LiteralSearch(wanted);
@@ -35,7 +35,7 @@ final class TextEdit {
         this.replacement = newText.getBytes(UTF_8);
         boolean removesReturns =
                 oldText.contains("\r") && withLineFeeds(oldText).equals(newText);
-        this.replacementInCrlfLine = lenient && !removesReturns
+        this.replacementInCrlfLine = adaptsLineEnds && !removesReturns
                 ? BARE_LINE_FEED.matcher(newText).replaceAll("\r\n").getBytes(UTF_8)
                 : replacement;
     }

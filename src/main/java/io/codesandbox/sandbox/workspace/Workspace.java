@@ -69,7 +69,8 @@ public final class Workspace {
                 throw file.path()
                         .refusal(
                                 ErrorCode.FILE_TOO_LARGE,
-                                "is for a file over " + Sizes.words(limit) + ". Split it into smaller files.");
+                                "is for a file over " + Sizes.words(limit),
+                                "Split it into smaller files.");
             }
         }
         BatchPlan.requireCompatible(files.stream().map(NewFile::path).toList());
@@ -149,8 +150,8 @@ public final class Workspace {
         if (status.kind() == Kind.FILE || status.kind() == Kind.OTHER) {
             return new Listed(List.of(listed(path.value(), status.kind(), status.size())), false);
         }
-        WorkspaceFiles.Listing listing =
-                store.list(path, depth, MAX_LISTED, limits.lenient() ? foldedBelow(path) : List.of());
+        WorkspaceFiles.Listing listing = store.list(
+                path, depth, MAX_LISTED, limits.listings().foldsToolFolders() ? foldedBelow(path) : List.of());
         return new Listed(
                 listing.entries().stream()
                         .map(entry -> listed(path.below(entry.path()), entry.kind(), entry.size()))
@@ -194,8 +195,8 @@ public final class Workspace {
                 default ->
                     throw path.refusal(
                             ErrorCode.INVALID_REQUEST,
-                            "was changed by a background job meanwhile, and is left. The other paths may be deleted. "
-                                    + Obstacles.TRY_AGAIN);
+                            "was changed by a background job meanwhile, and is left",
+                            "The other paths may be deleted. " + Obstacles.TRY_AGAIN);
             }
         }
         return new Deleted(deleted, missing);

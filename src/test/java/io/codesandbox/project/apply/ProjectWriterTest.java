@@ -40,7 +40,7 @@ class ProjectWriterTest {
     Path top;
 
     private static Change change(String path, String before, String after) {
-        return new Change(PathRules.LENIENT.file(path, "paths").asFound(), side(before), side(after));
+        return new Change(PathRules.ANY_SPELLING.file(path, "paths").asFound(), side(before), side(after));
     }
 
     private static Change.Side side(String text) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.codesandbox.model.PathRules;
 import io.codesandbox.project.FileVersion;
 import io.codesandbox.project.apply.Change;
+import io.codesandbox.sandbox.run.output.CapturedOutput;
 import io.codesandbox.testing.Shell;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -52,7 +53,7 @@ class PatchWriterTest {
                         put(top.resolve("before").resolve(path), before);
                         put(top.resolve("after").resolve(path), after);
                         new PatchWriter(patch, "", true)
-                                .write(new Change(PathRules.LENIENT.file(path, "path"), before, after));
+                                .write(new Change(PathRules.ANY_SPELLING.file(path, "path"), before, after));
                     }
                 }
             }
@@ -79,10 +80,10 @@ class PatchWriterTest {
     }
 
     @Test
-    void aLongDiffLosesItsMiddleAndNoPartOfACharacter() {
-        HeadAndTail diff = new HeadAndTail(8);
+    void aLongDiffLosesItsMiddleAndNoPartOfACharacter() throws IOException {
+        CapturedOutput diff = new CapturedOutput(8);
         byte[] bytes = "abc\u20AC middle \u20ACxyz".getBytes(UTF_8);
-        diff.write(bytes, 0, bytes.length);
-        assertThat(diff.text()).matches("abc\n\\[.* cut.*]\nxyz");
+        diff.asStream().write(bytes);
+        assertThat(diff.shown(8, false)).matches("abc\n\\[.* omitted.*]\nxyz");
     }
 }

@@ -75,11 +75,11 @@ class ExportStagingTest {
     @Test
     void namesThatWindowsWouldMisreadAreKnown() {
         for (String name : List.of("a:b", "d/aux.js", "a.", "a /b", "what?")) {
-            assertThat(HostFolder.isUnsafeOnWindows(PathRules.LENIENT.file(name, "path")))
+            assertThat(HostFolder.isUnsafeOnWindows(PathRules.ANY_SPELLING.file(name, "path")))
                     .as(name)
                     .isTrue();
         }
-        assertThat(HostFolder.isUnsafeOnWindows(PathRules.LENIENT.file("d/auxiliary.js", "path")))
+        assertThat(HostFolder.isUnsafeOnWindows(PathRules.ANY_SPELLING.file("d/auxiliary.js", "path")))
                 .isFalse();
     }
 }

@@ -72,7 +72,7 @@ final class TransferRig {
 
     private static List<WorkspacePath> parse(List<String> paths) {
         return paths.stream()
-                .map(path -> PathRules.LENIENT.orRoot(path, "paths"))
+                .map(path -> PathRules.ANY_SPELLING.orRoot(path, "paths"))
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package io.codesandbox.sandbox.workspace;
 
+import io.codesandbox.config.Policies;
 import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.SettingsFixture;
@@ -40,7 +41,14 @@ final class BareSandbox implements AutoCloseable {
         SandboxProperties settings = SettingsFixture.of("workspace-size=" + workspaceMib + "MB");
         SandboxProfile profile = new SandboxProfiles(settings, "", "").named(null);
         workspace = new Workspace(
-                new Sandbox(name, profile, supervisor, Map.of(), false, Instant.MAX), FileLimits.of(settings));
+                new Sandbox(
+                        name,
+                        profile,
+                        supervisor,
+                        Map.of(),
+                        Policies.of(settings).output(),
+                        Instant.MAX),
+                FileLimits.of(settings));
     }
 
     Workspace workspace() {

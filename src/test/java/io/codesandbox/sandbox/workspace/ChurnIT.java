@@ -78,7 +78,7 @@ class ChurnIT {
         attempt(() -> workspace.contents().edit(FILE, "mine", "mine", false, new CallContext()));
         attempt(() -> workspace.contents().offsetOfLine(WorkspacePath.of("filler", "path"), 2));
         attempt(() -> workspace.delete(List.of(FILE)));
-        assertThat(workspace.list(PathRules.STRICT.orRoot(".", "path"), 10).toString())
+        assertThat(workspace.list(PathRules.CANONICAL.orRoot(".", "path"), 10).toString())
                 .doesNotContain("canary");
         assertThat(workspace.changedFiles().toString()).doesNotContain("canary");
         workspace.rescanFindsUnsafeFiles();

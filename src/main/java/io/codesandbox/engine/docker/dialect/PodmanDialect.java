@@ -67,6 +67,7 @@ public final class PodmanDialect implements Dialect {
         try {
             api.post(EngineApi.LIBPOD + "/containers/create", specification(launch));
         } catch (RuntimeException e) {
+            // Podman has no status of its own for an unknown runtime, only these words.
             boolean aboutRuntime =
                     !runtime.isEmpty() && String.valueOf(e.getMessage()).contains("OCI runtime");
             throw aboutRuntime ? Hardening.unknownRuntime() : e;

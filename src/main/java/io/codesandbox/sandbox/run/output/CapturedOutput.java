@@ -2,7 +2,9 @@ package io.codesandbox.sandbox.run.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.codesandbox.support.BulkOutputStream;
 import io.codesandbox.support.Utf8;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,20 @@ public final class CapturedOutput {
     CapturedOutput(int largestBudget, @Nullable OutputShaper shaper) {
         this.shaper = shaper;
         this.largestBudget = largestBudget;
+    }
+
+    /** For text that is cut like a run's output, but not shaped. */
+    public CapturedOutput(int largestBudget) {
+        this(largestBudget, null);
+    }
+
+    public OutputStream asStream() {
+        return new BulkOutputStream() {
+            @Override
+            public void write(byte[] bytes, int offset, int count) {
+                add(ByteBuffer.wrap(bytes, offset, count));
+            }
+        };
     }
 
     /** Returns the new text. */

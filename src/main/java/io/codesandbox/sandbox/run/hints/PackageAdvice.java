@@ -1,4 +1,4 @@
-package io.codesandbox.sandbox.run;
+package io.codesandbox.sandbox.run.hints;
 
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.SandboxProfile;

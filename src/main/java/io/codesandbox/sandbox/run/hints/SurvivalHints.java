@@ -1,4 +1,4 @@
-package io.codesandbox.sandbox.run;
+package io.codesandbox.sandbox.run.hints;
 
 import io.codesandbox.model.Language;
 import io.codesandbox.model.SandboxProfile;
@@ -19,7 +19,7 @@ public final class SurvivalHints {
     public static final String COULD_BE_A_JOB =
             "For longer work, raise timeout_seconds or use run_command with background.";
 
-    static final String NO_LOCALHOST = """
+    public static final String NO_LOCALHOST = """
         This sandbox is a Pod with a network interface, so programs are denied network sockets, even for localhost. \
         Use a Unix socket in /tmp.""";
 
@@ -56,7 +56,7 @@ public final class SurvivalHints {
         return hints;
     }
 
-    static String processLimit(SandboxProfile profile) {
+    public static String processLimit(SandboxProfile profile) {
         return "Nothing was started, because the sandbox's %d processes and threads are all in use. Stop a job with check_job, or end what earlier cells started."
                 .formatted(profile.resources().pids());
     }

@@ -1,8 +1,7 @@
-package io.codesandbox.sandbox.run;
+package io.codesandbox.sandbox.run.hints;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.codesandbox.model.Language;
 import io.codesandbox.model.SandboxProfile;
 import java.util.EnumMap;
 import java.util.List;
@@ -10,7 +9,6 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The table of advice on what a run printed. The lines that start with "Note:" come from the Python drivers.
@@ -193,12 +191,12 @@ final class CodeHints {
 
     private CodeHints() {}
 
-    static List<String> of(SandboxProfile profile, Invocation command, boolean failed, String text) {
+    static List<String> of(SandboxProfile profile, String code, List<String> argv, boolean failed, String text) {
         if (text.isBlank()) {
             return List.of();
         }
-        boolean installing = (command.code() + command.argv()).contains(" install")
-                || command.argv().toString().contains("npm i ");
+        boolean installing =
+                (code + argv).contains(" install") || argv.toString().contains("npm i ");
         Map<Topic, String> hints = new EnumMap<>(Topic.class);
         for (Rule rule : RULES) {
             boolean applies =
@@ -214,11 +212,6 @@ final class CodeHints {
             }
         }
         return List.copyOf(hints.values());
-    }
-
-    static String forgottenPrint(@Nullable Language language) {
-        return "Nothing was printed: a one-shot run does not show its last expression's value. Use "
-                + (Language.JAVASCRIPT.equals(language) ? "console.log() to print it." : "print().");
     }
 
     private static Rule rule(Topic topic, When when, String pattern, String advice) {

@@ -1,4 +1,4 @@
-package io.codesandbox.sandbox.run;
+package io.codesandbox.sandbox.run.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

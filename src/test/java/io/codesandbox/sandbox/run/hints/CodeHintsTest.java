@@ -1,13 +1,11 @@
-package io.codesandbox.sandbox.run;
+package io.codesandbox.sandbox.run.hints;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxProfile;
-import io.codesandbox.supervisor.Supervisor;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,9 +15,7 @@ class CodeHintsTest {
     private static List<String> hints(BuiltInImage image, boolean failed, String printed) {
         var profile =
                 new SandboxProfile(image.profileName(), image, image.contents(), new Resources(1, 1, 1, 1, 1, false));
-        var command = new Invocation(
-                Supervisor.Mode.COMMAND, null, List.of("bash"), Map.of(), "", Supervisor.Placement.inSlot(0));
-        return CodeHints.of(profile, command, failed, printed.replace("~", "\n"));
+        return CodeHints.of(profile, "", List.of("bash"), failed, printed.replace("~", "\n"));
     }
 
     @ParameterizedTest

@@ -1,4 +1,4 @@
-package io.codesandbox.sandbox.run;
+package io.codesandbox.sandbox.run.output;
 
 import io.codesandbox.model.result.Picture;
 import io.codesandbox.support.Sizes;
@@ -8,13 +8,13 @@ import java.util.List;
 import java.util.Optional;
 
 /** The pictures of a run. The user's code can write to their stream too, so every bound is kept here. */
-record Figures(List<Picture> pictures, int omitted) {
-    static final int MAX_PICTURES = 8;
-    static final int MAX_BYTES = Sizes.MIB;
-    static final int MAX_TOTAL_BYTES = 4 * Sizes.MIB;
+public record Figures(List<Picture> pictures, int omitted) {
+    public static final int MAX_PICTURES = 8;
+    public static final int MAX_BYTES = Sizes.MIB;
+    public static final int MAX_TOTAL_BYTES = 4 * Sizes.MIB;
 
     /** The stream is a series of sizes, each with that many bytes. */
-    static Figures parse(ByteBuffer stream) {
+    public static Figures parse(ByteBuffer stream) {
         List<Picture> pictures = new ArrayList<>();
         int omitted = 0;
         int total = 0;

@@ -1,4 +1,4 @@
-package io.codesandbox.sandbox.run;
+package io.codesandbox.sandbox.run.output;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
