@@ -192,7 +192,7 @@ function awaitCells() {
 }
 
 process.argv[1] = CELL_FILE;
-delete process.env.SANDBOX_LENIENT;
+delete process.env.SANDBOX_RICH_VALUES;
 streams.install();
 const interrupts = new Interrupts({
   ready: awaitCells,

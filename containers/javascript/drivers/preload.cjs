@@ -1,11 +1,11 @@
-// The part of a spare interpreter's life that comes before its code. See MODE_PREPARE in native/supervisor/protocol.h.
+// The part of a spare's start that comes before its code. See MODE_PREPARE in native/supervisor/protocol.h.
 "use strict";
 const fs = require("node:fs");
 
 const CODE_FD = 4;
 const TURNS_FD = 5;
 
-/** If this interpreter is a spare, says that it is ready and returns true. */
+/** If this interpreter waits in a spare, says that it is ready and returns true. */
 function preload() {
   if (process.env.SANDBOX_PRELOAD === undefined) return false;
   delete process.env.SANDBOX_PRELOAD;

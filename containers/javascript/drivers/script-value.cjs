@@ -11,7 +11,7 @@ const PICTURES_FD = 3; // see native/supervisor/protocol.h
 /** In place of a picture's size: the code ended in a value that was not printed. */
 const UNSHOWN_VALUE = Buffer.from([0xff, 0xff, 0xff, 0xfe]);
 const KEY = "$$last";
-/** Such a line cannot end an expression that is worth showing, which spares most snippets the parser. */
+/** Such a line cannot end an expression that is worth showing, so most snippets need no parser. */
 const PRINTING_LAST_LINE = /^console\.\w+\([^;]*\);?$/;
 
 /**

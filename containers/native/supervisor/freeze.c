@@ -14,7 +14,7 @@ enum {
     /* A thread in vfork cannot stop until its child has run on, so a freeze that takes this long starts again. */
     RETRY_MS = 100,
     /* A thread that is seen as stopped may still be on its way off the CPU. */
-    SETTLING_NS = 2000000,
+    CPU_TOLERANCE_NS = 2000000,
 };
 
 static struct {
@@ -62,7 +62,7 @@ bool freeze(void) {
         reap();
         if (!count_running(false)) return false;
         long newest = newest_pid();
-        struct survey survey = kill_strays(false);
+        struct survey survey = kill_strays_once(false);
         if (survey.kept_are_stopped && !survey.alive && !count_running(true) && newest_pid() == newest &&
             poll(&changed, 1, 0) == 0) {
             frozen.has_descendants = survey.kept > count_running(false);
@@ -84,5 +84,5 @@ bool frozen_need_watching(void) { return frozen.has_descendants; }
 /* A process that wakes and stops itself again has still used the CPU. */
 bool frozen_have_run(void) {
     int64_t now = cpu_of_the_stopped();
-    return now < 0 || llabs(now - frozen.cpu_ns) > SETTLING_NS;
+    return now < 0 || llabs(now - frozen.cpu_ns) > CPU_TOLERANCE_NS;
 }

@@ -7,9 +7,9 @@ enum { FROZEN_CHECK_MS = 100 };
 
 static void tend_background(void) {
     for (;;) {
-        jobs_settle(false);
+        jobs_clean_up(false);
         if (release_ended_interpreters()) {
-            if (!sweep(false) && !kill_all()) die("ending an interpreter's processes");
+            if (!end_strays(false) && !kill_all()) die("ending an interpreter's processes");
             continue;
         }
         struct pollfd fds[] = {{.fd = child_signals(), .events = POLLIN}, {.fd = STDIN_FILENO, .events = POLLIN}};

@@ -88,7 +88,7 @@ enum ending child_start(struct child *child, const struct launch *launch) {
         else if (fd != FD_CODE) fds[fd] = connect_child(&child->output[fd - 1], false);
     }
     /* Node queues what a full pipe refuses, and loses it in a busy loop or at process.exit(). The drivers see to that
-     * themselves, which spares the allowance of pipe memory that all sandboxes share. */
+     * themselves, which saves the allowance of pipe memory that all sandboxes share. */
     for (int stream = 0; plain && stream < TEXT_STREAMS; stream++) {
         fcntl(child->output[stream], F_SETPIPE_SZ, LARGEST_PIPE);
     }

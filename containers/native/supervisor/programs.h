@@ -45,7 +45,7 @@ void backlog_send_between_cells(struct backlog *backlog, int stream);
 struct child {
     pid_t pid;                /* 0 while this place in the table is free */
     bool running;             /* not yet seen to end */
-    bool doomed;              /* the next sweep kills it, with its family */
+    bool doomed;              /* it is the next to be killed, with its family */
     bool relayed;             /* the run under way reads its stdout and stderr, instead of the backlogs */
     bool prepared;            /* an interpreter that was started ahead of time, and has run nothing yet */
     bool paused;              /* one of those, stopped before it was ready */
@@ -90,7 +90,7 @@ bool family_outlives_its_founder(int index);
 bool all_threads_are(pid_t pid, char state);
 pid_t parent_of(pid_t pid);
 
-/* sweep.c: killing what may not stay. False means that it failed, and that the caller must kill all. */
+/* strays.c: killing what may not stay. False means that it failed, and that the caller must kill all. */
 struct survey {
     int alive;       /* processes that may not stay, and were not dead yet */
     int zombies;     /* the same, dead */
@@ -98,11 +98,11 @@ struct survey {
     int kept;
     bool kept_are_stopped; /* looked at only without POLICY_BACKGROUND */
 };
-struct survey kill_strays(bool during_run);
-bool sweep(bool during_run);
+struct survey kill_strays_once(bool during_run);
+bool end_strays(bool during_run);
 bool zombies_are_bearable(struct survey survey);
 
-/* freeze.c: the sweep for when nothing may run between runs. */
+/* freeze.c: the same, for when nothing may run between runs. */
 bool freeze(void);
 bool frozen_need_watching(void);
 bool frozen_have_run(void);
@@ -114,6 +114,6 @@ void inputs_clear(void);
 
 /* jobs.c */
 enum ending job_start(size_t slot, const struct launch *launch, size_t cap);
-void jobs_settle(bool during_run); /* cleans up after those that have ended */
+void jobs_clean_up(bool during_run); /* cleans up after those that have ended */
 
 #endif

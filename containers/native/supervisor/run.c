@@ -65,7 +65,7 @@ static bool is_over(const struct run *run) { return !run->child->running || run-
 /* Until the run is over, the deadline passes or its ending changes. */
 static void watch(struct run *run, int64_t deadline) {
     struct child *child = run->child;
-    for (enum ending ending = run->ending; !is_over(run) && run->ending == ending; jobs_settle(true)) {
+    for (enum ending ending = run->ending; !is_over(run) && run->ending == ending; jobs_clean_up(true)) {
         struct pollfd fds[] = {
             {.fd = child->relayed ? child->output[0] : -1, .events = POLLIN},
             {.fd = child->relayed ? child->output[1] : -1, .events = POLLIN},
@@ -127,16 +127,16 @@ static void end_unwanted_preparations(const struct run *run) {
     for (size_t slot = 0; slot < INTERPRETER_SLOTS; slot++) {
         any |= children[FIRST_INTERPRETER + slot].doomed = is_in_the_way(slot, run);
     }
-    if (any && !(POLICY(POLICY_BACKGROUND) ? sweep(false) : freeze())) end_interpreters();
+    if (any && !(POLICY(POLICY_BACKGROUND) ? end_strays(false) : freeze())) end_interpreters();
 }
 
-/* Settles which child this run watches, and sets it going. Returns whether it is an interpreter from before. */
+/* Chooses which child this run watches, and sets it going. Returns whether it is an interpreter from before. */
 static bool begin(struct run *run) {
     enum mode mode = run->launch.mode;
     struct child *interpreter = &children[FIRST_INTERPRETER + run->slot];
     end_unwanted_preparations(run);
     /* What an interpreter has left must be gone before another takes its slot, and with it its mark. */
-    if (release_ended_interpreters() && POLICY(POLICY_BACKGROUND) && !sweep(false)) end_interpreters();
+    if (release_ended_interpreters() && POLICY(POLICY_BACKGROUND) && !end_strays(false)) end_interpreters();
     bool inherited = interpreter->running;
     bool claimed = inherited && interpreter->prepared && mode == MODE_SNIPPET;
     run->child = claimed || uses_interpreter(mode) ? interpreter : &children[PROGRAM];
@@ -198,7 +198,7 @@ static bool clean_up(struct run *run) {
     for (const struct child *child = children; child < children + CHILD_COUNT; child++) {
         any_stays |= child->running && !child->doomed;
     }
-    return (any_stays && (POLICY(POLICY_BACKGROUND) ? sweep(false) : freeze())) || kill_all();
+    return (any_stays && (POLICY(POLICY_BACKGROUND) ? end_strays(false) : freeze())) || kill_all();
 }
 
 static void drain(struct run *run) {
@@ -292,7 +292,7 @@ void serve_run(struct frame *request) {
     if (run.cap > MAX_CAP) die("oversized cap");
     if (mode != MODE_JOB && run.slot >= INTERPRETER_SLOTS) die("unusable slot");
 
-    jobs_settle(false);
+    jobs_clean_up(false);
     struct outcome outcome = {.clean = true};
     if (mode == MODE_JOB) run.ending = job_start(run.slot, &run.launch, run.cap);
     else outcome = execute(&run);

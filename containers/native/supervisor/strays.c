@@ -1,14 +1,14 @@
 /*
  * Kills the processes that may not stay, while the others run on.
  *
- * kill(-1) cannot spare a process, so strays are found in /proc, which one could try to dodge by forking. But the
+ * kill(-1) cannot leave a process out, so strays are found in /proc, which one could try to dodge by forking. But the
  * eldest stray of a line is the supervisor's child, and stays in /proc, alive or as a zombie, until the supervisor
  * reaps it. So a pass that follows a reaping and finds neither proves that none is left.
  */
 #include "programs.h"
 
 enum {
-    SWEEP_DEADLINE_MS = 4000,
+    DEADLINE_MS = 4000,
     /* Strays that last longer may be forking faster than they are found, so everything is stopped for the rest. */
     GENTLE_MS = 100,
     /* Only the interpreter can collect its dead children, and until it does they use up the process limit. */
@@ -28,7 +28,7 @@ static bool may_stay(pid_t pid, bool during_run) {
 }
 
 /* One pass over /proc. */
-struct survey kill_strays(bool during_run) {
+struct survey kill_strays_once(bool during_run) {
     static struct processes all;
     list_processes(&all);
     struct survey survey = {.kept_are_stopped = true, .alive = all.count == MAX_PROCESSES};
@@ -50,16 +50,16 @@ struct survey kill_strays(bool during_run) {
 
 bool zombies_are_bearable(struct survey survey) { return POLICY(POLICY_FORGIVING) || survey.zombies <= MAX_ZOMBIES; }
 
-bool sweep(bool during_run) {
+bool end_strays(bool during_run) {
     if (getpid() != 1) die("not PID 1");
     int64_t started = now_ms();
     bool halted = false, done = false;
     struct survey survey = {0};
-    while (!done && now_ms() < started + SWEEP_DEADLINE_MS) {
+    while (!done && now_ms() < started + DEADLINE_MS) {
         halted |= now_ms() > started + GENTLE_MS;
         if (halted) kill(-1, SIGSTOP);
         reap();
-        survey = kill_strays(during_run);
+        survey = kill_strays_once(during_run);
         done = !survey.alive && !survey.uncollected;
         if (!done) await_events(&(struct pollfd){.fd = child_signals(), .events = POLLIN}, 1, now_ms() + 2);
     }
@@ -70,5 +70,5 @@ bool sweep(bool during_run) {
         any |= stays(child);
         child->doomed = true;
     }
-    return !any || sweep(false);
+    return !any || end_strays(false);
 }

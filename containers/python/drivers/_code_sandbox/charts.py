@@ -12,7 +12,7 @@ import sys
 from _code_sandbox.imports.own import own_module
 from _code_sandbox.imports.watcher import after_import
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from collections.abc import Callable
     from types import FrameType

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from _code_sandbox.imports.own import own_module
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from types import CodeType
     from typing import Any

@@ -9,12 +9,12 @@ import os
 from _code_sandbox import channels
 from _code_sandbox.charts import Charts
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-# The server enforces the same bounds. Keeping to them here spares drawing what it would drop.
+# The server enforces the same bounds. Keeping to them here saves drawing what it would drop.
 MAX_PICTURES = 8
 MAX_BYTES = 1 << 20
 MAX_TOTAL_BYTES = 4 << 20

@@ -16,7 +16,7 @@ from _code_sandbox.places import is_users
 from _code_sandbox.program import locate_missing_module
 from _code_sandbox.tracebacks import hide_driver_frames
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from collections.abc import Callable
 

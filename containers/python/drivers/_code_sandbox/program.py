@@ -12,7 +12,7 @@ from _code_sandbox.imports.own import own_module
 from _code_sandbox.imports.watcher import after_import
 from _code_sandbox.places import WORKSPACE
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from typing import Any
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import sys
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from collections.abc import Callable
 

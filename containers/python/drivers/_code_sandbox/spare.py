@@ -1,4 +1,4 @@
-"""What a spare interpreter does before its code comes. See MODE_PREPARE in native/supervisor/protocol.h."""
+"""What a spare's interpreter does before its code comes. See MODE_PREPARE in native/supervisor/protocol.h."""
 
 from __future__ import annotations
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from _code_sandbox.places import DRIVERS, is_within
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from types import TracebackType
 

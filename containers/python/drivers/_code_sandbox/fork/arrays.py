@@ -115,7 +115,7 @@ def reduce_view(view: Any, owner: object, memory: Any) -> Any:
 
 
 def state_of(array: Any, items: object = None) -> Any:
-    """None, which spares the call of set_state, if there is nothing to set."""
+    """None, which saves the call of set_state, if there is nothing to set."""
     attributes = getattr(array, "__dict__", None)
     writeable = array.flags.writeable
     return None if items is None and writeable and not attributes else (items, attributes, writeable)

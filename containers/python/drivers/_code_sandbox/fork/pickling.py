@@ -45,7 +45,7 @@ def new_pickler(file: Any, arrays: Arrays) -> pickle.Pickler:
             return super().reducer_override(value) if reduction is NotImplemented else reduction
 
     module_objects = ModuleObjects()
-    if module_objects.holders:  # otherwise spared, since it is called for every number and string
+    if module_objects.holders:  # otherwise skipped, since it is called for every number and string
         VariablePickler.persistent_id = staticmethod(module_objects.persistent_id)
     return VariablePickler(file, pickle.HIGHEST_PROTOCOL)
 

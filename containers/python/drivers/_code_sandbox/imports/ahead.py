@@ -13,7 +13,7 @@ import sys
 from _code_sandbox import channels
 from _code_sandbox.imports import lookup, redirect
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any

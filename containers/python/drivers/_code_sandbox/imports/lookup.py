@@ -7,7 +7,7 @@ import sys
 from _code_sandbox.imports import projects, redirect
 from _code_sandbox.places import is_users
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any

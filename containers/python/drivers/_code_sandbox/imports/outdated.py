@@ -8,7 +8,7 @@ from _code_sandbox import channels, session
 from _code_sandbox.imports import reloading
 from _code_sandbox.imports.lookup import top_level
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from types import CodeType
     from typing import Any

@@ -8,7 +8,7 @@ import sys
 from _code_sandbox.imports import lookup, redirect
 from _code_sandbox.places import WORKSPACE, is_users
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from typing import Any
 

@@ -14,7 +14,7 @@ from _code_sandbox import channels
 from _code_sandbox.imports import projects
 from _code_sandbox.places import DRIVERS, is_users, is_within
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from typing import Any
 

@@ -14,7 +14,7 @@ from _code_sandbox.imports.own import own_module
 from _code_sandbox.imports.redirect import machinery
 from _code_sandbox.places import is_users_source
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any

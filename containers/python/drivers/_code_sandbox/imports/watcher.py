@@ -8,7 +8,7 @@ from _code_sandbox.imports import ahead
 from _code_sandbox.imports.lookup import find_without
 from _code_sandbox.places import is_users_source
 
-TYPE_CHECKING = False  # spares every run the import of typing
+TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any

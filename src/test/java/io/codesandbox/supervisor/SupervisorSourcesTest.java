@@ -38,7 +38,7 @@ class SupervisorSourcesTest {
         }
         Map<String, Set<String>> uses = uses(sources);
 
-        assertThat(uses.get("run.c")).contains("jobs.c", "processes.c", "sweep.c");
+        assertThat(uses.get("run.c")).contains("jobs.c", "processes.c", "strays.c");
         assertThat(inCircles(uses)).isEmpty();
     }
 
