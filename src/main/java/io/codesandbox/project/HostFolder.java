@@ -89,9 +89,10 @@ public final class HostFolder {
 
     /** The path as it is spelt here. */
     public WorkspacePath spelling(WorkspacePath path) {
-        return PathRules.ANY_SPELLING
-                .file(slashed(root.relativize(resolve(path))), "paths")
-                .asFound();
+        String found = slashed(root.relativize(resolve(path)));
+        return found.equals(path.value())
+                ? path
+                : PathRules.ANY_SPELLING.file(found, path.toString()).asFound();
     }
 
     public static boolean isStaging(String name) {

@@ -4,38 +4,51 @@ import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.eclipse.jgit.ignore.FastIgnoreRule;
 
 /** One line of a file such as .gitignore, which JGit matches. A name matches in either Unicode normal form. */
 public final class PathPattern {
     private static final int MAX_CHARS = 512;
     private static final int MAX_ALTERNATIVES = 32;
-    /** JGit turns a name with wildcards into a regular expression, whose work grows as a power of its stars. */
-    private static final int MAX_STARS_IN_A_NAME = 5;
+    private static final double MAX_WAYS_TO_MATCH = 5e7;
+    /** With this many stars, no name of 255 characters comes near that. */
+    private static final int HARMLESS_STARS = 3;
 
     private static final Pattern INNERMOST_BRACES = Pattern.compile("\\{([^{}]*)}");
     /** Two or more stars that are not a whole name, and so mean what one means. */
     private static final Pattern REPEATED_STARS = Pattern.compile("(?<=[^/*\\\\])\\*{2,}|\\*{2,}(?=[^/*])");
 
+    private static final Pattern AFTER_STAR = Pattern.compile("(?<=\\*)[^*]");
+
     private final FastIgnoreRule rule;
+    private final String source;
+    /** The character after each star of the name that has the most. */
+    private final String afterStars;
 
     /** {@code source}: where the line is from, for errors. */
     PathPattern(String line, String source) {
-        String pattern = REPEATED_STARS.matcher(UnicodeNames.composed(line)).replaceAll("*");
-        for (String name : pattern.split("/", -1)) {
-            if (!line.startsWith("#")
-                    && name.chars().filter(letter -> letter == '*').count() > MAX_STARS_IN_A_NAME) {
-                throw new SandboxException(
-                        ErrorCode.INVALID_REQUEST,
-                        source + " has a pattern with more than " + MAX_STARS_IN_A_NAME
-                                + " stars in one name. Simplify it.");
-            }
-        }
-        this.rule = new FastIgnoreRule(pattern);
+        String pattern = REPEATED_STARS
+                .matcher(UnicodeNames.composed(line).replaceAll("\\*{3,}", "**"))
+                .replaceAll("*");
+        // JGit strips a CR from a line's end, and git does not.
+        this.rule = new FastIgnoreRule(pattern.replace("\r", "[\r]"));
+        this.source = source;
+        this.afterStars = Stream.of(pattern.split("/", -1))
+                .map(name -> AFTER_STAR
+                        .matcher(name)
+                        .results()
+                        .map(MatchResult::group)
+                        .collect(Collectors.joining()))
+                .max(Comparator.comparingInt(String::length))
+                .orElseThrow();
     }
 
     /** A pattern as a model types it: also with braces, with "./" in front and with backslashes between names. */
@@ -86,7 +99,27 @@ public final class PathPattern {
 
     /** For this very entry, whatever its folders are. {@code path}: in the composed form. */
     boolean matches(String path, boolean isFolder) {
+        if (afterStars.length() > HARMLESS_STARS) {
+            Stream.of(path.split("/", -1)).forEach(this::requireFewWays);
+        }
         return rule.isMatch(path, isFolder, true);
+    }
+
+    /** JGit turns wildcards into a regular expression, which tries every way to share a name out among the stars. */
+    private void requireFewWays(String name) {
+        boolean anyCharacter = afterStars.matches("(?s).*[?\\[\\\\].*");
+        long places = name.chars()
+                .filter(letter -> anyCharacter || afterStars.indexOf(letter) >= 0)
+                .count();
+        double ways = 1;
+        for (int star = 1; star <= Math.min(afterStars.length(), places / 2); star++) {
+            ways = ways * (double) (places - star + 1) / star;
+        }
+        if (ways > MAX_WAYS_TO_MATCH) {
+            throw new SandboxException(
+                    ErrorCode.INVALID_REQUEST,
+                    source + " has a pattern with too many stars for one of the project's names. Simplify it.");
+        }
     }
 
     /** Whether it began with "!". */

@@ -2,6 +2,7 @@ package io.codesandbox.project;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Patterns as .gitignore holds them: "name/" is for folders only, "!" takes back, and the last match decides. */
 public record PatternList(List<PathPattern> patterns) {
@@ -12,9 +13,9 @@ public record PatternList(List<PathPattern> patterns) {
         UNMENTIONED
     }
 
-    /** {@code source}: the file's name, for errors. */
+    /** {@code source}: the file's name, for errors. As in git, a second CR is a part of its line: macOS has such a name. */
     public static PatternList ofLines(String text, String source) {
-        return new PatternList(text.lines()
+        return new PatternList(Stream.of(text.split("\r?\n", -1))
                 .filter(line -> !line.isBlank() && !line.startsWith("#"))
                 .map(line -> new PathPattern(line, source))
                 .toList());

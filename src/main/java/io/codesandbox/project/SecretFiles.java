@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,8 +25,8 @@ final class SecretFiles {
     private static final Pattern EDITORS_OWN = Pattern.compile("#(.+)#|\\.(.+)\\.sw[op]");
     private static final int MAX_BACKUP_ENDS = 6;
 
-    /** {@code lastName} rules out most paths at little cost. */
-    private record Listed(PathPattern lastName, PathPattern whole) {}
+    /** {@code plainPart}: text that the last name must have in it, which rules out most at little cost. */
+    private record Listed(String plainPart, PathPattern whole) {}
 
     /** An import asks about every name, so a pattern with a plain last name is only tried on entries of that name. */
     private final Map<String, List<Listed>> byLastName = new HashMap<>();
@@ -41,9 +42,10 @@ final class SecretFiles {
         String last = pattern.substring(pattern.lastIndexOf('/') + 1);
         List<Listed> group =
                 last.matches("[^*?\\[]*") ? byLastName.computeIfAbsent(last, name -> new ArrayList<>()) : withWildEnd;
-        group.add(new Listed(
-                new PathPattern("/" + last.replace("**", "*"), "secret-files"),
-                new PathPattern("**/" + pattern, "secret-files")));
+        String plainPart = Stream.of(last.replaceAll("\\[.*", "").split("[*?]", -1))
+                .max(Comparator.comparingInt(String::length))
+                .orElseThrow();
+        group.add(new Listed(plainPart, new PathPattern("**/" + pattern, "secret-files")));
     }
 
     /** Whether this very entry is on the list, whatever its folders are. {@code path}: with slashes, from the top of its disk. */
@@ -80,7 +82,7 @@ final class SecretFiles {
     private boolean matches(String folder, String name) {
         for (List<Listed> group : List.of(byLastName.getOrDefault(name, List.of()), withWildEnd)) {
             for (Listed listed : group) {
-                if (listed.lastName().matches(name, true)
+                if (name.contains(listed.plainPart())
                         && listed.whole().matches(folder.replaceFirst("^/", "") + name, true)) {
                     return true;
                 }

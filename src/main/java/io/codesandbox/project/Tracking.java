@@ -78,6 +78,11 @@ public final class Tracking {
                         && repository.trackedBelow(inRepository).findAny().isPresent());
     }
 
+    public boolean isTracked(String file) {
+        Scope around = scope(parentOf(file));
+        return around.repository() != null && around.repository().tracks(around.prefix() + nameOf(file));
+    }
+
     /** Whether only tracked files belong in this folder. */
     public boolean ignoresAllIn(String folder) {
         return scope(folder).ignored();

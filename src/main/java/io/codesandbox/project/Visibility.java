@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.project.git.Repositories;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 public final class Visibility {
     /** Why an entry of secret-files is withheld. */
     public static final String SECRET = "usually holds secrets";
+
+    /** A file whose coming or going may make its folder a git folder. */
+    public static final String GIT_MARK = "HEAD";
 
     private static final Pattern SAMPLE = Pattern.compile(
             "(?i).*\\.(?:example|sample|template|dist)(?:\\.(?:env|json|ya?ml|toml|ini|properties|tfvars))?",
@@ -132,7 +136,18 @@ public final class Visibility {
         }
         String whole = rootPrefix + path;
         return new Folder(
-                above.rules(), denial(above.rules(), whole, isFolder), above.listed() || secrets.names(whole));
+                above.rules(),
+                denial(above.rules(), whole, isFolder),
+                above.listed() || secrets.names(whole) || (isFolder && isStrayGitFolder(path)));
+    }
+
+    /** A bare repository or a copy of a .git, from which git could show anything that was ever committed. */
+    private boolean isStrayGitFolder(String path) {
+        return entry(path)
+                        .map(folder -> folder.resolve(GIT_MARK).toFile())
+                        .filter(head -> head.isFile() && new File(head.getParentFile(), "objects").isDirectory())
+                        .isPresent()
+                && !UnicodeNames.foldedPath("/" + path + "/").contains("/.git/");
     }
 
     private static @Nullable String denial(List<ClientRules.RuleSet> rules, String entry, boolean isFolder) {

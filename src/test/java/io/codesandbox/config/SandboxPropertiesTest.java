@@ -49,7 +49,7 @@ class SandboxPropertiesTest {
         "max-sessions,1,256",
         "max-timeout,1,3600",
         "default-timeout,1,120",
-        "max-workspace-entries,10,100000",
+        "max-workspace-entries,10,200000",
         "max-one-shot-runs,1,256",
         "max-one-shot-queue,0,512",
         "pids,32,4096"

@@ -175,6 +175,62 @@ class ProjectSandboxIT {
     }
 
     @Test
+    void takingTheHostsRebuildsAndMayDelete() {
+        onHost("printf 'z: a\\n\\tcp a z\\n' > Makefile; echo 1 | tee a > b");
+        stdout(box.sh("echo box | tee a > b"));
+        onHost("echo host > a; touch -d @1000 a; rm b");
+        stdout(box.sh("make -s"));
+        assertThat(box.call("import_files", "paths", List.of("a", "b"), "overwrite", true)
+                        .has("conflicts"))
+                .isFalse();
+        assertThat(stdout(box.sh("make -s; cat z; ls"))).isEqualTo("host\nMakefile\na\nz\n");
+    }
+
+    @Test
+    void whatWasJustImportedIsFollowedAtOnceAndInTheHostsSpelling() {
+        onHost("mkdir build; echo 1 | tee build/a build/b > build/u\u0308");
+        box.call("import_files", "paths", List.of("build/a", "build/b", "build/\u00FC"));
+        onHost("rm build/a; echo b > .aiignore; echo 2 > build/u\u0308");
+        assertThat(stdout(box.sh("cat build/*"))).isEqualTo("2\n");
+    }
+
+    @Test
+    void commitsMadeInTheSandboxOutliveTheHostsStagingAndCommits() {
+        onHost("echo 1 | tee a > b" + COMMIT);
+        stdout(box.sh("echo box > a; git commit -qam mine; git checkout -q HEAD~"));
+        onHost("echo 2 > b; git add b");
+        assertThat(stdout(box.sh("git log --format=%s main"))).isEqualTo("mine\nstart\n");
+        onHost("git commit -qm theirs");
+        JsonNode run = box.sh("git log --format=%s; git log --format=%s --branches='sandbox-*'");
+        assertThat(stdout(run)).isEqualTo("theirs\nmine\nstart\n");
+        assertThat(run.get("hint").asString()).contains("sandbox-");
+    }
+
+    @Test
+    void aNestedRepositoryGoesWithItsFolderAndAFailedUpdateIsTriedAgain() {
+        onHost("mkdir -p lib/sub; cd lib/sub; echo 1 > p" + COMMIT + "; cd ../..; echo lib > .aiignore.later" + COMMIT);
+        assertThat(stdout(box.sh("git -C lib/sub show HEAD:p"))).isEqualTo("1\n");
+        onHost("cp .aiignore.later .aiignore");
+        assertThat(stdout(box.sh("ls; head -c 40M /dev/zero > filler || true"))).isEmpty();
+        onHost("git commit -q --allow-empty -m next");
+        assertThat(box.sh("rm filler").get("hint").asString()).contains(".git does not fit");
+        assertThat(stdout(box.sh("git log --format=%s"))).isEqualTo("next\n");
+    }
+
+    @Test
+    void aPatchLeavesOutWhatGitFiltersAndADeletionWhoseNewNameIsRefused() {
+        onHost(
+                "echo 'big filter=up' > .gitattributes; echo a | tee big plain > notes; git init -q; git config filter.up.clean 'tr a-z A-Z'"
+                        + COMMIT);
+        stdout(box.sh("echo b | tee big > plain; mv notes token.txt"));
+        JsonNode result = box.call("export_changes");
+        assertThat(strings(result, "skipped")).containsExactly("notes", "token.txt");
+        assertThat(result.get("hint").asString()).contains("cannot patch: big");
+        assertThat(onHost("git apply ../out/" + result.get("patch").asString() + "; cat big plain notes"))
+                .isEqualTo("a\nb\na\n");
+    }
+
+    @Test
     void aCheckoutWithOtherLineEndsIsMergedFromGitsCopy() {
         onHost("seq 9 > a" + COMMIT
                 + "; git config core.autocrlf true; rm a; git checkout -q a; touch -d @1000 a; git status");

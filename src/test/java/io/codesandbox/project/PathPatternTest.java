@@ -39,6 +39,8 @@ class PathPatternTest {
                 "src\\*.py src/a.py true",
                 "#a# #a# true",
                 "a***b axb true",
+                "******** a/b true",
+                "*-*-*-*-*-*.log 2026-12-30-05-00-00.log true",
                 ". a true",
                 "Geb\u00FChren.csv Gebu\u0308hren.csv true",
                 "Gebu\u0308hren.* Geb\u00FChren.csv true",

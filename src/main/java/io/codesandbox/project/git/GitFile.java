@@ -16,7 +16,7 @@ public record GitFile(String name, Content content) {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    static GitFile text(String name, String text) {
+    public static GitFile text(String name, String text) {
         return new GitFile(name, out -> out.write(text.getBytes(UTF_8)));
     }
 }

@@ -48,7 +48,7 @@ record GitFolder(Path own, Path common, long objectCount, long objectBytes) {
             own = workTree.resolve(pointer(dotGit).replaceFirst("^gitdir: ", ""))
                     .toRealPath();
             common = isWorktreeOf(own, dotGit) ? own.resolve("../..").normalize() : own;
-            if (common.equals(own) && !isSubmoduleOf(own, workTree)) {
+            if (common.equals(own) && !own.startsWith(workTree) && !isSubmoduleOf(own, workTree)) {
                 throw new UnreadableRepositoryException("points to a repository that does not point back to it");
             }
         }

@@ -88,7 +88,7 @@ public final class GitSettings {
                 .toList();
     }
 
-    boolean hasFilters() {
+    public boolean hasFilters() {
         return !subsections("filter").isEmpty();
     }
 
@@ -105,7 +105,7 @@ public final class GitSettings {
         return ignoreFiles;
     }
 
-    String attributes() throws IOException {
+    public String attributes() throws IOException {
         return rulesIn(attributesFile);
     }
 

@@ -67,7 +67,7 @@ record FolderListing(List<Entry> entries, Map<String, Path> ruleFiles, boolean h
         @Override
         public void entry(WorkspacePath path, Path file, BasicFileAttributes attributes) throws IOException {
             String name = Tracking.nameOf(path.value());
-            if (name.equals(Tracking.IGNORE_FILE) || Visibility.isRuleFile(name)) {
+            if (name.equals(Tracking.IGNORE_FILE) || name.equals(Visibility.GIT_MARK) || Visibility.isRuleFile(name)) {
                 ruleFiles.put(name, file);
             }
             if (name.equalsIgnoreCase(".git")) {

@@ -104,6 +104,15 @@ public final class ProjectScanner {
                 .map(ScannedFolder.Entry::file);
     }
 
+    public boolean hasFolder(String path) {
+        return folderAt(path) != null;
+    }
+
+    public boolean hasGit(WorkspacePath path) {
+        ScannedFolder folder = folderAt(path.value());
+        return folder != null && folder.hasGit;
+    }
+
     /** The folders that have a .git. */
     public List<WorkspacePath> workTrees() {
         return allFolders.stream()

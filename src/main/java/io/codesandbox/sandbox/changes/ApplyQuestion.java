@@ -16,28 +16,23 @@ import java.util.stream.Collectors;
 
 /** What the user is asked before the project is written. What tools run or obey unasked, and what is deleted, comes first. */
 final class ApplyQuestion {
-    private static final int MAX_NAMED = 100;
-
     private ApplyQuestion() {}
 
-    /** {@code patch}: where the user can read the changes, if there is a place. */
-    static String text(List<Change> changes, Optional<String> patch) {
-        String lines = changes.stream()
-                .sorted(Comparator.comparing(change -> warnings(change).isEmpty()))
-                .limit(MAX_NAMED)
-                .map(ApplyQuestion::line)
-                .collect(Collectors.joining("\n"));
-        long unnamedRisks =
-                changes.stream().filter(change -> !warnings(change).isEmpty()).count() - MAX_NAMED;
-        String rest = changes.size() <= MAX_NAMED
-                ? ""
-                : "\n... and " + (changes.size() - MAX_NAMED) + " more"
-                        + (unnamedRisks > 0
-                                ? ", of which " + unnamedRisks + " are dot-files, executables, links or deletions"
-                                : "");
+    /** It names every file, so what else matters comes first. {@code patch}: where the user can read the changes. */
+    static String text(ChangeSet found, Optional<String> patch) {
+        List<Change> changes = found.changes();
+        int leftOut = found.conflicts().size() + found.skipped().size();
         return "Write the sandbox's changes to " + changes.size() + (changes.size() == 1 ? " file" : " files")
-                + " of your project?\n\n" + lines + rest + "\n\nThis is code that will run on your machine."
-                + patch.map(place -> " You can read it first in " + place).orElse("");
+                + " of your project? This is code that will run on your machine."
+                + patch.map(place -> " You can read it first in " + place).orElse("")
+                + (leftOut > 0
+                        ? "\nIts changes to " + leftOut
+                                + " more are left out, as they conflict with yours or are never written."
+                        : "")
+                + changes.stream()
+                        .sorted(Comparator.comparing(change -> warnings(change).isEmpty()))
+                        .map(ApplyQuestion::line)
+                        .collect(Collectors.joining("\n", "\n\n", ""));
     }
 
     private static String line(Change change) {

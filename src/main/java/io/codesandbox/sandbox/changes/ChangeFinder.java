@@ -22,6 +22,7 @@ import io.codesandbox.sandbox.sync.SandboxFiles;
 import io.codesandbox.sandbox.sync.SandboxFiles.Found;
 import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.WorkspaceFiles;
+import io.codesandbox.support.Fingerprint;
 import io.codesandbox.support.Sizes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -61,6 +62,7 @@ final class ChangeFinder {
     private final Tracking tracking;
     private final CallContext call;
     private final ChangeSet found = new ChangeSet(new ArrayList<>(), new TreeSet<>(), new TreeMap<>());
+    private final List<WorkspacePath> refused = new ArrayList<>();
     private final Set<String> deletedPaths = new HashSet<>();
     /** The same, as the host's file system knows them. */
     private final NavigableSet<Path> deleted = new TreeSet<>();
@@ -78,6 +80,7 @@ final class ChangeFinder {
     ChangeSet find(List<WorkspacePath> named) throws IOException {
         SandboxFiles sandbox = new SandboxFiles(workspace, call);
         NavigableMap<WorkspacePath, Found> changed = changedInSandbox(named, sandbox);
+        holdBackRenamedToRefused(changed, sandbox);
         Map<WorkspacePath, Found> present = new HashMap<>(changed);
         present.values().removeIf(entry -> entry.version() == null);
         Map<WorkspacePath, Side> own = sandbox.read(present, reserveMemory(changed));
@@ -90,14 +93,14 @@ final class ChangeFinder {
                 .sorted(Comparator.comparing(present::containsKey))
                 .toList()) {
             Side ours = own.get(path);
-            Optional<String> refused = ours == null || !ours.version().isLink()
+            Optional<String> badLink = ours == null || !ours.version().isLink()
                     ? Optional.empty()
                     : rules.whyLinkIsNotWritten(
                             path.value(), new String(ours.bytes(), UTF_8), links::contains, deletedPaths::contains);
             if (ours == null && present.containsKey(path)) {
                 found.skipped().put(path.value(), "was changed by a background job while it was read");
-            } else if (refused.isPresent()) {
-                found.skipped().put(path.value(), refused.get());
+            } else if (badLink.isPresent()) {
+                found.skipped().put(path.value(), badLink.get());
             } else {
                 compareWithHost(path, ours);
             }
@@ -134,11 +137,37 @@ final class ChangeFinder {
                                 .or(() -> Optional.of("is a special file, has several hard links, or is being written")
                                         .filter(reason -> ours.isUnknown()))
                                 .ifPresentOrElse(
-                                        reason -> found.skipped().put(path.value(), reason),
+                                        reason -> {
+                                            found.skipped().put(path.value(), reason);
+                                            refused.add(path);
+                                        },
                                         () -> changed.put(path, ours));
                     }
                 });
         return changed;
+    }
+
+    /** Deleting a file whose new name is never written would leave the user with neither. */
+    private void holdBackRenamedToRefused(Map<WorkspacePath, Found> changed, SandboxFiles sandbox) {
+        Map<Fingerprint, List<WorkspacePath>> deletions = changed.keySet().stream()
+                .filter(path -> requireNonNull(changed.get(path)).version() == null && sizeOf(baseline.get(path)) > 0)
+                .collect(Collectors.groupingBy(
+                        path -> requireNonNull(baseline.get(path)).content()));
+        Set<Long> sizes = deletions.keySet().stream().map(Fingerprint::size).collect(Collectors.toSet());
+        sandbox.look(deletions.isEmpty() ? List.of() : refused, (path, size) -> sizes.contains(size))
+                .forEach((target, entry) -> {
+                    FileVersion version = entry.version();
+                    for (WorkspacePath path : version == null
+                            ? List.<WorkspacePath>of()
+                            : deletions.getOrDefault(version.content(), List.of())) {
+                        changed.remove(path);
+                        found.skipped()
+                                .put(
+                                        path.value(),
+                                        "was renamed to " + WorkspacePath.printable(target.value())
+                                                + ", which is not written");
+                    }
+                });
     }
 
     private static long sizeOf(@Nullable FileVersion version) {

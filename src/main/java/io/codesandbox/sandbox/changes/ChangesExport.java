@@ -8,6 +8,7 @@ import io.codesandbox.model.Consent;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.project.ConvertedFiles;
 import io.codesandbox.project.HostFile;
 import io.codesandbox.project.HostFolder;
 import io.codesandbox.project.PatternList;
@@ -33,6 +34,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,18 +87,25 @@ public final class ChangesExport {
             if (changes.isEmpty()) {
                 return new Pass(result(found, null, false, null), Optional.empty());
             }
+            followIgnored(found, project, link);
+            Set<WorkspacePath> converted = convertedByGit(changes, project);
             // An answer's subject is the changes' digest, and then the name of the patch that was written for the
             // question.
             String digest = ApplyQuestion.digest(changes);
             Optional<String> answeredFor = consent.subject().filter(subject -> subject.startsWith(digest));
             String patch = answeredFor.isPresent()
                     ? answeredFor.get().substring(digest.length())
-                    : writePatch(changes, project);
-            Optional<String> place = folders.exports().map(folder -> folder.location() + "/" + patch);
+                    : writePatch(
+                            changes.stream()
+                                    .filter(change -> !converted.contains(change.path()))
+                                    .toList(),
+                            project);
+            Optional<String> place =
+                    folders.exports().filter(folder -> !patch.isEmpty()).map(folder -> folder.location() + "/" + patch);
             boolean asks = request.apply() && settings.apply() == ApplyChanges.ASK;
             if (asks && consent.state() == Consent.State.UNASKED) {
                 var question =
-                        new Consent.Question(ApplyQuestion.text(changes, place), "Write these changes", digest + patch);
+                        new Consent.Question(ApplyQuestion.text(found, place), "Write these changes", digest + patch);
                 return new Pass(result(found, patch, false, null), Optional.of(question));
             }
             boolean approved = asks && consent.state() == Consent.State.YES && answeredFor.isPresent();
@@ -106,7 +117,12 @@ public final class ChangesExport {
                             "The user can read the patch and then run, in the project: git apply " + quoted(file))
                     .orElse("");
             return new Pass(
-                    result(found, patch, false, (whyNotApplied(request, consent) + command).strip()), Optional.empty());
+                    result(
+                            found,
+                            patch,
+                            false,
+                            (whyNotApplied(request, consent) + aboutConverted(converted) + command).strip()),
+                    Optional.empty());
         } catch (IOException e) {
             throw HostFolder.failure("The project could not be read or the patch written, so nothing was changed", e);
         }
@@ -133,7 +149,30 @@ public final class ChangesExport {
         return rest.matches("[\\w./:-]+") ? file : home + "'" + rest.replace("'", "'\\''") + "'";
     }
 
-    private void apply(ChangeSet found, ProjectView project, ProjectLink link, CallContext call) {
+    private static Set<WorkspacePath> convertedByGit(List<Change> changes, ProjectView project) throws IOException {
+        ConvertedFiles converted = new ConvertedFiles(project.repositories());
+        Set<WorkspacePath> paths = new TreeSet<>();
+        for (Change change : changes) {
+            if (change.before() != null && converted.has(project.folder().resolveExactly(change.path()))) {
+                paths.add(change.path());
+            }
+        }
+        return paths;
+    }
+
+    private static String aboutConverted(Set<WorkspacePath> paths) {
+        String names = paths.stream()
+                .limit(MAX_SKIPPED)
+                .map(path -> WorkspacePath.printable(path.value()))
+                .collect(Collectors.joining(", "));
+        return paths.isEmpty()
+                ? ""
+                : "The patch lacks " + paths.size() + " files that git filters, as with LFS, and so cannot patch: "
+                        + names + ". Use apply or export_files for those. ";
+    }
+
+    /** Once the user has such a file, by the patch or by apply, it is kept current too. */
+    private static void followIgnored(ChangeSet found, ProjectView project, ProjectLink link) {
         Tracking tracking = new Tracking(project);
         List<WorkspacePath> ignored = found.items().stream()
                 .filter(item -> item.own() != null
@@ -141,6 +180,9 @@ public final class ChangesExport {
                 .map(ChangeSet.Item::inSandbox)
                 .toList();
         link.follow(ignored, new PatternList(List.of()));
+    }
+
+    private void apply(ChangeSet found, ProjectView project, ProjectLink link, CallContext call) {
         if (!call.commitToReply()) {
             throw CallContext.cancellation();
         }
@@ -153,9 +195,9 @@ public final class ChangesExport {
         }
     }
 
-    /** Returns its name, which is empty if there is no export folder. */
+    /** Returns its name, which is empty if there is no export folder or nothing to write. */
     private String writePatch(List<Change> changes, ProjectView project) throws IOException {
-        if (folders.exports().isEmpty()) {
+        if (folders.exports().isEmpty() || changes.isEmpty()) {
             return "";
         }
         Path root = project.folder().root();

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.codesandbox.project.apply.Change;
 import io.codesandbox.project.apply.Change.Side;
+import io.codesandbox.sandbox.sync.LineDiff;
 import io.codesandbox.sandbox.sync.Merge;
+import io.codesandbox.support.Sizes;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
@@ -26,6 +28,7 @@ import org.springframework.util.StreamUtils;
 
 /** Writes changes in the form that {@code git apply} takes. JGit's own formatter needs both sides in a repository. */
 final class PatchWriter {
+    private static final int MAX_TEXT_BYTES = 16 * Sizes.MIB;
     private static final byte[] NOTHING = new byte[0];
 
     /** Both are 0 for a binary file. */
@@ -56,7 +59,12 @@ final class PatchWriter {
     /** Git checks a binary patch against the file with its line ends converted, so a text that turns binary is replaced. */
     private static boolean isOfAnotherSort(Side before, Side after) {
         return before.version().isLink() != after.version().isLink()
-                || Merge.isBinary(before.bytes()) != Merge.isBinary(after.bytes());
+                || isBinary(before.bytes()) != isBinary(after.bytes());
+    }
+
+    /** A larger text's table of lines could outgrow the heap. */
+    private static boolean isBinary(byte[] content) {
+        return content.length > MAX_TEXT_BYTES || Merge.isBinary(content);
     }
 
     private LineCounts write(String path, @Nullable Side before, @Nullable Side after) throws IOException {
@@ -72,13 +80,13 @@ final class PatchWriter {
         if (withBinaries) {
             line("index " + idOf(before) + ".." + idOf(after) + unchangedMode);
         }
-        if (Merge.isBinary(old) || Merge.isBinary(fresh)) {
+        if (isBinary(old) || isBinary(fresh)) {
             writeBinary(old, fresh);
             return new LineCounts(0, 0);
         }
         RawText oldText = new RawText(old);
         RawText freshText = new RawText(fresh);
-        EditList edits = Merge.differ().diff(RawTextComparator.DEFAULT, oldText, freshText);
+        EditList edits = new LineDiff().diff(RawTextComparator.DEFAULT, oldText, freshText);
         if (!edits.isEmpty()) {
             // Git ends a name that has a space in it with a tab.
             String end = path.contains(" ") ? "\t" : "";

@@ -3,6 +3,7 @@ package io.codesandbox.sandbox.changes;
 import io.codesandbox.project.HostFolder;
 import io.codesandbox.project.LinkTargets;
 import io.codesandbox.project.ProjectView;
+import io.codesandbox.project.Tracking;
 import io.codesandbox.project.UnicodeNames;
 import io.codesandbox.project.Visibility;
 import io.codesandbox.sandbox.transfer.ExportNames;
@@ -41,6 +42,9 @@ final class WriteRules {
                 LinkTargets.reached(path, target).filter(inside -> !target.matches("(?s).*[\\\\:\\p{Cc}\\uFFFD].*"));
         if (reached.isEmpty()) {
             return Optional.of("is a link that is absolute, or may lead out of the project");
+        }
+        if (UnicodeNames.foldedPath(Tracking.nameOf(path)).equals(".gitmodules")) {
+            return Optional.of("is a link, which git refuses under that name");
         }
         // Where a link leads through another, its end cannot be told from its text.
         String step = "";

@@ -1,98 +1,140 @@
 package io.codesandbox.sandbox.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.PathRules;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
-import io.codesandbox.project.git.GitFile;
-import io.codesandbox.project.git.HostRepository;
 import io.codesandbox.project.git.Repositories;
 import io.codesandbox.project.git.SandboxRepository;
 import io.codesandbox.project.git.UnreadableRepositoryException;
 import io.codesandbox.project.scan.ProjectScanner;
-import io.codesandbox.sandbox.transfer.GitUploads;
 import io.codesandbox.sandbox.workspace.Workspace;
-import io.codesandbox.supervisor.WorkspaceFiles.Kind;
-import io.codesandbox.supervisor.WorkspaceFiles.Upload;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeSet;
-import org.eclipse.jgit.lib.ObjectId;
 
-/** Keeps each repository in the sandbox at one commit, the host's HEAD, with the host's index. Only new objects are sent. */
+/** Keeps each repository in the sandbox at one commit, the host's HEAD, with the host's index. */
 final class FollowedRepositories {
-    /** Past this many packs, they are replaced by one. */
-    private static final int MAX_PACKS = 200;
+    private final ProjectScanner scanner;
+    private final SyncState state;
+    private final Workspace workspace;
+    /** Both go by work tree. */
+    private final Map<WorkspacePath, FollowedRepository> followed = new HashMap<>();
 
-    /** What a sandbox has been given of one repository. */
-    private static final class Given {
-        private final Set<ObjectId> objects = new HashSet<>();
-        private final Set<ObjectId> commits = new LinkedHashSet<>();
-        private final Set<WorkspacePath> objectFiles = new HashSet<>();
-        private String branch = "";
-        private String state = "";
-    }
-
-    private final Map<WorkspacePath, Given> given = new HashMap<>();
     private final Map<WorkspacePath, String> faults = new HashMap<>();
 
-    /** {@code purge}: whether something is now withheld that earlier objects may hold. */
-    void refresh(ProjectScanner scanner, SyncState state, Workspace workspace, boolean purge) {
-        Map<String, SandboxRepository> made = new HashMap<>();
+    FollowedRepositories(ProjectScanner scanner, SyncState state, Workspace workspace) {
+        this.scanner = scanner;
+        this.state = state;
+        this.workspace = workspace;
+    }
+
+    /** Returns false if one is outdated for a reason that may pass, such as a full workspace. */
+    boolean refresh() {
+        // In this order a submodule comes before the repository that names its commit.
         NavigableSet<WorkspacePath> workTrees = new TreeSet<>(Comparator.reverseOrder());
         workTrees.addAll(scanner.workTrees());
         if (scanner.tracking().repositoryOf("").isPresent()) {
             workTrees.add(PathRules.ANY_SPELLING.orRoot(".", "the project"));
         }
+        List.copyOf(followed.keySet()).stream()
+                .filter(workTree -> !workTrees.contains(workTree))
+                .forEach(this::remove);
+        Map<String, SandboxRepository> made = new HashMap<>();
+        boolean current = true;
         try {
-            // In this order a submodule comes before the repository that names its commit.
             for (WorkspacePath workTree : workTrees) {
-                try {
-                    Optional<Repositories.Place> place = scanner.tracking().repositoryOf(workTree.value());
-                    HostRepository host = scanner.project()
-                            .repositories()
-                            .at(place.map(found -> found.repository().workTree())
-                                    .orElse(scanner.project().folder().resolveExactly(workTree)));
-                    String folder = scanner.workTrees().contains(workTree)
-                            ? ""
-                            : place.orElseThrow().path();
-                    SandboxRepository repository =
-                            SandboxRepository.ofOneCommit(host, folder, view(workTree.below(""), scanner, state, made));
-                    made.put(workTree.below(""), repository);
-                    send(workTree.child(".git"), repository, workspace, purge);
-                    faults.remove(workTree);
-                } catch (UnreadableRepositoryException e) {
-                    noteFault(workTree, e.getMessage(), state);
-                } catch (SandboxException e) {
-                    noteFault(
-                            workTree,
-                            e.code() == ErrorCode.WORKSPACE_LIMIT_EXCEEDED
-                                    ? SyncState.NO_ROOM
-                                    : "could not be brought up to date",
-                            state);
-                }
+                current &= refresh(workTree, made);
             }
         } finally {
             made.values().forEach(SandboxRepository::close);
         }
+        return current;
     }
 
-    private void noteFault(WorkspacePath workTree, String fault, SyncState state) {
+    private boolean refresh(WorkspacePath workTree, Map<String, SandboxRepository> made) {
+        FollowedRepository repository = followed.computeIfAbsent(workTree, unused -> new FollowedRepository());
+        try {
+            Repositories.Place place = scanner.hasGit(workTree)
+                    ? new Repositories.Place(
+                            scanner.project()
+                                    .repositories()
+                                    .at(scanner.project().folder().resolveExactly(workTree)),
+                            "")
+                    : scanner.tracking().repositoryOf("").orElseThrow();
+            SandboxRepository host =
+                    SandboxRepository.ofOneCommit(place.repository(), place.path(), view(workTree.below(""), made));
+            made.put(workTree.below(""), host);
+            repository.update(
+                    host,
+                    gitFolderOf(workTree),
+                    branch -> state.note(
+                            "The user's HEAD has moved, and so has the sandbox's. The commits made here are on the branch "
+                                    + branch + "."));
+            faults.remove(workTree);
+        } catch (UnreadableRepositoryException e) {
+            noteFault(workTree, e.getMessage());
+        } catch (SandboxException e) {
+            // A first copy that failed is too large to try on every call.
+            if (repository.wasSent()) {
+                faults.remove(workTree);
+            }
+            noteFault(
+                    workTree,
+                    e.code() == ErrorCode.WORKSPACE_LIMIT_EXCEEDED
+                            ? SyncState.NO_ROOM
+                            : "could not be brought up to date");
+            return !repository.wasSent();
+        }
+        return true;
+    }
+
+    private SandboxGitFolder gitFolderOf(WorkspacePath workTree) {
+        return new SandboxGitFolder(workTree.child(".git"), workspace);
+    }
+
+    private void noteFault(WorkspacePath workTree, String fault) {
         if (!fault.equals(faults.put(workTree, fault))) {
             state.cannotBeCopied(workTree.below(".git"), fault);
         }
     }
 
+    /** Removes the repository that could show a file which has become withheld. The next refresh makes it anew. */
+    void withhold(WorkspacePath file) {
+        followed.keySet().stream()
+                .filter(workTree -> file.value().startsWith(workTree.below("")))
+                .max(Comparator.naturalOrder())
+                .filter(workTree -> scanner.tracking().isTracked(file.value()))
+                .ifPresent(workTree -> {
+                    remove(workTree);
+                    followed.put(workTree, new FollowedRepository());
+                    state.note(
+                            "A tracked file has become withheld, so " + WorkspacePath.printable(workTree.below(".git"))
+                                    + " was made anew, without any commits or stashes made here.");
+                });
+    }
+
+    private void remove(WorkspacePath workTree) {
+        if (requireNonNull(followed.remove(workTree)).wasSent()) {
+            gitFolderOf(workTree).remove();
+            workspace
+                    .files()
+                    .removeEmptyFolders(workTree.lineage().stream()
+                            .filter(folder -> !scanner.hasFolder(folder))
+                            .map(folder -> PathRules.ANY_SPELLING.file(folder, "the project"))
+                            .sorted(Comparator.reverseOrder())
+                            .toList());
+        }
+    }
+
     /** A file that is too large for the workspace is too large for its repository. */
-    private static SandboxRepository.View view(
-            String prefix, ProjectScanner scanner, SyncState state, Map<String, SandboxRepository> made) {
+    private SandboxRepository.View view(String prefix, Map<String, SandboxRepository> made) {
         Map<String, String> leftOut = new HashMap<>();
         state.leftOut.forEach((path, reason) -> leftOut.put(path.value(), reason));
         return new SandboxRepository.View() {
@@ -115,54 +157,8 @@ final class FollowedRepositories {
         };
     }
 
-    private void send(WorkspacePath dotGit, SandboxRepository repository, Workspace workspace, boolean purge) {
-        Given had = given.computeIfAbsent(dotGit, unused -> new Given());
-        String state = repository.digest();
-        if (state.equals(had.state) && !purge) {
-            return;
-        }
-        List<WorkspacePath> objectFiles = List.copyOf(had.objectFiles);
-        boolean intact = workspace.files().stat(objectFiles).stream().allMatch(status -> status.kind() == Kind.FILE);
-        if (purge
-                || !intact
-                || objectFiles.stream()
-                                .filter(file -> file.value().endsWith(".pack"))
-                                .count()
-                        > MAX_PACKS) {
-            if (intact || purge) {
-                workspace.files().delete(objectFiles);
-            }
-            had.objectFiles.clear();
-            had.objects.clear();
-        }
-        had.state = "";
-        repository.head().ifPresent(had.commits::add);
-        List<GitFile> files = repository.filesBeside(had.objects, had.commits);
-        List<Upload> uploads = GitUploads.of(dotGit, files);
-        workspace.upload(uploads, true, (path, refusal) -> {
-            throw refusal;
-        });
-        if (!had.branch.equals(repository.branch()) && had.branch.startsWith("refs/")) {
-            workspace.files().delete(List.of(dotGit.child(had.branch)));
-        }
-        files.stream()
-                .filter(file -> file.name().startsWith("objects/"))
-                .forEach(file -> had.objectFiles.add(dotGit.child(file.name())));
-        repository.objects().forEach(object -> had.objects.add(object.copy()));
-        had.branch = repository.branch();
-        had.state = state;
-    }
-
     void copyTo(FollowedRepositories other) {
         other.faults.putAll(faults);
-        given.forEach((dotGit, had) -> {
-            Given copy = new Given();
-            copy.objects.addAll(had.objects);
-            copy.commits.addAll(had.commits);
-            copy.objectFiles.addAll(had.objectFiles);
-            copy.branch = had.branch;
-            copy.state = had.state;
-            other.given.put(dotGit, copy);
-        });
+        followed.forEach((workTree, repository) -> other.followed.put(workTree, repository.copy()));
     }
 }

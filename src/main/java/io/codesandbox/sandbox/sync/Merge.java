@@ -7,8 +7,6 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.eclipse.jgit.diff.DiffAlgorithm;
-import org.eclipse.jgit.diff.HistogramDiff;
 import org.eclipse.jgit.diff.RawText;
 import org.eclipse.jgit.diff.RawTextComparator;
 import org.eclipse.jgit.merge.MergeAlgorithm;
@@ -22,13 +20,6 @@ public final class Merge {
     public static final int MAX_BYTES = 4 * Sizes.MIB;
 
     private Merge() {}
-
-    /** Without JGit's fallback on Myers' algorithm, which a text made for it can keep busy for hours. */
-    public static DiffAlgorithm differ() {
-        HistogramDiff histogram = new HistogramDiff();
-        histogram.setFallbackAlgorithm(null);
-        return histogram;
-    }
 
     public static boolean isBinary(byte[] bytes) {
         for (byte value : bytes) {
@@ -66,7 +57,7 @@ public final class Merge {
     }
 
     private static Optional<byte[]> texts(byte[] base, byte[] host, byte[] sandbox) {
-        MergeResult<RawText> result = new MergeAlgorithm(differ())
+        MergeResult<RawText> result = new MergeAlgorithm(new LineDiff())
                 .merge(RawTextComparator.DEFAULT, new RawText(base), new RawText(host), new RawText(sandbox));
         if (result.containsConflicts()) {
             return Optional.empty();

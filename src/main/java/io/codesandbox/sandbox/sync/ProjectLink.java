@@ -14,10 +14,12 @@ import io.codesandbox.sandbox.transfer.Import;
 import io.codesandbox.sandbox.transfer.ImportRecorder;
 import io.codesandbox.sandbox.workspace.Workspace;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.eclipse.jgit.lib.ObjectId;
 import org.jspecify.annotations.Nullable;
 
@@ -129,12 +131,26 @@ public final class ProjectLink implements ImportRecorder {
     }
 
     @Override
-    public void requireRoom() {
+    public Import.Request prepare(Import.Request request) {
         if (baseline.paths().size() > 2L * workspace.maxEntries()) {
             throw new SandboxException(
                     ErrorCode.WORKSPACE_LIMIT_EXCEEDED,
                     "This session has imported as many different files as it can keep track of. Import into a new sandbox.");
         }
+        return mirror == null ? request : mirror.prepare(request);
+    }
+
+    @Override
+    public Set<WorkspacePath> editedAmong(List<WorkspacePath> paths, CallContext call) {
+        List<WorkspacePath> known = paths.stream()
+                .filter(path -> followsHost()
+                        && (baseline.get(path) != null || conflicts().contains(path)))
+                .toList();
+        Map<WorkspacePath, SandboxFiles.Found> found =
+                new SandboxFiles(workspace, call).look(known, (path, size) -> true);
+        return known.stream()
+                .filter(path -> !requireNonNull(found.get(path)).is(baseline.get(path)))
+                .collect(Collectors.toSet());
     }
 
     @Override
@@ -146,7 +162,7 @@ public final class ProjectLink implements ImportRecorder {
     public void copied(WorkspacePath path, FileVersion version, Optional<ObjectId> blob) {
         baseline.agree(path, new HostFile.Content(version, Optional.empty()), blob);
         if (mirror != null) {
-            mirror.imported(path);
+            mirror.lookAgainAt(path);
         }
     }
 

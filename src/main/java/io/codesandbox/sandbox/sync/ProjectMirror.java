@@ -8,6 +8,7 @@ import io.codesandbox.project.HostFolder;
 import io.codesandbox.project.ImportFolder;
 import io.codesandbox.project.PatternList;
 import io.codesandbox.project.scan.ProjectScanner;
+import io.codesandbox.sandbox.transfer.Import;
 import io.codesandbox.sandbox.workspace.Workspace;
 import java.io.IOException;
 import java.util.Collection;
@@ -33,16 +34,16 @@ final class ProjectMirror {
     private final Workspace workspace;
     private final SyncState state = new SyncState();
     private final Set<Followed> followed = new LinkedHashSet<>();
-    private final FollowedRepositories repositories = new FollowedRepositories();
+    private final FollowedRepositories repositories;
     private final ProjectScanner scanner;
     private int judgementsInGit;
-    private boolean mustPurgeGit;
 
     ProjectMirror(ImportFolder source, Baseline baseline, Workspace workspace) {
         this.baseline = baseline;
         this.workspace = workspace;
         this.scanner = new ProjectScanner(
                 source, (path, isFolder) -> followed.stream().anyMatch(each -> each.covers(path, isFolder)), state);
+        this.repositories = new FollowedRepositories(scanner, state, workspace);
     }
 
     /** Carries in what has changed on the host. */
@@ -54,18 +55,18 @@ final class ProjectMirror {
         }
         try {
             boolean rulesAreNew = scanner.judgements() != judgementsInGit;
-            mustPurgeGit |=
-                    rulesAreNew && state.loaded && state.pending.stream().anyMatch(this::isNewlyWithheld);
+            if (rulesAreNew) {
+                state.pending.stream().filter(this::isNewlyWithheld).forEach(repositories::withhold);
+            }
             state.pending.addAll(state.conflicts);
             if (!state.pending.isEmpty() || !state.newFolders.isEmpty() || !state.goneFolders.isEmpty()) {
                 new Reconciler(scanner, baseline, state, workspace, call).run(state.pending);
             }
             if (rulesAreNew || state.leftOutChanged) {
-                repositories.refresh(scanner, state, workspace, mustPurgeGit);
+                boolean current = repositories.refresh();
                 call.throwIfCancelled();
                 judgementsInGit = scanner.judgements();
-                state.leftOutChanged = false;
-                mustPurgeGit = false;
+                state.leftOutChanged = !current;
             }
             state.loaded = true;
         } finally {
@@ -105,12 +106,32 @@ final class ProjectMirror {
         scanner.judgeAllAtNextScan();
     }
 
-    /** The host's file has replaced the sandbox's. */
-    void imported(WorkspacePath path) {
-        state.finish(path);
+    /**
+     * Does the part of an import that is about following the host, and returns the rest. Paths get the host's spelling, by
+     * which its later edits are known. With {@code overwrite}, a conflict over a file that the host no longer has ends by
+     * deleting it.
+     */
+    Import.Request prepare(Import.Request request) {
+        List<WorkspacePath> gone = state.conflicts.stream()
+                .filter(path ->
+                        request.overwrite() && scanner.find(path.value()).isEmpty())
+                .filter(path -> request.paths().stream()
+                        .anyMatch(named -> new Followed(named, request.exclude()).covers(path.value(), false)))
+                .toList();
+        workspace.files().delete(gone);
+        gone.forEach(baseline::forget);
+        gone.forEach(state::carriedIn);
+        HostFolder host = scanner.project().folder();
+        return new Import.Request(
+                request.paths().stream()
+                        .filter(path -> !gone.contains(path))
+                        .map(host::spelling)
+                        .toList(),
+                request.exclude(),
+                request.overwrite());
     }
 
-    /** For a path whose baseline an export has set. */
+    /** For a path whose baseline an import or an export has set. */
     void lookAgainAt(WorkspacePath path) {
         state.finish(path);
         state.pending.add(path);

@@ -6,8 +6,10 @@ import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.project.scan.ProjectScanner;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
@@ -25,6 +27,7 @@ final class SyncState implements ProjectScanner.Listener {
     final Map<WorkspacePath, String> leftOut = new HashMap<>();
 
     private final NavigableSet<WorkspacePath> synced = new TreeSet<>();
+    private final Set<String> notes = new LinkedHashSet<>();
     private final Map<String, String> untold = new LinkedHashMap<>();
     /** Whether the first copy is done. Until then files keep their times, and none counts as synced. */
     boolean loaded;
@@ -46,6 +49,10 @@ final class SyncState implements ProjectScanner.Listener {
     public void cannotBeCopied(String path, String reason) {
         untold.put(path, reason);
         leftOutChanged = true;
+    }
+
+    void note(String sentence) {
+        notes.add(sentence);
     }
 
     /** Nothing more is to be done about it. */
@@ -85,17 +92,19 @@ final class SyncState implements ProjectScanner.Listener {
         if (call.isCancelled()) {
             return;
         }
-        SyncNotes notes = call.syncNotes();
-        notes.synced(synced.stream().map(WorkspacePath::value).toList());
-        notes.conflicts(conflicts.stream().map(WorkspacePath::value).toList());
+        SyncNotes told = call.syncNotes();
+        notes.stream().limit(SyncNotes.MAX_PATHS).forEach(told::hint);
+        told.synced(synced.stream().map(WorkspacePath::value).toList());
+        told.conflicts(conflicts.stream().map(WorkspacePath::value).toList());
         if (!untold.isEmpty()) {
             String named = untold.entrySet().stream()
                     .limit(SyncNotes.MAX_PATHS)
                     .map(entry -> WorkspacePath.printable(entry.getKey()) + " " + entry.getValue())
                     .collect(Collectors.joining("; "));
             int more = untold.size() - SyncNotes.MAX_PATHS;
-            notes.hint("Not copied from the user's project: " + named + (more > 0 ? "; and " + more + " more." : "."));
+            told.hint("Not copied from the user's project: " + named + (more > 0 ? "; and " + more + " more." : "."));
         }
+        notes.clear();
         synced.clear();
         untold.clear();
     }

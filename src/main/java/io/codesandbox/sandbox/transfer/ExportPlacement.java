@@ -107,7 +107,7 @@ final class ExportPlacement {
                     : exists ? WriteStatus.OVERWRITTEN : WriteStatus.WRITTEN;
             return new WrittenFile(path.value(), status, previous);
         } finally {
-            Files.deleteIfExists(near);
+            var unused = near.toFile().delete(); // what stays goes with the staging folder
         }
     }
 

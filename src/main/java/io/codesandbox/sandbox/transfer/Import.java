@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.eclipse.jgit.lib.ObjectId;
 
@@ -59,8 +60,8 @@ public final class Import {
     }
 
     public static TransferReport.Result run(
-            TransferFolders folders, Request request, Workspace workspace, ImportRecorder recorder, CallContext call) {
-        recorder.requireRoom();
+            TransferFolders folders, Request asked, Workspace workspace, ImportRecorder recorder, CallContext call) {
+        Request request = recorder.prepare(asked);
         TransferReport report = new TransferReport(workspace.limits().transfers());
         try (ProjectView project = folders.imports().orElseThrow().open()) {
             ImportSelection selected = new ImportSelection(project, request, workspace, report, call);
@@ -86,6 +87,10 @@ public final class Import {
     private void copy(ImportSelection selected, List<Upload> gitFiles, boolean overwrite) {
         TransferProgress progress = new TransferProgress(
                 call, selected.uploads().size(), selected.totals().bytes());
+        Set<WorkspacePath> edited = overwrite
+                ? recorder.editedAmong(
+                        selected.uploads().values().stream().map(Upload::path).toList(), call)
+                : Set.of();
         List<Upload> uploads = new ArrayList<>();
         for (Upload upload : selected.uploads().values()) {
             WorkspacePath path = upload.path();
@@ -94,7 +99,7 @@ public final class Import {
                     file == null
                             ? upload
                             : Upload.file(path, upload.what(), sink -> send(path, file, sink, progress))
-                                    .modifiedAt(file.modified()));
+                                    .modifiedAt(edited.contains(path) ? null : file.modified()));
         }
         uploads.addAll(gitFiles);
         for (WrittenFile written : workspace.upload(uploads, overwrite, report::passOver)) {

@@ -127,7 +127,7 @@ class ElicitationTest {
                 .singleElement()
                 .asString()
                 .containsSubsequence(
-                        "add .tool", "delete z", "change a", result.get("patch").asString())
+                        result.get("patch").asString(), "1 more are left out", "add .tool", "delete z", "change a")
                 .doesNotContain(".envoy");
         assertThat(project.toFile().list()).containsExactlyInAnyOrder("a", ".tool");
         assertThat(top.resolve("out").toFile().list()).hasSize(1);

@@ -92,6 +92,7 @@ class ProjectScannerTest implements ProjectScanner.Listener {
                 "echo '!b.log' >> .gitignore",
                 "echo '*.txt' > src/.gitignore",
                 "rm .gitignore",
+                "printf 'Icon\\r\\r\\n' >> .gitignore; mkdir Icon; touch Icon/a src/$'Icon\\r'",
                 "git add -f out/new",
                 "git rm -q --cached out/kept",
                 "echo src >> .git/info/exclude",

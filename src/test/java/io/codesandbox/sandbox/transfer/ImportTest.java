@@ -34,6 +34,16 @@ class ImportTest {
     }
 
     @Test
+    void aGitFolderUnderAnotherNameIsWithheldUnlessItIsATrackedFixture() throws IOException {
+        TransferRig rig = new TransferRig(top);
+        rig.onHost(
+                "git init -q; git init -q --bare tests/r; touch tests/r/objects/x; git add tests/r/objects; cp -r .git .git.bak; git init -q --bare mirror");
+        rig.importAll(".git");
+        rig.importFiles(new CallContext(), List.of(".git.bak/objects", "mirror/config"));
+        assertThat(rig.sandbox()).containsOnlyKeys("tests/r/objects/x");
+    }
+
+    @Test
     void aRefusalForSizeNamesTheLargestFolders() throws IOException {
         TransferRig rig = new TransferRig(top, "workspace-size=8MB");
         rig.onHost(
