@@ -35,7 +35,7 @@ record FolderListing(List<Entry> entries, Map<String, Path> ruleFiles, boolean h
 
     /** A folder that has gone or been locked since its parent was listed is empty. */
     static FolderListing of(HostFolder host, WorkspacePath folder) throws IOException {
-        Collector collector = new Collector(folder);
+        Collector collector = new Collector();
         try {
             if (host.afresh()
                             .look(folder)
@@ -57,12 +57,7 @@ record FolderListing(List<Entry> entries, Map<String, Path> ruleFiles, boolean h
     private static final class Collector implements HostFolder.Visitor {
         private final List<Entry> entries = new ArrayList<>();
         private final Map<String, Path> ruleFiles = new HashMap<>();
-        private final WorkspacePath folder;
         private boolean hasGit;
-
-        Collector(WorkspacePath folder) {
-            this.folder = folder;
-        }
 
         @Override
         public void entry(WorkspacePath path, Path file, BasicFileAttributes attributes) throws IOException {

@@ -1,5 +1,6 @@
 package io.codesandbox.engine.docker;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.engine.docker.api.EngineApi;
@@ -66,7 +67,8 @@ public final class MockEngine implements Closeable {
     }
 
     private void answer(SocketChannel client) throws IOException {
-        BufferedReader request = new BufferedReader(new InputStreamReader(Channels.newInputStream(client), UTF_8));
+        // A character for each byte, since Content-Length counts bytes.
+        BufferedReader request = new BufferedReader(new InputStreamReader(Channels.newInputStream(client), ISO_8859_1));
         List<String> head = request.lines().takeWhile(line -> !line.isEmpty()).toList();
         for (String header : head) {
             if (header.startsWith("Content-Length: ")) {
