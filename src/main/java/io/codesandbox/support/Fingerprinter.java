@@ -19,7 +19,7 @@ public final class Fingerprinter {
         this(0);
     }
 
-    /** One that also keeps the bytes, if there are at most that many. */
+    /** A fingerprinter that also keeps the bytes, up to that many. */
     public Fingerprinter(long mostKept) {
         this.mostKept = mostKept;
     }

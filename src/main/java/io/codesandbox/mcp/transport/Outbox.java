@@ -40,7 +40,7 @@ public final class Outbox {
         this.out = new BufferedOutputStream(out);
     }
 
-    /** One whose messages are not written anywhere, but taken. */
+    /** A transport whose messages are collected, and written nowhere. */
     public static Outbox unconnected() {
         return new Outbox(OutputStream.nullOutputStream());
     }

@@ -27,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 
 /**
  * MCP over stdin and stdout, for both kinds of protocol. The SDK has a transport for each kind, and only one can own
- * stdin. docs/architecture.md lists what else they lack.
+ * stdin. docs/calls.md lists what else they lack.
  */
 public final class StdioTransport {
     private static final Logger log = LoggerFactory.getLogger(StdioTransport.class);

@@ -1,4 +1,4 @@
-/** One run of a program or cell: its command, timeout, output, figures and hints. */
+/** One run of a program or cell: its command, timeout and result. */
 @NullMarked
 package io.codesandbox.sandbox.run;
 

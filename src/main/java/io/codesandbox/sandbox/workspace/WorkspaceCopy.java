@@ -61,7 +61,7 @@ final class WorkspaceCopy {
                         + ", since each hard link becomes a file of its own. Delete files first.");
     }
 
-    /** As a SupervisorException, it would be taken for the source's, and cost that session. */
+    /** The fork's failure must not stay a SupervisorException, which would be blamed on the source and end that session. */
     private static SandboxException targetLost(SupervisorException cause) {
         return new SandboxException(
                 ErrorCode.CONTAINER_UNAVAILABLE,

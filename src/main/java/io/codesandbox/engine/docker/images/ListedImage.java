@@ -34,7 +34,7 @@ record ListedImage(String id, List<String> tags, List<String> digests, long byte
                 .toList();
     }
 
-    /** One that was pulled by digest has no tag, and is still named by that digest. */
+    /** An image that was pulled by digest has no tag, and is still named by that digest. */
     boolean isNameless() {
         return tags.isEmpty() && digests.isEmpty();
     }

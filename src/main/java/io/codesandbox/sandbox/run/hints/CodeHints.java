@@ -19,7 +19,7 @@ final class CodeHints {
     private enum When {
         ALWAYS,
         FAILED,
-        /** Or a command that installs, whose exit code a pipe may hide. */
+        /** After a failure, or any command that installs, since a pipe may hide its exit code. */
         FAILED_OR_INSTALLING
     }
 
