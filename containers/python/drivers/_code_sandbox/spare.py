@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import os
 import sys
+from _weakref import ref
 
 from _code_sandbox import settings
 from _code_sandbox.channels import PICTURES_FD, note
@@ -29,6 +31,23 @@ def load(libraries: list[str]) -> None:
     # The collector then passes over these objects, in the user's code and at exit.
     gc.collect()
     gc.freeze()
+    atexit.register(unfreeze_for_finalizers)
+
+
+def unfreeze_for_finalizers() -> None:
+    """At exit, Python sets the globals of a module that frozen objects keep alive to None, and only then runs __del__.
+
+    Collecting the libraries is slow, so it is done only if an object made since the freeze has a finalizer, or
+    the user's code has a callback on a weak reference.
+    """
+    objects = gc.get_objects()
+    kinds = {id(kind): kind for kind in map(type, objects)}
+    for file_kind in (io.FileIO, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.TextIOWrapper,
+                      io.BytesIO, io.StringIO):
+        kinds.pop(id(file_kind), None)  # these are common, and their finalizers use no globals
+    if any("__del__" in vars(base) for kind in kinds.values() for base in kind.__mro__) or any(
+            getattr(each.__callback__, "__module__", "") == "__main__" for each in objects if type(each) is ref):
+        gc.unfreeze()
 
 
 def draw_first_chart() -> None:
