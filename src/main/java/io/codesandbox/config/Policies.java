@@ -12,11 +12,8 @@ public record Policies(PathRules paths, Files files, Listings listings, Transfer
     public record Listings(boolean foldsToolFolders) {}
 
     /**
-     * How imports and exports go.
-     *
-     * @param skipsBadEntries an entry that cannot be copied is named in the result, and does not fail the call
-     * @param protectsEditedExports an exported file that the user has edited since is a conflict
-     * @param summarises a result has totals, and lists fewer files
+     * A bad entry is one that cannot be copied. A protected export is a conflict if the user has edited it since. A
+     * summary has totals, and lists fewer files.
      */
     public record Transfers(
             boolean skipsBadEntries,

@@ -1,6 +1,7 @@
 package io.codesandbox.doctor;
 
 import static io.codesandbox.doctor.InSandboxChecks.ENGINE_CHANGES;
+import static io.codesandbox.engine.EngineErrors.unavailable;
 
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.Requirement;
@@ -164,10 +165,7 @@ final class ProfileExamination {
         RunResult run = sandbox.run(
                 Stream.concat(Stream.of(PROBE), Arrays.stream(arguments)).toList());
         if (run.exitCode() != 0) {
-            throw new SandboxException(
-                    ErrorCode.CONTAINER_UNAVAILABLE,
-                    REBUILD,
-                    new IOException("the probe ended with " + run.exitCode() + ". " + run.stderr()));
+            throw unavailable(REBUILD, new IOException("the probe ended with " + run.exitCode() + ". " + run.stderr()));
         }
         return new ProbeOutput(run.stdout());
     }

@@ -30,6 +30,10 @@ public final class SandboxException extends RuntimeException {
         this.run = run;
     }
 
+    public static SandboxException invalidRequest(String message) {
+        return new SandboxException(ErrorCode.INVALID_REQUEST, message);
+    }
+
     static SandboxException about(WorkspacePath subject, ErrorCode code, String fault, String message) {
         SandboxException refusal = new SandboxException(code, message);
         refusal.subject = subject;

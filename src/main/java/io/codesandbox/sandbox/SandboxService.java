@@ -1,5 +1,7 @@
 package io.codesandbox.sandbox;
 
+import static io.codesandbox.model.SandboxException.invalidRequest;
+
 import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.CallContext;
@@ -244,13 +246,8 @@ public class SandboxService implements DisposableBean {
             String own = profile.languages().isEmpty()
                     ? "shell"
                     : profile.languages().stream().map(Language::id).collect(Collectors.joining(" and "));
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST,
-                    "session_id names a %s session. For %s, call create_sandbox with profile '%s'."
-                            .formatted(
-                                    own,
-                                    language.id(),
-                                    BuiltInImage.of(language).profileName()));
+            throw invalidRequest("session_id names a %s session. For %s, call create_sandbox with profile '%s'."
+                    .formatted(own, language.id(), BuiltInImage.of(language).profileName()));
         }
     }
 

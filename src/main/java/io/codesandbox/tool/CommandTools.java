@@ -1,14 +1,13 @@
 package io.codesandbox.tool;
 
+import static io.codesandbox.model.SandboxException.invalidRequest;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.mcp.binding.Range;
 import io.codesandbox.mcp.binding.ToolBean;
 import io.codesandbox.mcp.binding.ToolCall;
 import io.codesandbox.mcp.binding.ToolHints;
-import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.PathRules;
-import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.result.JobReport;
 import io.codesandbox.sandbox.SandboxService;
@@ -110,8 +109,7 @@ class CommandTools implements ToolBean {
                     : sandboxes.runCommand(new SessionId(session), command, options, call.call());
         }
         if (background) {
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST, "background needs a session_id. Call create_sandbox first.");
+            throw invalidRequest("background needs a session_id. Call create_sandbox first.");
         }
         return sandboxes.runCommandOnce(command, options, call.call());
     }

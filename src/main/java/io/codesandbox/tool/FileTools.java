@@ -1,5 +1,6 @@
 package io.codesandbox.tool;
 
+import static io.codesandbox.model.SandboxException.invalidRequest;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -7,9 +8,7 @@ import io.codesandbox.mcp.binding.Range;
 import io.codesandbox.mcp.binding.ToolBean;
 import io.codesandbox.mcp.binding.ToolCall;
 import io.codesandbox.mcp.binding.ToolHints;
-import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.PathRules;
-import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.SandboxService;
@@ -197,18 +196,14 @@ class FileTools implements ToolBean {
         long offset = requireNonNullElse(request.offset(), 0L);
         ReadFormat format = requireNonNullElse(request.format(), ReadFormat.TEXT);
         if (format == ReadFormat.IMAGE && offset != 0) {
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST, "offset does not apply to format 'image'. Leave it out.");
+            throw invalidRequest("offset does not apply to format 'image'. Leave it out.");
         }
         Integer startLine = request.startLine();
         if (format != ReadFormat.TEXT && (startLine != null || request.lineCount() != null)) {
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST,
-                    "start_line and line_count apply only to format 'text'. Leave them out.");
+            throw invalidRequest("start_line and line_count apply only to format 'text'. Leave them out.");
         }
         if (startLine != null && offset != 0) {
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST, "start_line and offset both say where to start. Give one of them.");
+            throw invalidRequest("start_line and offset both say where to start. Give one of them.");
         }
         int maxLines = requireNonNullElse(request.lineCount(), Integer.MAX_VALUE);
         // The bytes, and their text or base64.
@@ -261,9 +256,7 @@ class FileTools implements ToolBean {
         try {
             return ByteBuffer.wrap(Base64.getDecoder().decode(base64.replaceAll("\\s", "")));
         } catch (IllegalArgumentException e) {
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST,
-                    field + ".content is not base64. Use the standard alphabet, with no data: prefix.");
+            throw invalidRequest(field + ".content is not base64. Use the standard alphabet, with no data: prefix.");
         }
     }
 

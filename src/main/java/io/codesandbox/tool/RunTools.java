@@ -1,5 +1,6 @@
 package io.codesandbox.tool;
 
+import static io.codesandbox.model.SandboxException.invalidRequest;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.mcp.binding.Range;
@@ -9,7 +10,6 @@ import io.codesandbox.mcp.binding.ToolHints;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.PathRules;
-import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.model.result.RunResult;
@@ -146,10 +146,8 @@ class RunTools implements ToolBean {
         for (int i = 0; i < arguments.size(); i++) {
             if (Utf8.size(arguments.get(i)) > MAX_ARGUMENT_BYTES
                     || arguments.get(i).contains("\0")) {
-                throw new SandboxException(
-                        ErrorCode.INVALID_REQUEST,
-                        "arguments[" + i + "] must be at most " + MAX_ARGUMENT_BYTES
-                                + " bytes, without NUL. Put larger input in a file.");
+                throw invalidRequest("arguments[" + i + "] must be at most " + MAX_ARGUMENT_BYTES
+                        + " bytes, without NUL. Put larger input in a file.");
             }
         }
         return sandboxes.runFile(

@@ -1,6 +1,7 @@
 package io.codesandbox.mcp.binding;
 
-import io.codesandbox.model.ErrorCode;
+import static io.codesandbox.model.SandboxException.invalidRequest;
+
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.support.Json;
 import java.util.Collection;
@@ -110,9 +111,7 @@ final class ArgumentChecker {
                 .map(candidate -> " The nearest valid field is '" + candidate + "'; all are: ")
                 .orElse(" The valid fields are: ");
         String advice = valid.isEmpty() ? "" : nearest + String.join(", ", valid) + ".";
-        return new SandboxException(
-                ErrorCode.INVALID_REQUEST,
-                (owner.isEmpty() ? "The request" : owner) + " has an unknown field." + advice);
+        return invalidRequest((owner.isEmpty() ? "The request" : owner) + " has an unknown field." + advice);
     }
 
     /** The share of letter pairs in common, which suits both typos and partial names such as "timeout". */
@@ -127,7 +126,7 @@ final class ArgumentChecker {
 
     private static void require(boolean holds, String field, String predicate) {
         if (!holds) {
-            throw new SandboxException(ErrorCode.INVALID_REQUEST, field + " " + predicate + ".");
+            throw invalidRequest(field + " " + predicate + ".");
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.codesandbox.mcp.protocol;
 
-import io.codesandbox.model.ErrorCode;
+import static io.codesandbox.model.SandboxException.invalidRequest;
+
 import io.codesandbox.model.SandboxException;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -26,7 +27,7 @@ record RpcRequest(
     }
 
     static RpcRequest refused(Object id, String method, JsonNode params, String reason) {
-        return new RpcRequest(id, method, params, 0, new SandboxException(ErrorCode.INVALID_REQUEST, reason));
+        return new RpcRequest(id, method, params, 0, invalidRequest(reason));
     }
 
     /** A request ID or progress token, or null if the value can be neither. */

@@ -36,8 +36,19 @@ public record RunResult(
 
     @Override
     public RunResult shrink(double share) {
-        String out = shrink(stdout, share);
-        String err = shrink(stderr, share);
+        return with(shrink(stdout, share), shrink(stderr, share), filesChanged, hint);
+    }
+
+    public RunResult withFilesChanged(List<String> paths) {
+        return with(stdout, stderr, paths.isEmpty() ? null : paths, hint);
+    }
+
+    /** Adds a sentence to the hint. */
+    public RunResult withHint(String sentence) {
+        return with(stdout, stderr, filesChanged, hint == null ? sentence : hint + " " + sentence);
+    }
+
+    private RunResult with(String out, String err, @Nullable List<String> paths, @Nullable String wholeHint) {
         return new RunResult(
                 exitCode,
                 out,
@@ -45,34 +56,6 @@ public record RunResult(
                 timedOut,
                 stdoutTruncated || !out.equals(stdout),
                 stderrTruncated || !err.equals(stderr),
-                stdoutBytes,
-                stderrBytes,
-                durationMs,
-                terminationReason,
-                stateLost,
-                imagesOmitted,
-                filesChanged,
-                hint,
-                pictures);
-    }
-
-    public RunResult withFilesChanged(List<String> paths) {
-        return with(paths.isEmpty() ? null : paths, hint);
-    }
-
-    /** Adds a sentence to the hint. */
-    public RunResult withHint(String sentence) {
-        return with(filesChanged, hint == null ? sentence : hint + " " + sentence);
-    }
-
-    private RunResult with(@Nullable List<String> paths, @Nullable String wholeHint) {
-        return new RunResult(
-                exitCode,
-                stdout,
-                stderr,
-                timedOut,
-                stdoutTruncated,
-                stderrTruncated,
                 stdoutBytes,
                 stderrBytes,
                 durationMs,

@@ -1,9 +1,9 @@
 package io.codesandbox.sandbox.container;
 
+import static io.codesandbox.engine.EngineErrors.unavailable;
+
 import io.codesandbox.engine.ReportedLimits;
-import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Resources;
-import io.codesandbox.model.SandboxException;
 import io.codesandbox.supervisor.Confinement;
 import io.codesandbox.supervisor.Confinement.Safeguard;
 import java.util.ArrayList;
@@ -66,8 +66,7 @@ public final class ConfinementCheck {
 
     static void refuse(List<Shortfall> shortfalls) {
         if (!shortfalls.isEmpty()) {
-            throw new SandboxException(
-                    ErrorCode.CONTAINER_UNAVAILABLE,
+            throw unavailable(
                     "On this engine a sandbox %s, so no code was run. For the user: %s See docs/troubleshooting.md."
                             .formatted(causes(shortfalls), remedies(shortfalls)));
         }

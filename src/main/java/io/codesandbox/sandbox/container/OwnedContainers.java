@@ -1,5 +1,7 @@
 package io.codesandbox.sandbox.container;
 
+import static io.codesandbox.engine.EngineErrors.unavailable;
+
 import io.codesandbox.config.Policies;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.ErrorCode;
@@ -67,8 +69,7 @@ public class OwnedContainers {
     /** {@code judge}: gets what the sandbox lacks, and refuses it by throwing. */
     public Sandbox start(SandboxProfile profile, Duration lifetime, Consumer<List<ConfinementCheck.Shortfall>> judge) {
         if (pendingRemovals.size() >= MAX_PENDING_REMOVALS) {
-            throw new SandboxException(
-                    ErrorCode.CONTAINER_UNAVAILABLE,
+            throw unavailable(
                     "The engine is not removing containers, so no more are started. Ask the user to check it.");
         }
         ContainerEngine.Image image = engine.resolve(profile);
@@ -129,7 +130,7 @@ public class OwnedContainers {
 
     private void requireOpen() {
         if (closed) {
-            throw new SandboxException(ErrorCode.CONTAINER_UNAVAILABLE, "The server is shutting down.");
+            throw unavailable("The server is shutting down.");
         }
     }
 

@@ -1,5 +1,7 @@
 package io.codesandbox.sandbox.container;
 
+import static io.codesandbox.engine.EngineErrors.unavailable;
+
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.supervisor.SupervisorException;
@@ -18,8 +20,7 @@ public final class SupervisorFailures {
         }
         return switch (cause.fault()) {
             case GONE ->
-                new SandboxException(
-                        ErrorCode.CONTAINER_UNAVAILABLE,
+                unavailable(
                         "The container stopped unexpectedly: it was ended from outside, or it ran out of memory or processes."
                                 + REMOVED,
                         cause);

@@ -1,11 +1,10 @@
 package io.codesandbox.sandbox.run;
 
+import static io.codesandbox.model.SandboxException.invalidRequest;
 import static java.util.Objects.requireNonNull;
 
 import io.codesandbox.model.BuiltInImage;
-import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
-import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.sandbox.container.Sandbox;
@@ -73,8 +72,7 @@ public record Invocation(
     public static Invocation cell(Sandbox sandbox, Language language, String code) {
         List<String> command = language.cellCommand();
         if (command == null) {
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST, language.id() + " has no cells. Leave session_id out, or run a file.");
+            throw invalidRequest(language.id() + " has no cells. Leave session_id out, or run a file.");
         }
         return new Invocation(
                 Supervisor.Mode.CELL,

@@ -1,7 +1,5 @@
 package io.codesandbox.sandbox.run;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.Language;
 import io.codesandbox.model.result.RunResult;
@@ -110,17 +108,13 @@ public final class Run implements Supervisor.Output {
     }
 
     RunResult resultOfJob(Exit state) {
-        exit = new Exit(
-                state.ending(),
-                state.code(),
-                true,
-                Interpreter.NONE,
-                0,
-                stdout.size(),
-                stderr.size(),
-                Set.of(),
-                state.remarks());
+        exit = exitSoFar(state.ending(), state.code(), true, 0, state.remarks());
         return result(false);
+    }
+
+    /** For a job or a lost sandbox, where the supervisor has not counted the output. */
+    private Exit exitSoFar(Supervisor.Ending ending, int code, boolean clean, long ms, Set<Supervisor.Remark> remarks) {
+        return new Exit(ending, code, clean, Interpreter.NONE, ms, stdout.size(), stderr.size(), Set.of(), remarks);
     }
 
     public boolean endedCleanly() {
@@ -172,18 +166,9 @@ public final class Run implements Supervisor.Output {
     public RunResult result(boolean expired) {
         stdout.add(freshLines.finish());
         long stdoutBytes = exit == null ? stdout.size() : exit.stdoutBytes() - freshLines.removedBytes();
-        Exit end = requireNonNullElse(
-                exit,
-                new Exit(
-                        Supervisor.Ending.EXITED,
-                        KILLED_EXIT_CODE,
-                        false,
-                        Interpreter.NONE,
-                        (System.nanoTime() - started) / 1_000_000,
-                        stdout.size(),
-                        stderr.size(),
-                        Set.of(),
-                        Set.of()));
+        long elapsedMs = (System.nanoTime() - started) / 1_000_000;
+        Exit end =
+                exit != null ? exit : exitSoFar(Supervisor.Ending.EXITED, KILLED_EXIT_CODE, false, elapsedMs, Set.of());
         String errorText = stderr.shown(ERROR_TEXT_BYTES, false);
         TerminationReason reason =
                 expired ? TerminationReason.SESSION_EXPIRED : reason(end, end.code() == 0 ? "" : errorText);

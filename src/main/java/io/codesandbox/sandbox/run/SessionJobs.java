@@ -1,5 +1,7 @@
 package io.codesandbox.sandbox.run;
 
+import static io.codesandbox.model.SandboxException.invalidRequest;
+
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
@@ -120,12 +122,10 @@ public final class SessionJobs {
     }
 
     private SandboxException unknown() {
-        return new SandboxException(
-                ErrorCode.INVALID_REQUEST,
-                "job_id names no job of this session. "
-                        + (open.isEmpty()
-                                ? "Start one with run_command and background."
-                                : "It has: " + String.join(", ", open.keySet()) + "."));
+        return invalidRequest("job_id names no job of this session. "
+                + (open.isEmpty()
+                        ? "Start one with run_command and background."
+                        : "It has: " + String.join(", ", open.keySet()) + "."));
     }
 
     /** Whether a job may still be running. */

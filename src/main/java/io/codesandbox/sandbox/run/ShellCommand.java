@@ -1,7 +1,8 @@
 package io.codesandbox.sandbox.run;
 
+import static io.codesandbox.model.SandboxException.invalidRequest;
+
 import io.codesandbox.model.BuiltInImage;
-import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.WorkspacePath;
@@ -41,15 +42,13 @@ public record ShellCommand(String text, WorkspacePath folder, Map<String, String
 
     private static void require(boolean holds, String otherwise) {
         if (!holds) {
-            throw new SandboxException(ErrorCode.INVALID_REQUEST, otherwise);
+            throw invalidRequest(otherwise);
         }
     }
 
     public static SandboxException noShell(SandboxProfile profile) {
-        return new SandboxException(
-                ErrorCode.INVALID_REQUEST,
-                "Profile '%s' has no bash. For run_command, call create_sandbox with profile '%s'."
-                        .formatted(profile.name(), BuiltInImage.TOOLBOX.profileName()));
+        return invalidRequest("Profile '%s' has no bash. For run_command, call create_sandbox with profile '%s'."
+                .formatted(profile.name(), BuiltInImage.TOOLBOX.profileName()));
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.codesandbox.project.git.GitFile;
 import io.codesandbox.project.git.SandboxRepository;
 import io.codesandbox.supervisor.WorkspaceFiles.Staged;
 import io.codesandbox.supervisor.WorkspaceFiles.Upload;
+import io.codesandbox.support.BulkOutputStream;
 import io.codesandbox.support.Sizes;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -30,12 +31,7 @@ public final class GitUploads {
     }
 
     private static void send(WorkspacePath dotGit, GitFile file, Consumer<ByteBuffer> sink) {
-        OutputStream toSink = new OutputStream() {
-            @Override
-            public void write(int value) {
-                write(new byte[] {(byte) value}, 0, 1);
-            }
-
+        OutputStream toSink = new BulkOutputStream() {
             @Override
             public void write(byte[] bytes, int offset, int length) {
                 sink.accept(ByteBuffer.wrap(bytes, offset, length));

@@ -1,5 +1,6 @@
 package io.codesandbox.sandbox.workspace;
 
+import static io.codesandbox.model.SandboxException.invalidRequest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.CallContext;
@@ -45,9 +46,7 @@ public final class FileContents {
         Page page = page(path, offset, maxBytes);
         byte[] bytes = page.bytes();
         if (offset > 0 && bytes.length > 0 && Utf8.isContinuation(bytes[0])) {
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST,
-                    "offset is inside a character. Use the next_offset of the previous read.");
+            throw invalidRequest("offset is inside a character. Use the next_offset of the previous read.");
         }
         int whole = offset + bytes.length < page.fileSize() ? Utf8.wholeLength(bytes, bytes.length) : bytes.length;
         int length = 0;
@@ -71,10 +70,8 @@ public final class FileContents {
             throw path.refusal(ErrorCode.FILE_TOO_LARGE, "is too large to search for that line", "Use offset instead.");
         }
         if (line > 1 && place.offset() >= size) {
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST,
-                    "start_line is past the end of the file, which has " + place.linesPassed()
-                            + (place.linesPassed() == 1 ? " line." : " lines."));
+            throw invalidRequest("start_line is past the end of the file, which has " + place.linesPassed()
+                    + (place.linesPassed() == 1 ? " line." : " lines."));
         }
         return place.offset();
     }
@@ -103,8 +100,7 @@ public final class FileContents {
     /** The text is matched as it is, with no pattern. {@link TextEdit} says what becomes of line ends. */
     public Edited edit(WorkspacePath path, String oldText, String newText, boolean all, CallContext call) {
         if (oldText.isEmpty()) {
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST, "old_text is empty. To replace a whole file, use write_files.");
+            throw invalidRequest("old_text is empty. To replace a whole file, use write_files.");
         }
         int size = sizeWithin(path, maxFileSize, "Change it with a program instead.");
         long oldSize = Utf8.size(oldText);
@@ -126,18 +122,14 @@ public final class FileContents {
         int first = search.find(searched, 0);
         if (first < 0) {
             boolean crlf = oldText.contains("\n") && !oldText.contains("\r") && CRLF.find(searched, 0) >= 0;
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST,
-                    "old_text is not in the file. "
-                            + (crlf
-                                    ? "The file's lines end in \\r\\n."
-                                    : "Copy it exactly from read_file, white space included."));
+            throw invalidRequest("old_text is not in the file. "
+                    + (crlf
+                            ? "The file's lines end in \\r\\n."
+                            : "Copy it exactly from read_file, white space included."));
         }
         if (!all && search.find(searched, first + 1) >= 0) {
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST,
-                    describeMatches(search, searched)
-                            + " Include more of the text around it, or pass replace_all: true.");
+            throw invalidRequest(describeMatches(search, searched)
+                    + " Include more of the text around it, or pass replace_all: true.");
         }
         long resultSize = edit.resultSize();
         if (resultSize > maxFileSize) {
@@ -193,9 +185,7 @@ public final class FileContents {
         WorkspaceFiles.Found found = workspace.files().read(path, offset, maxBytes, bytes::put);
         Obstacles.requireFile(path, found.kind());
         if (offset > found.size()) {
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST,
-                    "offset is past the end of the file, which has " + found.size() + " bytes.");
+            throw invalidRequest("offset is past the end of the file, which has " + found.size() + " bytes.");
         }
         return new Page(
                 bytes.hasRemaining() ? Arrays.copyOf(bytes.array(), bytes.position()) : bytes.array(), found.size());

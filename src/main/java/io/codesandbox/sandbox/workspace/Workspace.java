@@ -1,5 +1,6 @@
 package io.codesandbox.sandbox.workspace;
 
+import static io.codesandbox.model.SandboxException.invalidRequest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.CallContext;
@@ -123,10 +124,8 @@ public final class Workspace {
     }
 
     private static SandboxException disturbed(String consequence) {
-        return new SandboxException(
-                ErrorCode.INVALID_REQUEST,
-                "A background job changed the files or their folders meanwhile, so " + consequence + ". "
-                        + Obstacles.TRY_AGAIN);
+        return invalidRequest("A background job changed the files or their folders meanwhile, so " + consequence + ". "
+                + Obstacles.TRY_AGAIN);
     }
 
     private static SandboxException full(String limit) {

@@ -1,5 +1,7 @@
 package io.codesandbox.sandbox.workspace;
 
+import static io.codesandbox.model.SandboxException.invalidRequest;
+
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
@@ -35,8 +37,7 @@ final class WorkspaceCopy {
             throw copy.tooLarge();
         }
         if (!complete || outcome != Outcome.DONE) {
-            throw new SandboxException(
-                    ErrorCode.INVALID_REQUEST,
+            throw invalidRequest(
                     "A background job moved or locked files while the workspace was copied. " + Obstacles.TRY_AGAIN);
         }
     }

@@ -1,6 +1,7 @@
 package io.codesandbox.engine.docker.images;
 
 import static io.codesandbox.engine.EngineErrors.unavailable;
+import static io.codesandbox.model.SandboxException.invalidRequest;
 
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.docker.discovery.ConnectedEngine;
@@ -9,7 +10,6 @@ import io.codesandbox.model.Additions;
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
-import io.codesandbox.model.SandboxException;
 import io.codesandbox.support.Sha256;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -113,7 +113,7 @@ final class ToolboxAdditions {
             if (refusals.isEmpty()) {
                 throw e;
             }
-            throw new SandboxException(ErrorCode.INVALID_REQUEST, refusals.get(refusals.size() - 1));
+            throw invalidRequest(refusals.get(refusals.size() - 1));
         }
     }
 

@@ -20,7 +20,15 @@ final class CodeHints {
         ALWAYS,
         FAILED,
         /** After a failure, or any command that installs, since a pipe may hide its exit code. */
-        FAILED_OR_INSTALLING
+        FAILED_OR_INSTALLING;
+
+        Rule advise(Topic topic, String pattern, String advice) {
+            return advise(topic, pattern, (profile, found) -> advice);
+        }
+
+        Rule advise(Topic topic, String pattern, BiFunction<SandboxProfile, MatchResult, String> advice) {
+            return new Rule(topic, this, Pattern.compile(pattern, Pattern.MULTILINE), advice);
+        }
     }
 
     /** Of the rules on one topic, only the first that matches is used. */
@@ -52,140 +60,112 @@ final class CodeHints {
             "[\\s\\S]{1,4000}?BrokenProcessPool|^ {2}File [^\\n]{1,200}, in (?:_main|worker)\\n[\\s\\S]{1,600}?Can't get attribute";
 
     private static final List<Rule> RULES = List.of(
-            rule(
+            When.FAILED.advise(
                     Topic.PACKAGES,
-                    When.FAILED,
                     "^Note: " + NAME + " is in (/workspace[\\w./-]{0,200}), which is not on sys\\.path",
                     (profile, found) ->
                             "The module %s is in the workspace. Run sys.path.insert(0, '%s') before the import, or put that folder on PYTHONPATH."
                                     .formatted(found.group(1), found.group(2))),
-            rule(
+            When.FAILED.advise(
                     Topic.PACKAGES,
-                    When.FAILED,
                     "^Note: [^\\n]{1,500}, which is not on sys\\.path",
                     "The module is in the workspace. Put its folder on sys.path."),
-            rule(
+            When.FAILED.advise(
                     Topic.PACKAGES,
-                    When.FAILED,
                     "^ImportError: Unable to find a usable engine; tried using: 'pyarrow'",
-                    (profile, found) ->
-                            "This sandbox has no Parquet engine, and is offline, so pip cannot add one. Use CSV, or the toolbox-offline profile if it is offered."),
-            rule(
+                    "This sandbox has no Parquet engine, and is offline, so pip cannot add one. Use CSV, or the toolbox-offline profile if it is offered."),
+            When.FAILED.advise(
                     Topic.PACKAGES,
-                    When.FAILED,
                     "^ImportError: (?:Missing optional dependency '|`Import )" + NAME + "['`]",
                     (profile, found) -> PackageAdvice.forPythonModule(profile, found.group(1))),
             // A name with a dot is a part that an installed package lacks.
-            rule(
+            When.FAILED.advise(
                     Topic.PACKAGES,
-                    When.FAILED,
                     "(?:ModuleNotFoundError: No module named '|/python[\\d.]{0,5}: No module named )(\\w{1,64})'?$",
                     (profile, found) -> PackageAdvice.forPythonModule(profile, found.group(1))),
-            rule(
+            When.FAILED.advise(
                     Topic.PACKAGES,
-                    When.FAILED,
                     "Cannot find (?:module|package) '" + NPM_NAME + "['/]",
                     (profile, found) -> PackageAdvice.forNpmPackage(profile, found.group(1))
                             + " A file of your own needs a path that starts with ./"),
-            rule(
+            When.ALWAYS.advise(
                     Topic.PACKAGES,
-                    When.ALWAYS,
                     "^Note: nothing was installed, as the sandbox is offline\\. All of it",
                     "The sandbox is offline, so nothing was installed, but those packages are there already."),
-            rule(
+            When.ALWAYS.advise(
                     Topic.PACKAGES,
-                    When.ALWAYS,
                     "^Note: nothing was installed, as the sandbox is offline\\.(?: Missing: (\\w[\\w. -]{0,200})$)?",
                     (profile, found) -> PackageAdvice.offline(
                             profile, found.group(1) == null ? "NAME" : "--pip " + found.group(1))),
-            rule(
+            When.FAILED_OR_INSTALLING.advise(
                     Topic.PACKAGES,
-                    When.FAILED_OR_INSTALLING,
                     "^ *+ERROR: No matching distribution found for " + NAME,
                     (profile, found) -> PackageAdvice.offline(profile, "--pip " + found.group(1))),
-            rule(
+            When.FAILED_OR_INSTALLING.advise(
                     Topic.PACKAGES,
-                    When.FAILED_OR_INSTALLING,
                     "^npm error (?:code ENOTCACHED|[^\\n]{0,100}EROFS[^\\n]{0,100}'/(?:node_modules|opt/toolbox)|request to [^\\n]{1,300} failed: cache mode)",
                     (profile, found) -> PackageAdvice.forNpmPackage(profile, "NAME")),
-            rule(
+            When.ALWAYS.advise(
                     Topic.PACKAGES,
-                    When.ALWAYS,
                     "^(?:bash|sh): (?:line )?\\d{1,6}: (?:curl|wget): (?:command )?not found$",
                     "The sandbox has no curl or wget, and is offline. For a server on localhost, use Python's urllib or Node's fetch."),
-            rule(
+            When.ALWAYS.advise(
                     Topic.PACKAGES,
-                    When.ALWAYS,
                     "^[\\w./-]{1,100}: (?:line \\d{1,6}: " + NAME + ": command|\\d{1,6}: " + NAME + ":) not found$",
                     (profile, found) -> PackageAdvice.forProgram(profile, found.group(found.group(1) == null ? 2 : 1))),
-            rule(
+            When.FAILED.advise(
                     Topic.PACKAGES,
-                    When.FAILED,
                     "^OSError: 'seaborn(-[a-z-]{1,20})?' is not a valid package style",
                     (profile, found) -> "This matplotlib calls that style 'seaborn-v0_8%s'."
                             .formatted(requireNonNullElse(found.group(1), ""))),
-            rule(
+            When.FAILED.advise(
                     Topic.NETWORK,
-                    When.FAILED,
                     "Temporary failure in name resolution|Name or service not known|Network is unreachable|Could not resolve host|getaddrinfo (?:EAI_AGAIN|ENOTFOUND)|connect ENETUNREACH",
                     "The sandbox is offline, so nothing can be downloaded. Use data that is in the workspace or that comes with a library."),
-            rule(
+            When.FAILED.advise(
                     Topic.PATHS,
-                    When.FAILED,
                     NO_SUCH_PLACE + "[^\\n/]{0,60}+(?<=[ '\"])" + OTHER_PLACE + "|[ '\"]" + OTHER_PLACE
                             + "[^\\n:]{0,200}+: " + NO_SUCH_PLACE,
                     "Your files are in /workspace, where programs start, so use a relative path. Only that folder and /tmp can be written."),
-            rule(
+            When.FAILED.advise(
                     Topic.SYNTAX,
-                    When.FAILED,
                     "^ {4}(?:\\w{1,64} = )?(?:%%?[a-z]|![\\w./])" + REFUSED_LINE + "invalid syntax",
                     "Magics and ! lines work only in run_python_code, in a sandbox that has IPython, such as toolbox-offline. Write plain Python here. The sandbox is offline, so pip cannot help."),
-            rule(
+            When.FAILED.advise(
+                    Topic.SYNTAX, "^ {4}```" + REFUSED_LINE, "The code holds a markdown fence. Send only the code."),
+            When.FAILED.advise(
                     Topic.SYNTAX,
-                    When.FAILED,
-                    "^ {4}```" + REFUSED_LINE,
-                    "The code holds a markdown fence. Send only the code."),
-            rule(
-                    Topic.SYNTAX,
-                    When.FAILED,
                     "^SyntaxError: '(?:await|async with|async for)' outside function",
                     "A file cannot use await at the top level. Put that code in an async function, and call it with asyncio.run()."),
-            rule(
+            When.ALWAYS.advise(
                     Topic.POOLS,
-                    When.ALWAYS,
                     "^ {8}An attempt has been made to start a new process before the",
                     "A spawn or forkserver worker runs the script again, so start workers under `if __name__ == '__main__':`."),
-            rule(
+            When.ALWAYS.advise(
                     Topic.POOLS,
-                    When.ALWAYS,
                     "^AttributeError: (?:Can't get attribute '\\w{1,64}' on <module '__main__'|module '__main__' has no attribute)"
                             + BESIDE_A_WORKER,
                     "A worker process could not find the function or class. Define it before making a pool with the fork start method, or in a module in the workspace, or use joblib."),
-            rule(
+            When.FAILED.advise(
                     Topic.POOLS,
-                    When.FAILED,
                     "^[\\w.]{1,40}BrokenProcessPool: ",
                     "A worker process died, and the pool cannot be used again. Make a new one, in the cell that uses it."),
-            rule(
+            When.ALWAYS.advise(
                     Topic.OLD_CODE,
-                    When.ALWAYS,
                     "^Note: (/[\\w./-]{1,200}) has changed, and what was imported before",
                     (profile, found) ->
                             "%s has changed since it was imported, so this cell may have used its old code. Run the import again, and make its objects anew."
                                     .formatted(found.group(1))),
-            rule(
+            When.ALWAYS.advise(
                     Topic.OLD_CODE,
-                    When.ALWAYS,
                     "^Note: [^\\n]{1,500} has changed, and what was imported before",
                     "The file that stderr names has changed since it was imported, so this cell may have used its old code. Run the import again, and make its objects anew."),
-            rule(
+            When.ALWAYS.advise(
                     Topic.PICTURES,
-                    When.ALWAYS,
                     "^Note: this kind of run cannot show pictures\\.",
                     "Only run_python_code returns pictures. Here, save the picture to a file, as with plt.savefig(), and call read_file with format \"image\"."),
-            rule(
+            When.FAILED.advise(
                     Topic.INPUT,
-                    When.FAILED,
                     "^EOFError: EOF when reading a line",
                     "Nobody can type into a run. Give its input in stdin."));
 
@@ -212,14 +192,5 @@ final class CodeHints {
             }
         }
         return List.copyOf(hints.values());
-    }
-
-    private static Rule rule(Topic topic, When when, String pattern, String advice) {
-        return rule(topic, when, pattern, (profile, found) -> advice);
-    }
-
-    private static Rule rule(
-            Topic topic, When when, String pattern, BiFunction<SandboxProfile, MatchResult, String> advice) {
-        return new Rule(topic, when, Pattern.compile(pattern, Pattern.MULTILINE), advice);
     }
 }

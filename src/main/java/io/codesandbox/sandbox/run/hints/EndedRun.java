@@ -12,10 +12,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The facts from which a run's hint is made.
- *
- * @param picturesDropped the server had no memory for some
- * @param valueUnshown the code ended in a value that was not printed
+ * The facts from which a run's hint is made. Pictures are dropped when the server has no memory for them, and a value is
+ * unshown when the code ended in one that was not printed.
  */
 public record EndedRun(
         SandboxProfile profile,
@@ -42,11 +40,9 @@ public record EndedRun(
         if (picturesDropped) {
             hints.add("Figures were left out, because other calls held the server's memory. Send fewer at once.");
         } else if (figures.omitted() > 0) {
-            hints.add("Figures were left out: a run returns at most %d, of %s each and %s in all."
-                    .formatted(
-                            Figures.MAX_PICTURES,
-                            Sizes.words(Figures.MAX_BYTES),
-                            Sizes.words(Figures.MAX_TOTAL_BYTES)));
+            hints.add("Figures were left out: a run returns at most " + Figures.MAX_PICTURES + ", of "
+                    + Sizes.words(Figures.MAX_BYTES) + " each and " + Sizes.words(Figures.MAX_TOTAL_BYTES)
+                    + " in all.");
         }
         if (valueUnshown && !failed && stdout.isEmpty() && figures.pictures().isEmpty()) {
             hints.add("Nothing was printed: a one-shot run does not show its last expression's value. Use "

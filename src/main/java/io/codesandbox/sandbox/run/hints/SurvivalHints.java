@@ -36,7 +36,7 @@ public final class SurvivalHints {
             hints.add(variablesLost(profile, lost));
         } else if (mode == Supervisor.Mode.CELL
                 && exit.interpreter() != Supervisor.Interpreter.NONE
-                && wasStopped(exit)) {
+                && (exit.ending() == Supervisor.Ending.TIMEOUT || exit.ending() == Supervisor.Ending.OUTPUT_LIMIT)) {
             hints.add("The cell was interrupted. Its variables and files are kept, as far as it got.");
         }
         if (exit.ending() == Supervisor.Ending.PROCESS_LIMIT) {
@@ -59,10 +59,6 @@ public final class SurvivalHints {
     public static String processLimit(SandboxProfile profile) {
         return "Nothing was started, because the sandbox's %d processes and threads are all in use. Stop a job with check_job, or end what earlier cells started."
                 .formatted(profile.resources().pids());
-    }
-
-    private static boolean wasStopped(Supervisor.Exit exit) {
-        return exit.ending() == Supervisor.Ending.TIMEOUT || exit.ending() == Supervisor.Ending.OUTPUT_LIMIT;
     }
 
     public static String variablesLost(SandboxProfile profile, Set<Language> lost) {
