@@ -41,7 +41,8 @@ public final class DiagnosticSandbox implements AutoCloseable {
             return SupervisorClient.connector(SandboxConfiguration.SUPERVISOR_PATIENCE, Supervisor.Policy.LOCKED_DOWN)
                     .connect(from, to, connection);
         };
-        this.containers = new OwnedContainers(engine, connector, labels, Policies.LOCKED_DOWN, "UTC", Clock.systemUTC());
+        this.containers =
+                new OwnedContainers(engine, connector, labels, Policies.LOCKED_DOWN, "UTC", Clock.systemUTC());
         // Only the server's own probe runs here, so a sandbox that falls short is examined instead of refused.
         this.sandbox = containers.start(profile, LIFETIME, found -> shortfalls = found);
     }
