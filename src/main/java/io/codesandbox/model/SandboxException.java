@@ -11,10 +11,18 @@ import org.jspecify.annotations.Nullable;
  * to do next, and never holds submitted content, an ID, a host path or the engine's own words. Those go in the cause.
  */
 public final class SandboxException extends RuntimeException {
+    /** A setting that a call ran into, and its value in words. */
+    public record Limit(String setting, String value) {
+        public String hint() {
+            return "The user can raise the setting " + setting + ", which is " + value + ".";
+        }
+    }
+
     private final ErrorCode code;
     private final transient @Nullable RunResult run;
     private transient @Nullable WorkspacePath subject;
     private @Nullable String fault;
+    private transient @Nullable Limit limit;
 
     public SandboxException(ErrorCode code, String message) {
         this(code, message, null, null);
@@ -39,6 +47,23 @@ public final class SandboxException extends RuntimeException {
         refusal.subject = subject;
         refusal.fault = fault;
         return refusal;
+    }
+
+    /** Notes the setting that is the cause, and returns this refusal. */
+    public SandboxException over(String setting, Object value) {
+        limit = new Limit(setting, value.toString());
+        return this;
+    }
+
+    public Optional<Limit> limit() {
+        return Optional.ofNullable(limit);
+    }
+
+    /** The same refusal, with a sentence more. */
+    public SandboxException saying(String sentence) {
+        SandboxException longer = new SandboxException(code, getMessage() + " " + sentence);
+        longer.limit = limit;
+        return longer;
     }
 
     /** The path that was refused, if one was. */

@@ -143,9 +143,10 @@ class OneShotRunner {
     private synchronized void awaitTurn(CallContext call) {
         if (running + queue.size() >= settings.maxRuns() + settings.maxQueue()) {
             throw new SandboxException(
-                    ErrorCode.SESSION_LIMIT_EXCEEDED,
-                    "%d one-shot runs can be under way and %d waiting. Try again when some have finished."
-                            .formatted(settings.maxRuns(), settings.maxQueue()));
+                            ErrorCode.SESSION_LIMIT_EXCEEDED,
+                            "%d one-shot runs can be under way and %d waiting. Try again when some have finished."
+                                    .formatted(settings.maxRuns(), settings.maxQueue()))
+                    .over("max-one-shot-queue", settings.maxQueue());
         }
         queue.add(call);
         call.onCancel(this::wake);

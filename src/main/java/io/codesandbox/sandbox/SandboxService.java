@@ -234,9 +234,10 @@ public class SandboxService implements DisposableBean {
         long limit = files.maxFileBytes();
         if (Utf8.size(code) > limit) {
             throw new SandboxException(
-                    ErrorCode.FILE_TOO_LARGE,
-                    "code is over " + Sizes.words(limit)
-                            + ". Split it into files with create_sandbox and write_files.");
+                            ErrorCode.FILE_TOO_LARGE,
+                            "code is over " + Sizes.words(limit)
+                                    + ". Split it into files with create_sandbox and write_files.")
+                    .over("max-file-size", Sizes.words(limit));
         }
     }
 

@@ -61,9 +61,10 @@ class Sessions {
     Session open(SandboxProfile profile) {
         if (!slots.tryAcquire()) {
             throw new SandboxException(
-                    ErrorCode.SESSION_LIMIT_EXCEEDED,
-                    "At most " + settings.maxSessions()
-                            + " sessions can be open. Reuse one, or call destroy_sandbox first.");
+                            ErrorCode.SESSION_LIMIT_EXCEEDED,
+                            "At most " + settings.maxSessions()
+                                    + " sessions can be open. Reuse one, or call destroy_sandbox first.")
+                    .over("max-sessions", settings.maxSessions());
         }
         try {
             Session session = new Session(

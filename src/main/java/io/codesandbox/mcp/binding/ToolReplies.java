@@ -61,6 +61,7 @@ final class ToolReplies {
                 payload.set(
                         "error",
                         Json.RECORDS.valueToTree(new Failure(failure.code().name(), failure.getMessage())));
+                failure.limit().ifPresent(limit -> payload.put("hint", limit.hint()));
             }
             if (body != null) {
                 payload.setAll(Json.RECORDS.<ObjectNode>valueToTree(body));

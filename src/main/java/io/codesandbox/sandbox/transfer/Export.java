@@ -118,7 +118,7 @@ public final class Export {
 
     private SandboxException incomplete(WorkspacePath top, WorkspaceFiles.Listing listing) {
         if (listing.entries().size() >= workspace.maxEntries()) {
-            return TransferSelection.tooMuch(workspace.maxEntries() + " files and folders");
+            return selection.tooManyEntries();
         }
         long nameChars = listing.entries().stream()
                 .mapToLong(entry -> entry.path().length())

@@ -67,9 +67,7 @@ final class LargestFolders {
             }
         }
         String names = largest(parts).stream().map(Bulk::words).collect(Collectors.joining(", "));
-        return names.isEmpty()
-                ? refusal
-                : new SandboxException(refusal.code(), refusal.getMessage() + " The largest: " + names + ".");
+        return names.isEmpty() ? refusal : refusal.saying("The largest: " + names + ".");
     }
 
     private boolean counts(WorkspacePath path, BasicFileAttributes attributes) {

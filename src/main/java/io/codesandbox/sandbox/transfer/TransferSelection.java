@@ -53,7 +53,7 @@ final class TransferSelection {
     /** Counts an entry that was looked at, folders too, which bounds a walk. */
     void visit() {
         if (++visited > room && !grow()) {
-            throw tooMuch(workspace.maxEntries() + " files and folders");
+            throw tooManyEntries();
         }
     }
 
@@ -61,7 +61,8 @@ final class TransferSelection {
     void add(WorkspacePath path, long size) {
         if (files.putIfAbsent(path, size) == null) {
             if (size > workspace.capacity() - bytes) {
-                throw tooMuch(Sizes.words(workspace.capacity()));
+                throw tooMuch(Sizes.words(workspace.capacity()))
+                        .over("workspace-size", Sizes.words(workspace.capacity()));
             }
             bytes += size;
             nameChars += path.value().length();
@@ -83,11 +84,16 @@ final class TransferSelection {
         return files;
     }
 
+    SandboxException tooManyEntries() {
+        return tooMuch(workspace.maxEntries() + " files and folders")
+                .over("max-workspace-entries", workspace.maxEntries());
+    }
+
     static SandboxException tooManyNames() {
         return tooMuch(Sizes.words(WorkspacePath.MAX_CHARS_PER_CALL) + " of file names");
     }
 
-    static SandboxException tooMuch(String limit) {
+    private static SandboxException tooMuch(String limit) {
         return new SandboxException(
                 ErrorCode.WORKSPACE_LIMIT_EXCEEDED,
                 "paths names more than " + limit + ", so nothing was copied. Name less, or in an import exclude more.");

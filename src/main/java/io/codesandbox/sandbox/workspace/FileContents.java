@@ -134,8 +134,9 @@ public final class FileContents {
         long resultSize = edit.resultSize();
         if (resultSize > maxFileSize) {
             throw path.refusal(
-                    ErrorCode.FILE_TOO_LARGE,
-                    "would grow past " + Sizes.words(maxFileSize) + ", so it was left as it is");
+                            ErrorCode.FILE_TOO_LARGE,
+                            "would grow past " + Sizes.words(maxFileSize) + ", so it was left as it is")
+                    .over("max-file-size", Sizes.words(maxFileSize));
         }
         ByteBuffer result = ByteBuffer.allocate((int) resultSize);
         edit.replaceAll(result::put);

@@ -71,7 +71,8 @@ public final class Workspace {
                         .refusal(
                                 ErrorCode.FILE_TOO_LARGE,
                                 "is for a file over " + Sizes.words(limit),
-                                "Split it into smaller files.");
+                                "Split it into smaller files.")
+                        .over("max-file-size", Sizes.words(limit));
             }
         }
         BatchPlan.requireCompatible(files.stream().map(NewFile::path).toList());
@@ -108,7 +109,7 @@ public final class Workspace {
         }
         int room = limits.maxEntries() - plan.newEntries();
         if (plan.newEntries() > 0 && store.mostEntries() > room && store.scan().entries() > room) {
-            throw full(limits.maxEntries() + " files and folders");
+            throw full(limits.maxEntries() + " files and folders").over("max-workspace-entries", limits.maxEntries());
         }
         commit(plan.uploads());
         return plan.results();
@@ -117,7 +118,9 @@ public final class Workspace {
     private void commit(List<Upload> uploads) {
         switch (store.write(uploads)) {
             case DONE -> {}
-            case NO_ROOM -> throw full(Sizes.words(capacity) + ", in as many files and folders as its memory allows");
+            case NO_ROOM ->
+                throw full(Sizes.words(capacity) + ", in as many files and folders as its memory allows")
+                        .over("workspace-size", Sizes.words(capacity));
             case DISTURBED -> throw disturbed("nothing was written");
             case PARTLY_DONE -> throw disturbed("only some were written, each of them whole");
         }

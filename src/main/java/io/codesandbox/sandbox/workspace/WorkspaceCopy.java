@@ -57,9 +57,10 @@ final class WorkspaceCopy {
 
     private SandboxException tooLarge() {
         return new SandboxException(
-                ErrorCode.WORKSPACE_LIMIT_EXCEEDED,
-                "The copy does not fit in " + Sizes.words(target.capacity())
-                        + ", since each hard link becomes a file of its own. Delete files first.");
+                        ErrorCode.WORKSPACE_LIMIT_EXCEEDED,
+                        "The copy does not fit in " + Sizes.words(target.capacity())
+                                + ", since each hard link becomes a file of its own. Delete files first.")
+                .over("workspace-size", Sizes.words(target.capacity()));
     }
 
     /** The fork's failure must not stay a SupervisorException, which would be blamed on the source and end that session. */

@@ -46,6 +46,16 @@ class ToolRepliesTest {
     }
 
     @Test
+    void aRefusalByALimitHintsAtItsSetting() throws IOException {
+        SandboxRig rig = new SandboxRig(folder, "max-sessions=1");
+        rig.open();
+        try (WireClient client = WireClient.initialized(rig)) {
+            assertThat(client.call("create_sandbox", "{}").get("hint").asString())
+                    .contains("max-sessions, which is 1");
+        }
+    }
+
+    @Test
     void aFileOfControlCharactersIsCutAndFlagged() throws IOException {
         SandboxRig rig = new SandboxRig(folder);
         String file = "'session_id':'" + rig.open().value() + "',";

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.MemoryBudget;
+import io.codesandbox.model.SandboxException;
 import io.codesandbox.support.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -50,6 +51,15 @@ class ImportTest {
                 "mkdir -p web/node_modules data out; truncate -s 3000000 web/node_modules/{a,b} data/{a,b,c} out/{a,b,c,d}; touch web/a.js");
         assertThat(assertRefused(ErrorCode.WORKSPACE_LIMIT_EXCEEDED, () -> rig.importAll("out")))
                 .hasMessageEndingWith("The largest: data/ (9 MB, 4 entries), web/node_modules/ (6 MB, 3 entries).");
+    }
+
+    @Test
+    void aRefusalForSizeKeepsItsSetting() throws IOException {
+        TransferRig rig = new TransferRig(top, "max-workspace-entries=10");
+        rig.onHost("seq 11 | xargs touch");
+        assertThat(assertRefused(ErrorCode.WORKSPACE_LIMIT_EXCEEDED, rig::importAll)
+                        .limit())
+                .contains(new SandboxException.Limit("max-workspace-entries", "10"));
     }
 
     @Test
