@@ -29,6 +29,10 @@ code-sandbox:
   # Whether export_changes may write to the project: never, ask or always.
   #apply-changes: never
 
+  # Whether the project sandbox uses the image that `prepare` made, and whether open sessions move to a new image.
+  #project-environment: false
+  #move-sessions: false
+
   # What is never imported. A list of your own replaces this one.
   #secret-files: [
   #  .env*, .npmrc, .yarnrc.yml, .netrc, _netrc, .pypirc, "*.git/config", "*.git/**/config.worktree",

@@ -23,6 +23,8 @@ code-sandbox:
   lenient: true
   import-project: true
   apply-changes: ask
+  project-environment: true
+  move-sessions: true
   time-zone: host
   export-dir: ~/code-sandbox-exports
   fail-closed: false

@@ -11,12 +11,13 @@ import types
 import weakref
 from typing import Any
 
-from _code_sandbox.fork import frames, functions
+from _code_sandbox.fork import destination, frames, functions
 from _code_sandbox.fork.arrays import Arrays
 from _code_sandbox.fork.module_objects import ModuleObjects, library_objects
 from _code_sandbox.fork.reduction import WouldDiffer
 from _code_sandbox.imports.own import own_module
 
+DRIVERS_LIBRARIES = "/opt/toolchains/drivers"
 DICT_VIEWS: dict[type, str] = {type({}.keys()): "keys", type({}.values()): "values", type({}.items()): "items"}
 # Their copies would be cut off from the file, the memory, the clean-up or the dictionary that they stand for.
 DETACHED_WHEN_COPIED: tuple[type, ...] = (
@@ -28,12 +29,22 @@ DETACHED_WHEN_COPIED: tuple[type, ...] = (
 )
 
 
+def import_cloudpickle() -> Any:
+    """A project's image has it where the project's own imports do not look."""
+    sys.path.append(DRIVERS_LIBRARIES)
+    try:
+        return own_module("cloudpickle")
+    finally:
+        sys.path.pop()
+
+
 def new_pickler(file: Any, arrays: Arrays) -> pickle.Pickler:
-    cloudpickle = own_module("cloudpickle")
+    cloudpickle = import_cloudpickle()
     by_name = library_objects()
 
     class VariablePickler(cloudpickle.CloudPickler):  # type: ignore[misc,name-defined]
         def reducer_override(self, value: Any) -> Any:
+            destination.require_usable(value)
             kind = type(value)
             if kind is types.FunctionType:
                 module = functions.home_module(value)

@@ -11,6 +11,7 @@ import time
 import types
 from typing import Any
 
+from _code_sandbox.fork import destination
 from _code_sandbox.fork.functions import CELL_PREFIX, carried_name
 from _code_sandbox.imports.own import is_users_module, own_module
 
@@ -21,15 +22,15 @@ GENERATORS = {"random": ("getstate", "setstate"), "numpy.random": ("get_state", 
 def describe(variables: dict[str, object]) -> dict[str, Any]:
     """Not for a child process, in which `random` has been seeded again."""
     return {
-        "path": sys.path,
+        "path": destination.search_path(),
         "folder": working_folder(),
-        "environment": dict(os.environ),
+        "environment": destination.environment(),
         "modules": loaded_submodules(variables),
         "cells": {name: linecache.getlines(name) for name in list(linecache.cache) if name.startswith(CELL_PREFIX)},
         "generators": {
             name: getattr(sys.modules[name], getter)()
             for name, (getter, _) in GENERATORS.items()
-            if hasattr(sys.modules.get(name), getter) and not is_users_module(name)
+            if hasattr(sys.modules.get(name), getter) and not is_users_module(name) and destination.has(name)
         },
     }
 

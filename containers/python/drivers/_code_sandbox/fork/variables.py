@@ -13,11 +13,11 @@ import sys
 import warnings
 from typing import Any
 
-from _code_sandbox.fork import surroundings
+from _code_sandbox.fork import destination, surroundings
 from _code_sandbox.fork.arrays import STREAM_FD
 from _code_sandbox.fork.module_objects import load_module_object
+from _code_sandbox.fork.pickling import import_cloudpickle
 from _code_sandbox.fork.saving import Saving
-from _code_sandbox.imports.own import own_module
 from _code_sandbox.session import user_variables
 
 RESULT_FD = 3
@@ -33,22 +33,30 @@ class VariableUnpickler(pickle.Unpickler):
 
 
 def save(budget: int, memory_limit: int) -> None:
-    """Standard input has the names to leave out, as JSON."""
+    """Standard input has a line with the names to leave out, and then what `describe` said, if it was asked."""
+    unwanted = json.loads(sys.stdin.readline())
+    destination.choose(sys.stdin.read())
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            saved = Saving(user_variables(), json.load(sys.stdin), budget, RESULT_FD).run(memory_limit)
+            saved = Saving(user_variables(), unwanted, budget, RESULT_FD).run(memory_limit)
         except BlockingIOError:
             sys.exit(NO_PROCESS)
     if not saved:
         sys.exit(NOT_SAVED)
 
 
+def describe() -> None:
+    """Runs first in a sandbox of another image, to which a session moves."""
+    with open(RESULT_FD, "w", closefd=False) as result:
+        json.dump(destination.describe(), result)
+
+
 def load() -> None:
     """Reads the stream from standard input, and reports what is left out. It stops at a variable that does not load."""
     failed = None
     with contextlib.suppress(ImportError):
-        own_module("cloudpickle")
+        import_cloudpickle()
     with warnings.catch_warnings(), open(STREAM_FD, "rb", closefd=False) as stream:
         warnings.simplefilter("ignore")
         plan = pickle.load(stream)

@@ -12,6 +12,8 @@ import io.codesandbox.engine.ImageStore;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.docker.DockerConfiguration;
 import io.codesandbox.engine.kubernetes.KubernetesConfiguration;
+import io.codesandbox.environment.EnvironmentConfiguration;
+import io.codesandbox.environment.Preparation;
 import io.codesandbox.operator.Services;
 import io.codesandbox.packages.PackagesConfiguration;
 import java.util.HashSet;
@@ -40,6 +42,7 @@ final class CommandWiring {
                         warn,
                         SettingsConfiguration.class,
                         PackagesConfiguration.class,
+                        EnvironmentConfiguration.class,
                         DockerConfiguration.class,
                         KubernetesConfiguration.class)
                 .run(flags.toArray(String[]::new));
@@ -49,6 +52,7 @@ final class CommandWiring {
                 context.getBean(Inspector.class),
                 context.getBeanProvider(ImageBuilder.class).getIfAvailable(),
                 context.getBeanProvider(ImageStore.class).getIfAvailable(),
+                context.getBeanProvider(Preparation.class).getIfAvailable(),
                 context.getBean(SandboxProfiles.class),
                 SettingsInForce.of(context.getEnvironment(), settings),
                 settings.containerLabels(),

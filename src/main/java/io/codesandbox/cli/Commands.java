@@ -30,6 +30,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             SetupCommand.class,
             StatusCommand.class,
             DoctorCommand.class,
+            PrepareCommand.class,
             PackagesCommand.class,
             PruneCommand.class,
             UninstallCommand.class

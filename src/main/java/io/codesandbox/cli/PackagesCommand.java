@@ -66,8 +66,9 @@ final class PackagesCommand implements Subcommand {
             return 1;
         }
         invoker.out()
-                .println(done
-                        + " New sandboxes have the change. Restart your AI CLI for the tool descriptions to show it.");
+                .println(
+                        done
+                                + " New sandboxes have the change, and under the agent profile open ones have it from their next call. Restart your AI CLI for the tool descriptions to show it.");
         return 0;
     }
 

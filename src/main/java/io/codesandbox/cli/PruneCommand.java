@@ -2,6 +2,7 @@ package io.codesandbox.cli;
 
 import io.codesandbox.config.SettingException;
 import io.codesandbox.engine.ImageStore;
+import io.codesandbox.environment.Preparation;
 import io.codesandbox.install.ImageRemoval;
 import io.codesandbox.operator.Invoker;
 import io.codesandbox.operator.Services;
@@ -10,7 +11,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "prune",
         description = {
-            "Remove this server's outdated, derived and leftover images.",
+            "Remove this server's outdated, derived and leftover images, and those of folders that are gone.",
             "Current images, those in use and everybody else's stay. A derived image is made again when it is needed."
         })
 final class PruneCommand implements Subcommand {
@@ -24,6 +25,10 @@ final class PruneCommand implements Subcommand {
                         "A cluster's nodes remove unused images themselves. For a local engine, add --code-sandbox.engine=docker or podman.");
             }
             ImageRemoval.prune(store, invoker.additions(), invoker.out());
+            Preparation preparation = services.preparation();
+            if (preparation != null && preparation.removeCaches() > 0) {
+                invoker.out().println("Removed the downloads that prepare had kept.");
+            }
             return 0;
         }
     }

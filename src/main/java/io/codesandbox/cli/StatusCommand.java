@@ -46,7 +46,11 @@ final class StatusCommand implements Subcommand {
                     .mapToLong(ServerStatus.Image::bytes)
                     .sum();
             var rows = status.images().stream()
-                    .map(image -> List.of(image.name(), image.standing(), Sizes.onDisk(image.bytes())));
+                    .map(image -> List.of(
+                            image.name(),
+                            image.standing(),
+                            Sizes.onDisk(image.bytes()),
+                            requireNonNullElse(image.folder(), "")));
             table(out, "Images, " + Sizes.onDisk(total) + " at most, since they may share layers", rows);
         }
         if (status.engine() != null) {

@@ -1,12 +1,14 @@
 package io.codesandbox.cli;
 
 import io.codesandbox.engine.ImageStore;
+import io.codesandbox.environment.Preparation;
 import io.codesandbox.install.Uninstall;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.operator.Invoker;
 import io.codesandbox.operator.Services;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -51,6 +53,7 @@ final class UninstallCommand implements Subcommand {
             boolean agreed = confirm(invoker, uninstall.plan(images));
             if (agreed && store != null) {
                 uninstall.removeImages(store, images);
+                Optional.ofNullable(services.preparation()).ifPresent(Preparation::removeCaches);
             }
             return agreed;
         } catch (SandboxException e) {

@@ -6,12 +6,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * Everything under {@code code-sandbox.kubernetes.*}; docs/kubernetes.md describes each. Empty means unset.
  *
- * @param images the names under which the nodes find the built-in images, by their ids
+ * @param images the names under which the nodes find the built-in images, by their ids, and the project's
  *
  * @param nodeSelector entries of the form key=value
  */
@@ -26,6 +27,7 @@ public record KubernetesSettings(
         @DefaultValue("") String pullSecret,
         @DefaultValue("0.1") double cpuRequest) {
 
+    private static final String PROJECT = "project";
     private static final String LABEL = "[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?";
 
     public KubernetesSettings {
@@ -33,7 +35,8 @@ public record KubernetesSettings(
         check("runtime-class", runtimeClass, LabelList.DNS_NAME, "a RuntimeClass's name");
         check("pull-secret", pullSecret, LabelList.DNS_NAME, "a Secret's name");
 
-        List<String> ids = BuiltInImage.ALL.stream().map(BuiltInImage::id).toList();
+        List<String> ids = Stream.concat(BuiltInImage.ALL.stream().map(BuiltInImage::id), Stream.of(PROJECT))
+                .toList();
         images.forEach((id, name) -> {
             if (!ids.contains(id)) {
                 throw SettingException.about(
@@ -56,6 +59,11 @@ public record KubernetesSettings(
     public String reference(SandboxImage image) {
         String named = image instanceof BuiltInImage builtIn ? images.getOrDefault(builtIn.id(), "") : "";
         return named.isEmpty() ? image.reference() : named;
+    }
+
+    /** The name of the image that {@code prepare} made, if the operator has pushed one. */
+    public Optional<String> projectImage() {
+        return Optional.ofNullable(images.get(PROJECT)).filter(name -> !name.isEmpty());
     }
 
     public Map<String, String> nodeLabels() {

@@ -9,6 +9,7 @@ import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.CustomImage;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
+import io.codesandbox.model.PreparedImage;
 import io.codesandbox.model.Resources;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxImage;
@@ -139,6 +140,18 @@ public final class SandboxProfiles {
     /** The toolbox with the packages that are listed now. After a change it is another profile, so no old spare is used. */
     private SandboxProfile current(SandboxProfile profile) {
         return profile.equals(toolbox) ? profile.with(additions.get()) : profile;
+    }
+
+    /** What a session of this profile would get if it were opened now. */
+    public SandboxProfile latest(SandboxProfile profile) {
+        return profile.name().equals(TOOLBOX) && profile.image().equals(BuiltInImage.TOOLBOX)
+                ? current(toolbox)
+                : profile;
+    }
+
+    /** The project's own image has the toolbox's name and limits. */
+    public SandboxProfile prepared(PreparedImage image) {
+        return new SandboxProfile(toolbox.name(), image, "the packages that the project declares", toolbox.resources());
     }
 
     private SandboxProfile forSessionsIn(Language language) {

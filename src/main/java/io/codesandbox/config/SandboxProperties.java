@@ -40,6 +40,8 @@ public record SandboxProperties(
         @DefaultValue("false") boolean lenient,
         @DefaultValue("false") boolean importProject,
         @DefaultValue("never") ApplyChanges applyChanges,
+        @DefaultValue("false") boolean projectEnvironment,
+        @DefaultValue("false") boolean moveSessions,
         @DefaultValue("UTC") String timeZone,
         @DefaultValue("true") boolean auditEnabled,
         @DefaultValue("") String auditLog,

@@ -26,7 +26,11 @@ public record ServerStatus(
         List<Image> images,
         Map<String, Integer> sandboxes,
         List<SettingsInForce.Setting> settings) {
-    public record Image(String name, String standing, long bytes) {}
+    public record Image(
+            String name,
+            String standing,
+            long bytes,
+            @Nullable String folder) {}
 
     public static ServerStatus of(Services services, Invoker invoker) {
         List<SettingsInForce.Setting> settings = services.settings().all();
@@ -45,10 +49,10 @@ public record ServerStatus(
     private static List<Image> withMissing(List<ImageStore.Stored> stored) {
         List<Image> images = new ArrayList<>();
         stored.forEach(
-                image -> images.add(new Image(image.name(), image.standing().word(), image.bytes())));
+                image -> images.add(new Image(image.name(), image.standing().word(), image.bytes(), image.folder())));
         for (BuiltInImage builtIn : BuiltInImage.ALL) {
             if (stored.stream().noneMatch(image -> image.name().endsWith(builtIn.reference()))) {
-                images.add(new Image(builtIn.reference(), "missing", 0));
+                images.add(new Image(builtIn.reference(), "missing", 0, null));
             }
         }
         return images;

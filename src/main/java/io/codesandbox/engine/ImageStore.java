@@ -3,6 +3,7 @@ package io.codesandbox.engine;
 import io.codesandbox.model.Additions;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** This product's images on a local engine, and no others. Failures are {@link SandboxException}s. */
 public interface ImageStore {
@@ -13,7 +14,9 @@ public interface ImageStore {
         /** Of a later release, or of a package list other than this user's. */
         OTHER,
         OUTDATED,
-        /** Made from a custom image, and made again when it is next needed. */
+        /** A project's, whose folder is gone. */
+        ORPHANED,
+        /** Made from a custom image, or a toolchain that no project has. It is made again when it is next needed. */
         DERIVED,
         /** A build's stage, or an image that has lost its name to a newer one. */
         LEFTOVER;
@@ -32,8 +35,17 @@ public interface ImageStore {
      *
      * @param name a tag of ours, or else the start of the ID
      * @param bytes with the layers that it shares with other images
+     * @param folder the project that it was prepared for; null for any other image
      */
-    record Stored(String name, long bytes, Standing standing) {}
+    record Stored(
+            String name,
+            long bytes,
+            Standing standing,
+            @Nullable String folder) {
+        public Stored(String name, long bytes, Standing standing) {
+            this(name, bytes, standing, null);
+        }
+    }
 
     /** {@code listed}: the user's added packages. */
     List<Stored> list(Additions listed);

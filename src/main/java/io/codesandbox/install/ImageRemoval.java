@@ -12,7 +12,8 @@ public final class ImageRemoval {
     private ImageRemoval() {}
 
     static String describe(ImageStore.Stored image) {
-        return "%s (%s, %s)".formatted(image.name(), image.standing().word(), Sizes.onDisk(image.bytes()));
+        String folder = image.folder() == null ? "" : ", of " + image.folder().replaceAll("\\p{Cc}", " ");
+        return "%s (%s, %s%s)".formatted(image.name(), image.standing().word(), Sizes.onDisk(image.bytes()), folder);
     }
 
     /** Removes those that nothing needs, or that are made again when they are needed. */

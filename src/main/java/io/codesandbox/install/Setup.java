@@ -7,6 +7,7 @@ import io.codesandbox.model.CustomImage;
 import io.codesandbox.operator.Flags;
 import io.codesandbox.operator.Invoker;
 import io.codesandbox.operator.Services;
+import io.codesandbox.operator.Steps;
 import io.codesandbox.packages.ToolboxUpdate;
 import java.io.IOException;
 import java.nio.file.Path;

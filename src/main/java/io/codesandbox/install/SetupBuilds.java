@@ -4,6 +4,7 @@ import io.codesandbox.engine.ImageBuilder;
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
+import io.codesandbox.operator.Steps;
 import io.codesandbox.support.FailureText;
 import java.io.IOException;
 import java.nio.file.Files;

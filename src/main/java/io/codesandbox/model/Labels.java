@@ -27,6 +27,16 @@ public final class Labels {
     /** The stand-in base images that a build used in place of the pinned ones, if any. */
     public static final String STAND_INS = PREFIX + "stand-ins";
 
+    /** On a project's image: its folder. */
+    public static final String PROJECT = PREFIX + "project";
+    /** On a project's image: the names of the toolchain images below it. */
+    public static final String TOOLCHAINS = PREFIX + "toolchains";
+
+    /** The names of the images that {@code prepare} makes, without their tags. */
+    public static final String PROJECT_IMAGE = "code-sandbox-mcp-project";
+
+    public static final String TOOLCHAIN_IMAGE = "code-sandbox-mcp-toolchain";
+
     /** The version of the images' contents. Raise it when a server could not work with the images before it. */
     public static final String CURRENT_RUNTIME_VERSION = "1.3.0";
 

@@ -6,6 +6,7 @@ import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.ImageBuilder;
 import io.codesandbox.engine.ImageStore;
 import io.codesandbox.engine.Inspector;
+import io.codesandbox.environment.Preparation;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param builder null for a cluster, whose images the operator provides
  * @param store null for a cluster
+ * @param preparation null for a cluster
  * @param labels the operator's, for containers
  */
 public record Services(
@@ -21,6 +23,7 @@ public record Services(
         Inspector inspector,
         @Nullable ImageBuilder builder,
         @Nullable ImageStore store,
+        @Nullable Preparation preparation,
         SandboxProfiles profiles,
         SettingsInForce settings,
         Map<String, String> labels,

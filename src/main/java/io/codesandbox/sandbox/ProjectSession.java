@@ -1,6 +1,5 @@
 package io.codesandbox.sandbox;
 
-import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.project.apply.ProjectWriter;
@@ -15,14 +14,14 @@ class ProjectSession {
     private static final SessionId ALIAS = new SessionId("project");
 
     private final Sessions sessions;
-    private final SandboxProfiles profiles;
+    private final SessionImages images;
     private final ProjectLinks links;
     private final ProjectWriter writer;
     private volatile @Nullable Session current;
 
-    ProjectSession(Sessions sessions, SandboxProfiles profiles, ProjectLinks links, ProjectWriter writer) {
+    ProjectSession(Sessions sessions, SessionImages images, ProjectLinks links, ProjectWriter writer) {
         this.sessions = sessions;
-        this.profiles = profiles;
+        this.images = images;
         this.links = links;
         this.writer = writer;
     }
@@ -52,7 +51,7 @@ class ProjectSession {
         }
         links.source().requireProject();
         writer.recover();
-        Session session = sessions.open(profiles.forCommands());
+        Session session = sessions.open(images.forProject(call));
         session.project().followHost();
         current = session;
         if (ending != null && ending != SessionEnd.DESTROYED) {

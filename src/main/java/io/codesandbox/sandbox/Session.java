@@ -2,6 +2,7 @@ package io.codesandbox.sandbox;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.sandbox.run.CellVariables;
@@ -29,14 +30,20 @@ final class Session {
     /** A run stops by itself at the lifetime; this long is left for it to return its output. */
     private static final Duration OUTPUT_GRACE = Duration.ofSeconds(2);
 
+    record FailedMove(SandboxProfile target, String reason, Instant at) {}
+
     private final SessionId id = SessionId.random();
-    private final Sandbox sandbox;
-    private final Workspace workspace;
-    private final ProjectLink project;
-    private final SessionJobs jobs;
-    private final OutputBetweenCells betweenCells;
     private final Duration idleTimeout;
     private final Clock clock;
+
+    // These change together, when the session moves to another image.
+    private volatile Sandbox sandbox;
+    private volatile Workspace workspace;
+    private volatile ProjectLink project;
+    private volatile SessionJobs jobs;
+    private volatile OutputBetweenCells betweenCells;
+    private volatile boolean attached;
+    private volatile @Nullable FailedMove failedMove;
 
     private Instant lastUsed;
     private boolean busy;
@@ -79,6 +86,40 @@ final class Session {
 
     OutputBetweenCells betweenCells() {
         return betweenCells;
+    }
+
+    /** Takes over the sandbox of a copy that no call knows of. Returns false if this session has ended meanwhile. */
+    synchronized boolean moveTo(Session copy) {
+        if (ending != null) {
+            return false;
+        }
+        sandbox = copy.sandbox;
+        workspace = copy.workspace;
+        project = copy.project;
+        jobs = copy.jobs;
+        betweenCells = copy.betweenCells;
+        variables = copy.variables();
+        attached = false;
+        failedMove = null;
+        return true;
+    }
+
+    /** Whether its workspace has the links into a prepared image. */
+    boolean isAttached() {
+        return attached;
+    }
+
+    void setAttached() {
+        attached = true;
+    }
+
+    @Nullable
+    FailedMove failedMove() {
+        return failedMove;
+    }
+
+    void setFailedMove(FailedMove failed) {
+        failedMove = failed;
     }
 
     synchronized CellVariables variables() {

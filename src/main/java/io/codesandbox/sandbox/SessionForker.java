@@ -1,7 +1,11 @@
 package io.codesandbox.sandbox;
 
+import static java.util.Objects.requireNonNull;
+
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.Language;
+import io.codesandbox.model.SandboxProfile;
+import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.sandbox.run.RunLimits;
 import io.codesandbox.sandbox.run.VariableTransfer;
 import io.codesandbox.sandbox.run.hints.SurvivalHints;
@@ -35,17 +39,10 @@ class SessionForker {
         boolean made = false;
         try {
             target.enter(); // so that a long copy is not taken for idleness
-            source.workspace().copyTo(target.workspace(), call);
-            source.setVariables(
-                    source.variables().withOnly(source.sandbox().supervisor().liveSlots()));
-            source.project().copyTo(target.project());
-            VariableTransfer.Gaps gaps = source.variables().live().contains(Language.PYTHON)
-                    ? copyVariables(source, target, call)
-                    : VariableTransfer.Gaps.NONE;
+            Fork fork = copy(source, target, "The fork", call);
             made = call.commitToReply();
             call.throwIfCancelled();
-            Set<Language> lost = source.variables().lostToAFork();
-            return new Fork(target, gaps.leftOut(), !lost.isEmpty(), hint(source, lost, gaps));
+            return fork;
         } finally {
             target.leave();
             if (!made) {
@@ -53,6 +50,37 @@ class SessionForker {
                 sessions.end(target, SessionEnd.BROKEN, new CallContext());
             }
         }
+    }
+
+    /** Gives the session a copy of itself in a sandbox of that profile, with the same ID and end. The caller has its turn. */
+    Fork move(Session session, SandboxProfile profile, CallContext call) {
+        Sandbox earlier = session.sandbox();
+        Session target = sessions.start(profile, session.remainingLifetime());
+        boolean moved = false;
+        try {
+            Fork copy = copy(session, target, "It", call);
+            call.throwIfCancelled();
+            moved = session.moveTo(target);
+            if (!moved) {
+                throw requireNonNull(session.ending()).refusal();
+            }
+            return copy;
+        } finally {
+            sessions.discard(moved ? earlier : target.sandbox());
+        }
+    }
+
+    /** {@code subject}: what the hint calls the target. */
+    private Fork copy(Session source, Session target, String subject, CallContext call) {
+        source.workspace().copyTo(target.workspace(), call);
+        source.setVariables(
+                source.variables().withOnly(source.sandbox().supervisor().liveSlots()));
+        source.project().copyTo(target.project());
+        VariableTransfer.Gaps gaps = source.variables().live().contains(Language.PYTHON)
+                ? copyVariables(source, target, call)
+                : VariableTransfer.Gaps.NONE;
+        Set<Language> lost = source.variables().lostToAFork();
+        return new Fork(target, gaps.leftOut(), !lost.isEmpty(), hint(source, subject, lost, gaps));
     }
 
     private VariableTransfer.Gaps copyVariables(Session source, Session target, CallContext call) {
@@ -71,7 +99,8 @@ class SessionForker {
         }
     }
 
-    private static @Nullable String hint(Session source, Set<Language> lost, VariableTransfer.Gaps gaps) {
+    private static @Nullable String hint(
+            Session source, String subject, Set<Language> lost, VariableTransfer.Gaps gaps) {
         List<String> hints = new ArrayList<>();
         if (!lost.isEmpty()) {
             hints.add(SurvivalHints.variablesLost(source.sandbox().profile(), lost));
@@ -87,10 +116,10 @@ class SessionForker {
             lacking.add(gaps.unnamed() + " Python variables besides those in variables_left_out");
         }
         if (!lacking.isEmpty()) {
-            hints.add("The fork does not have " + String.join(" or ", lacking) + ".");
+            hints.add(subject + " does not have " + String.join(" or ", lacking) + ".");
         }
         if (gaps.folderMissing()) {
-            hints.add("Python's working folder was deleted or is not copied, so the fork's is /workspace.");
+            hints.add("Python's working folder was deleted or is not copied, so it is now /workspace.");
         }
         return hints.isEmpty() ? null : String.join(" ", hints);
     }

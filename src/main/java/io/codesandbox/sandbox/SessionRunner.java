@@ -24,9 +24,11 @@ import org.springframework.stereotype.Component;
 class SessionRunner {
     private final Sessions sessions;
     private final ProjectSession project;
+    private final SessionImages images;
     private final SessionSettings settings;
 
-    SessionRunner(Sessions sessions, ProjectSession project, SessionSettings settings) {
+    SessionRunner(Sessions sessions, ProjectSession project, SessionImages images, SessionSettings settings) {
+        this.images = images;
         this.sessions = sessions;
         this.project = project;
         this.settings = settings;
@@ -38,7 +40,9 @@ class SessionRunner {
         session.enter();
         try {
             call.throwIfCancelled();
-            return session.project().around(call, () -> session.ending() == null, () -> work.apply(session));
+            images.moveIfOutdated(session, call);
+            return session.project()
+                    .around(call, () -> session.ending() == null, () -> images.withEnvironment(session, call, work));
         } catch (SupervisorException e) {
             throw lost(session, e, null, call);
         } catch (SandboxException e) {

@@ -10,10 +10,18 @@ record SessionSettings(
         int maxSessions,
         boolean failClosed,
         boolean commands,
+        boolean projectEnvironment,
+        boolean moveSessions,
         int outputCap) {
     static SessionSettings of(SandboxProperties all) {
         return new SessionSettings(
-                all.maxLifetime(), all.idleTimeout(), all.maxSessions(), all.failClosed(), all.commands(), (int)
-                        all.maxOutputSize().toBytes());
+                all.maxLifetime(),
+                all.idleTimeout(),
+                all.maxSessions(),
+                all.failClosed(),
+                all.commands(),
+                all.projectEnvironment(),
+                all.moveSessions(),
+                (int) all.maxOutputSize().toBytes());
     }
 }

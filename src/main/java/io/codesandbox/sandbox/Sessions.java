@@ -6,10 +6,12 @@ import io.codesandbox.audit.AuditLog;
 import io.codesandbox.audit.AuditRecord;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.PreparedImage;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.sandbox.container.OwnedContainers;
+import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.sandbox.container.SparePool;
 import io.codesandbox.sandbox.sync.ProjectLinks;
 import io.codesandbox.sandbox.workspace.FileLimits;
@@ -67,13 +69,7 @@ class Sessions {
                     .over("max-sessions", settings.maxSessions());
         }
         try {
-            Session session = new Session(
-                    pool.take(profile, SparePool.Use.SESSION, settings.maxLifetime()),
-                    files,
-                    links,
-                    settings.outputCap(),
-                    settings.idleTimeout(),
-                    clock);
+            Session session = start(profile, settings.maxLifetime());
             synchronized (this) {
                 open.put(session.id(), session);
             }
@@ -82,6 +78,20 @@ class Sessions {
             slots.release();
             throw e;
         }
+    }
+
+    /** A session that holds no slot and that no call can find. A spare of a project's image would only keep that from removal. */
+    Session start(SandboxProfile profile, Duration lifetime) {
+        Sandbox sandbox = profile.image() instanceof PreparedImage
+                ? containers.start(profile, lifetime)
+                : pool.take(profile.forProject(false), SparePool.Use.SESSION, lifetime)
+                        .as(profile);
+        return new Session(sandbox, files, links, settings.outputCap(), settings.idleTimeout(), clock);
+    }
+
+    /** Removes a sandbox that no session has, without waiting for the engine. */
+    void discard(Sandbox sandbox) {
+        Threads.start("remove", () -> containers.remove(sandbox.name()));
     }
 
     /** The session, even if it has ended and only its removal is outstanding. */

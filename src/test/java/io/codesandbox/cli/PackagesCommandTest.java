@@ -33,7 +33,7 @@ class PackagesCommandTest {
         UserFolders user = new UserFolders(
                 Map.of("XDG_CONFIG_HOME", folder.toString(), "XDG_STATE_HOME", folder.toString()), false);
         out.reset();
-        Services services = new Services(null, null, builder, null, null, null, Map.of(), () -> {});
+        Services services = new Services(null, null, builder, null, null, null, null, Map.of(), () -> {});
         return Commands.run(
                 Arguments.parse(List.of(("packages " + line).split(" "))).command(),
                 new Invoker(

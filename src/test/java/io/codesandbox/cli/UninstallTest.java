@@ -64,7 +64,7 @@ class UninstallTest {
             }
         };
         Function<List<String>, Services> source =
-                flags -> new Services(null, null, null, store, null, null, Map.of(), () -> {});
+                flags -> new Services(null, null, null, store, null, null, null, Map.of(), () -> {});
         Invoker invoker = new Invoker(
                 List.of(),
                 source,

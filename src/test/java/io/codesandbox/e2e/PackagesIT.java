@@ -84,11 +84,18 @@ class PackagesIT {
     @Test
     @Order(1)
     void twoCommandsAtOnceBothCountAndARunningServerGetsTheirPackages() {
+        Box open = new Box(
+                running, running.call("create_sandbox").required("session_id").asString(), "");
+        Box.stdout(open.python("def f(): return open('note').read()\n_ = open('note', 'w').write('kept')"));
         CompletableFuture<Command> other =
                 CompletableFuture.supplyAsync(() -> run("packages add --pip alpha --npm gamma@3"));
         run("packages add cachetools").succeeded();
         assertThat(other.join().succeeded()).contains("Adding packages from pip", "Successfully installed alpha-1.0");
 
+        try (open) {
+            assertThat(Box.stdout(open.python("import alpha; print(alpha.version, f())")))
+                    .isEqualTo("1.0 kept\n");
+        }
         assertThat(run("packages list").succeeded().lines())
                 .containsExactlyInAnyOrder("cachetools", "pip: alpha", "npm: gamma@3");
         assertThat(

@@ -9,6 +9,7 @@ import io.codesandbox.engine.ImageBuilder;
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.operator.Steps;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;

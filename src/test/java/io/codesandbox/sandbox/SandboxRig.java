@@ -10,6 +10,7 @@ import io.codesandbox.config.PassedVariables;
 import io.codesandbox.config.SandboxProfiles;
 import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.SettingsFixture;
+import io.codesandbox.environment.ProjectEnvironment;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Language;
@@ -57,6 +58,7 @@ public final class SandboxRig {
     final MutableClock clock = new MutableClock();
     public final List<FakeSupervisor> supervisors = new CopyOnWriteArrayList<>();
     final Reaper reaper;
+    volatile ProjectEnvironment.State environment = ProjectEnvironment.State.UNPREPARED;
     volatile Runnable onConnect = () -> {};
     public volatile Consumer<FakeSupervisor> onGreeting = supervisor -> {};
     private volatile FakeSupervisor.Script script = FakeSupervisor.prints("done", Supervisor.Ending.EXITED, 0);
@@ -85,6 +87,9 @@ public final class SandboxRig {
         Sessions sessions = new Sessions(containers, pool, SessionSettings.of(settings), files, links, audit, clock);
         OneShotRunner oneShots =
                 new OneShotRunner(containers, pool, OneShotSettings.of(settings), limits, files, passed);
+        SessionForker forker = new SessionForker(sessions, limits);
+        SessionImages images =
+                new SessionImages(forker, profiles, () -> environment, SessionSettings.of(settings), clock);
         service = new SandboxService(
                 sessions,
                 oneShots,
@@ -93,8 +98,11 @@ public final class SandboxRig {
                 profiles,
                 SessionSettings.of(settings),
                 new SessionRunner(
-                        sessions, new ProjectSession(sessions, profiles, links, writer), SessionSettings.of(settings)),
-                new SessionForker(sessions, limits),
+                        sessions,
+                        new ProjectSession(sessions, images, links, writer),
+                        images,
+                        SessionSettings.of(settings)),
+                forker,
                 files);
         reaper = new Reaper(sessions, pool, wiring.sweep(engine, settings, clock));
     }

@@ -4,11 +4,13 @@ import io.codesandbox.config.SandboxProperties;
 import io.codesandbox.config.UserFolders;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.engine.EngineChoice;
+import io.codesandbox.engine.ImageSteps;
 import io.codesandbox.engine.ImageStore;
 import io.codesandbox.engine.Inspector;
 import io.codesandbox.engine.docker.discovery.Endpoints;
 import io.codesandbox.engine.docker.discovery.EngineFinder;
 import io.codesandbox.engine.docker.discovery.PodmanService;
+import io.codesandbox.engine.docker.images.ContainerSteps;
 import io.codesandbox.engine.docker.images.Images;
 import io.codesandbox.engine.docker.images.OwnImages;
 import java.nio.file.Path;
@@ -40,6 +42,11 @@ public class DockerConfiguration {
     @Bean
     ContainerEngine containerEngine(EngineFinder finder, Images images) {
         return new DockerEngine(finder, images);
+    }
+
+    @Bean
+    ImageSteps imageSteps(EngineFinder finder, Images images) {
+        return new ContainerSteps(finder, images);
     }
 
     @Bean

@@ -1,6 +1,7 @@
 package io.codesandbox.project.git;
 
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -33,6 +34,21 @@ public final class Repositories implements AutoCloseable {
             opened.put(workTree, repository);
         }
         return repository;
+    }
+
+    /** Where a linked worktree's repository has its own work tree. Empty for any other folder. */
+    public static Optional<Path> mainWorkTreeOf(Path workTree) {
+        try {
+            if (Files.isDirectory(workTree.resolve(".git"))) {
+                return Optional.empty();
+            }
+            GitFolder folder = GitFolder.of(workTree);
+            return folder.common().endsWith(".git")
+                    ? Optional.ofNullable(folder.common().getParent())
+                    : Optional.empty();
+        } catch (IOException e) {
+            return Optional.empty();
+        }
     }
 
     /** The entry in the nearest repository above it, if there is one and it can be read. */

@@ -112,6 +112,7 @@ final class ChangeFinder {
     private NavigableMap<WorkspacePath, Found> changedInSandbox(List<WorkspacePath> named, SandboxFiles sandbox) {
         SandboxTree tree = new SandboxTree(workspace, project, named, found.skipped()::put, call);
         NavigableSet<WorkspacePath> paths = new TreeSet<>(tree.find());
+        paths.removeIf(link::isOfEnvironment);
         baseline.paths().stream()
                 .filter(path -> tree.covers(path.value(), false))
                 .forEach(paths::add);

@@ -3,7 +3,9 @@ package io.codesandbox.sandbox.container;
 import io.codesandbox.config.Policies;
 import io.codesandbox.engine.ContainerEngine;
 import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.CustomImage;
 import io.codesandbox.model.Language;
+import io.codesandbox.model.PreparedImage;
 import io.codesandbox.model.SandboxProfile;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,9 +29,12 @@ final class ProgramEnvironment {
             variables.putAll(builtIn.environment());
         }
         variables.putAll(profile.additions().environment());
+        if (profile.image() instanceof PreparedImage prepared) {
+            variables.putAll(prepared.environment());
+        }
         variables.put("HOME", "/tmp");
         variables.put("TMPDIR", "/tmp");
-        addTimeZone(variables, timeZone, profile.image() instanceof BuiltInImage);
+        addTimeZone(variables, timeZone, !(profile.image() instanceof CustomImage));
         for (Language language : profile.languages()) {
             variables.putAll(language.environment());
             language.searchPaths()

@@ -18,6 +18,11 @@ public record Sandbox(
         return new Sandbox(name, profile, supervisor, environment, output, end);
     }
 
+    /** {@code other}: a profile of the same image and limits. */
+    public Sandbox as(SandboxProfile other) {
+        return new Sandbox(name, other, supervisor, environment, output, expiresAt);
+    }
+
     @Override
     public String toString() {
         return "Sandbox";

@@ -1,5 +1,6 @@
 package io.codesandbox.sandbox.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.codesandbox.model.CallContext;
@@ -100,8 +101,11 @@ public final class VariableTransfer {
     /** A {@link SupervisorException} is always about the source. */
     public Gaps run() {
         List<String> unloadable = new ArrayList<>();
+        String destination = source.profile().equals(target.profile())
+                ? ""
+                : UTF_8.decode(ask("describe()")).toString();
         while (true) {
-            save(unloadable);
+            save(unloadable, destination);
             Report report = load();
             if (report.failed() == null || unloadable.size() + 1 == MAX_ATTEMPTS) {
                 return report.gaps();
@@ -119,13 +123,15 @@ public final class VariableTransfer {
         return inTarget;
     }
 
-    private void save(List<String> unloadable) {
+    /** {@code destination}: what the target's Python has, if it is of another image. */
+    private void save(List<String> unloadable, String destination) {
         sent = 0;
         Invocation saving = service(
                 source, "save(" + budget + ", " + source.profile().resources().memoryBytes() + ")");
         Supervisor.Exit exit = source.supervisor()
                 .run(
-                        saving.program(Json.RECORDS.writeValueAsString(unloadable), timeout, outputCap),
+                        saving.program(
+                                Json.RECORDS.writeValueAsString(unloadable) + "\n" + destination, timeout, outputCap),
                         new ResultStream(this::passOn),
                         call);
         inSource = inSource.after(saving, exit, false);
@@ -154,8 +160,20 @@ public final class VariableTransfer {
     }
 
     private Report load() {
+        ByteBuffer report = ask("load()");
+        try {
+            return requireNonNullElse(
+                    Json.RECORDS.readValue(UTF_8.decode(report).toString(), Report.class),
+                    new Report(null, null, null, null));
+        } catch (JacksonException e) {
+            throw notCopied(ErrorCode.INVALID_REQUEST, "could not be loaded");
+        }
+    }
+
+    /** The result of service code in the target. */
+    private ByteBuffer ask(String code) {
         ByteBuffer report = ByteBuffer.allocate(MAX_REPORT_BYTES);
-        Invocation loading = service(target, "load()");
+        Invocation loading = service(target, code);
         try {
             Supervisor.Exit exit = target.supervisor()
                     .run(
@@ -165,13 +183,9 @@ public final class VariableTransfer {
                             call);
             inTarget = inTarget.after(loading, exit, true);
             requireSuccess(exit, exit.clean(), "loaded");
-            return requireNonNullElse(
-                    Json.RECORDS.readValue(report.array(), 0, report.position(), Report.class),
-                    new Report(null, null, null, null));
+            return report.flip();
         } catch (SupervisorException e) {
             throw forkFailed(e);
-        } catch (JacksonException e) {
-            throw notCopied(ErrorCode.INVALID_REQUEST, "could not be loaded");
         }
     }
 

@@ -13,6 +13,7 @@ import io.codesandbox.project.PatternList;
 import io.codesandbox.sandbox.transfer.Import;
 import io.codesandbox.sandbox.transfer.ImportRecorder;
 import io.codesandbox.sandbox.workspace.Workspace;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +30,7 @@ public final class ProjectLink implements ImportRecorder {
     private final Workspace workspace;
     private final ProjectLinks links;
     private @Nullable ProjectMirror mirror;
+    private final Set<String> ofEnvironment = new HashSet<>();
     private boolean imported;
 
     ProjectLink(ProjectLinks links, Baseline baseline, Workspace workspace) {
@@ -172,10 +174,20 @@ public final class ProjectLink implements ImportRecorder {
         follow(request.paths(), request.exclude());
     }
 
+    /** {@code paths}: the files and folders that a prepared image has put in the workspace. */
+    public void leaveOutOfChanges(List<String> paths) {
+        ofEnvironment.addAll(paths);
+    }
+
+    public boolean isOfEnvironment(WorkspacePath path) {
+        return path.lineage().stream().anyMatch(ofEnvironment::contains);
+    }
+
     /** For a fork, whose workspace is a copy of this one. */
     public void copyTo(ProjectLink other) {
         baseline.copyTo(other.baseline);
         other.imported = imported;
+        other.ofEnvironment.addAll(ofEnvironment);
         if (mirror != null) {
             other.followHost();
             mirror.copyTo(requireNonNull(other.mirror));

@@ -19,4 +19,7 @@ public interface Dialect {
 
     /** What a build needs beyond the common parameters, such as the host's network: an engine may have no bridge. */
     Map<String, Object> buildParameters();
+
+    /** The same for the container of one of {@code prepare}'s steps, as fields of its HostConfig. */
+    Map<String, Object> stepParameters();
 }

@@ -129,4 +129,10 @@ public final class DockerDialect implements Dialect {
     public Map<String, Object> buildParameters() {
         return remapsUsers ? Map.of() : Map.of("networkmode", "host");
     }
+
+    @Override
+    public Map<String, Object> stepParameters() {
+        return Map.of(
+                "NetworkMode", remapsUsers ? "default" : "host", "SecurityOpt", securityOptions, "Runtime", runtime);
+    }
 }

@@ -158,4 +158,11 @@ public final class PodmanDialect implements Dialect {
         var hostNetwork = List.of(Map.of("Name", "network", "Host", true));
         return Map.of("layers", "true", "nsoptions", hostNetwork, "ulimits", limits);
     }
+
+    @Override
+    public Map<String, Object> stepParameters() {
+        List<Object> limits = new ArrayList<>();
+        ulimits.forEach((type, limit) -> limits.add(Map.of("Name", type, "Soft", limit, "Hard", limit)));
+        return Map.of("NetworkMode", "host", "Ulimits", limits);
+    }
 }

@@ -8,7 +8,6 @@ import io.codesandbox.support.JarFiles;
 import io.codesandbox.support.Sha256;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -17,8 +16,6 @@ import java.util.stream.Stream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.springframework.core.io.ClassPathResource;
-import org.springframework.core.io.Resource;
-import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The files of one image build, in memory. */
@@ -60,19 +57,7 @@ record BuildContext(Map<String, String> files) {
             files.put(source, JarFiles.text(FOLDER + source));
             return;
         }
-        try {
-            for (Resource file :
-                    new PathMatchingResourcePatternResolver().getResources("classpath*:" + FOLDER + source + "/**")) {
-                if (file.isReadable()) {
-                    String address = file.getURL().toString();
-                    files.put(
-                            address.substring(address.lastIndexOf(FOLDER + source + "/") + FOLDER.length()),
-                            file.getContentAsString(UTF_8));
-                }
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        JarFiles.textsBelow(FOLDER + source).forEach((path, text) -> files.put(source + "/" + path, text));
     }
 
     /** The Dockerfile's base images, by the build argument that names each. */

@@ -8,6 +8,7 @@ import io.codesandbox.model.Additions;
 import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.Labels;
+import io.codesandbox.model.PreparedImage;
 import io.codesandbox.model.SandboxProfile;
 import java.io.IOException;
 import java.time.Duration;
@@ -37,6 +38,9 @@ public final class Images implements ImageBuilder {
     }
 
     public ContainerEngine.Image resolve(SandboxProfile profile) {
+        if (profile.image() instanceof PreparedImage prepared) {
+            return new ContainerEngine.Image(prepared.reference(), Map.of());
+        }
         if (!(profile.image() instanceof BuiltInImage builtIn)) {
             return derived.resolve(profile.image(), DERIVATION_WAIT);
         }

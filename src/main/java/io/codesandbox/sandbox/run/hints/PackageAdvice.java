@@ -1,6 +1,7 @@
 package io.codesandbox.sandbox.run.hints;
 
 import io.codesandbox.model.BuiltInImage;
+import io.codesandbox.model.PreparedImage;
 import io.codesandbox.model.SandboxProfile;
 import java.util.Locale;
 import java.util.Map;
@@ -65,6 +66,19 @@ final class PackageAdvice {
 
     /** {@code arguments}: those of {@code packages add}. The toolbox's long list is in the tool descriptions already. */
     static String offline(SandboxProfile profile, String arguments) {
+        if (profile.image() instanceof PreparedImage) {
+            return OFFLINE
+                    + " This one has only what the project declares, as CI would. Add what is missing to the project's manifest, export that,"
+                    + " and ask the user to run `code-sandbox-mcp prepare`. If node_modules was deleted, run "
+                    + PreparedImage.ATTACH
+                    + ". For the toolbox's libraries, call create_sandbox.";
+        }
+        // What is missing may be the project itself, so no package is named.
+        if (profile.holdsProject()) {
+            return OFFLINE
+                    + " Ask the user to run `code-sandbox-mcp prepare` in the project's folder. It installs the project and"
+                    + " what that declares, and this sandbox then has them. For anything else there is `code-sandbox-mcp packages add`.";
+        }
         return profile.image().equals(BuiltInImage.TOOLBOX)
                 ? OFFLINE + " If it is a package that you need, ask the user to run `code-sandbox-mcp packages add "
                         + arguments + "`, and then use a new sandbox."

@@ -1,11 +1,11 @@
-package io.codesandbox.install;
+package io.codesandbox.operator;
 
 import io.codesandbox.support.AwakeClock;
 import java.io.PrintStream;
 import java.time.Duration;
 
 /** Prints a line as each step of a long command begins, with the time since the command did. */
-final class Steps {
+public final class Steps {
     private static final String INDENT = " ".repeat("[0:00] ".length());
     private static final int PASSING_WIDTH = 60;
 
@@ -18,20 +18,20 @@ final class Steps {
     private final long start = AwakeClock.nanoTime();
     private boolean passingLineShown;
 
-    Steps(PrintStream out) {
+    public Steps(PrintStream out) {
         this.out = out;
     }
 
-    void begin(String step) {
+    public void begin(String step) {
         print(elapsed() + step);
     }
 
-    void note(String text) {
+    public void note(String text) {
         text.lines().forEach(line -> print(INDENT + line));
     }
 
     /** A sign of life for a terminal, which the next line replaces. */
-    void passing(String text) {
+    public void passing(String text) {
         if (terminal) {
             overwrite(elapsed() + "  " + text);
             passingLineShown = true;
@@ -39,7 +39,7 @@ final class Steps {
     }
 
     /** Leaves the terminal ready for other output. */
-    void clear() {
+    public void clear() {
         if (passingLineShown) {
             overwrite("");
             passingLineShown = false;

@@ -1,0 +1,51 @@
+package io.codesandbox.environment;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.codesandbox.environment.ecosystems.InstallerSettings;
+import io.codesandbox.environment.ecosystems.ProjectFiles;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds the hosts that settings and manifests send an installer to, for the plan. It gives no more of an address. */
+final class Addresses {
+    private static final Pattern HOST =
+            Pattern.compile("(?i)\\b(?:https?|ssh|git)://(?:[^/\\s\"']*@)?([\\w.-]+(?::\\d+)?)");
+    private static final Pattern COMMENT =
+            Pattern.compile("(?m)(?:^|\\s)[#;].*|<!--(?s:.*?)-->|(?:xmlns(?::\\w+)?|schemaLocation)=\"[^\"]*\"");
+    private static final Pattern REPOSITORIES = Pattern.compile("(?s)<(repositories|pluginRepositories)>.*?</\\1>");
+    /** Manifests also name home pages, sponsors and the like. */
+    private static final Pattern SOURCE_LINE = Pattern.compile(
+            "(?i)\\b(?:resolved|resolution|tarball|registry|source|git|index)[\"']?\\s*[=: ]\\s*[\"'{h]|^\\s*url = |\\{ url = |index-url|find-links| @ |git\\+|\\.(?:tgz|whl|tar\\.gz)\\b");
+
+    private Addresses() {}
+
+    static Stream<String> in(InstallerSettings settings) {
+        return Stream.concat(settings.variables().values().stream(), settings.files().values().stream())
+                .flatMap(text -> hosts(COMMENT.matcher(text).replaceAll("")));
+    }
+
+    static Stream<String> in(ProjectFiles project, String manifest) {
+        if (manifest.endsWith("pom.xml")) {
+            String pom = COMMENT.matcher(new String(project.bytes(manifest), ISO_8859_1))
+                    .replaceAll("");
+            return REPOSITORIES.matcher(pom).results().flatMap(section -> hosts(section.group()));
+        }
+        if (!ProjectFiles.isText(manifest) || manifest.matches("(.*/)?setup\\.(py|cfg)")) {
+            return Stream.empty();
+        }
+        String text = project.text(manifest)
+                .replaceAll("(?m)^\\[(?:project|tool\\.poetry)\\.urls](?:\\R[^\\[\\r\\n].*)*+", "");
+        return text.lines()
+                .filter(line -> line.contains("://") && !line.strip().startsWith("#"))
+                .filter(line ->
+                        manifest.endsWith(".txt") || SOURCE_LINE.matcher(line).find())
+                .filter(line -> !line.matches("\\s*\"(?:url|repository)\".*") && !line.contains("/rust-lang/crates"))
+                .flatMap(Addresses::hosts);
+    }
+
+    private static Stream<String> hosts(String text) {
+        return HOST.matcher(text).results().map(match -> match.group(1).toLowerCase(Locale.ROOT));
+    }
+}

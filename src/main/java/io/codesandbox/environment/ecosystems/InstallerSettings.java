@@ -1,0 +1,188 @@
+package io.codesandbox.environment.ecosystems;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
+
+import io.codesandbox.config.TextFile;
+import io.codesandbox.config.UserFolders;
+import io.codesandbox.support.Sizes;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The user's mirrors, proxies, certificates and logins, as one step gets them. */
+public final class InstallerSettings {
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{(?:env\\.)?(\\w+)(?:\\?|:?-([^}]*))?}");
+    private static final Pattern CERTIFICATE =
+            Pattern.compile("-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\\s]+-----END CERTIFICATE-----");
+    private static final Pattern NAMES_CERTIFICATES = Pattern.compile(
+            "(?m)^\\s*(?:cafile|cert|ssl_verify|cainfo|httpsCaFilePath)\\s*[=:]\\s*[\"']?([^\"'\\r\\n]+)");
+    private static final List<String> CERTIFICATE_VARIABLES = List.of(
+            "SSL_CERT_FILE",
+            "REQUESTS_CA_BUNDLE",
+            "CURL_CA_BUNDLE",
+            "NODE_EXTRA_CA_CERTS",
+            "PIP_CERT",
+            "CARGO_HTTP_CAINFO",
+            "CONDA_SSL_VERIFY");
+    private static final List<String> SYSTEM_CERTIFICATES =
+            List.of("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem");
+    private static final Pattern LOOPBACK = Pattern.compile("(^|[/@])(localhost|127\\.[\\d.]+|\\[::1])([:/]|$)");
+
+    private final UserFolders user;
+    private final Path project;
+    private final Map<String, String> variables = new TreeMap<>();
+    private final Map<String, String> files = new TreeMap<>();
+    private boolean online;
+
+    /** With nothing in it yet. */
+    public InstallerSettings(UserFolders user, Path project) {
+        this.user = user;
+        this.project = project;
+    }
+
+    /** Adds the proxies and certificates. Off Linux the engine is in a virtual machine, which has another loopback. */
+    public InstallerSettings online() {
+        online = true;
+        addVariables("(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy");
+        if (!System.getProperty("os.name", "").equals("Linux")) {
+            variables
+                    .entrySet()
+                    .removeIf(proxy -> !proxy.getKey().equalsIgnoreCase("no_proxy")
+                            && LOOPBACK.matcher(proxy.getValue()).find());
+        }
+        return this;
+    }
+
+    /** Adds the user's own settings for all the places that toolchains come from. */
+    public InstallerSettings forToolchains() {
+        new PythonEcosystem().addSettings(this, List.of());
+        new NodeEcosystem().addSettings(this, List.of());
+        return this;
+    }
+
+    void addVariables(String nameRegex) {
+        variablesMatching(nameRegex).forEach(variables::put);
+    }
+
+    Map<String, String> variablesMatching(String nameRegex) {
+        Map<String, String> found = new TreeMap<>(user.variables());
+        found.entrySet()
+                .removeIf(one ->
+                        !one.getKey().matches(nameRegex) || one.getValue().isEmpty());
+        return found;
+    }
+
+    /** The path in a variable, or else one in the home folder. */
+    Path place(String variable, String inHome) {
+        return user.variable(variable).orElse(inHome(inHome));
+    }
+
+    Path inHome(String path) {
+        return user.home().resolve(path);
+    }
+
+    /** Where programs keep their settings on this system. */
+    List<Path> inSettingsFolders(String path) {
+        return Stream.of(
+                        place("XDG_CONFIG_HOME", ".config"),
+                        inHome("Library/Application Support"),
+                        place("APPDATA", "AppData/Roaming"))
+                .map(folder -> folder.resolve(path))
+                .toList();
+    }
+
+    /** Adds the first of these files that exists. */
+    void addFile(String name, List<Path> places) {
+        places.stream()
+                .filter(Files::isRegularFile)
+                .findFirst()
+                .ifPresent(file -> addText(name, expand(TextFile.read(file))));
+    }
+
+    /** Such a file is mostly withheld, so it is not among the project's files. A link could lead to any file of the user's. */
+    void addProjectFile(Part part, String name, Predicate<String> lines) {
+        Path file = project.resolve(part.path(name));
+        try {
+            if (Files.isRegularFile(file) && file.toRealPath().equals(file)) {
+                String kept = TextFile.read(file).lines().filter(lines).collect(Collectors.joining("\n"));
+                addText(part.folder() + "/" + name, online ? expand(kept) : kept);
+            }
+        } catch (IOException e) {
+            throw ProjectFiles.refusal(part.path(name) + " cannot be read. Check its permissions.");
+        }
+    }
+
+    void addText(String name, String text) {
+        files.merge(name, text, (earlier, later) -> earlier + "\n" + later);
+    }
+
+    void addNetrc() {
+        addFile("netrc", List.of(place("NETRC", ".netrc"), inHome("_netrc")));
+    }
+
+    /** The step has none of the user's other variables, so those that a file refers to are filled in here. */
+    private String expand(String text) {
+        return PLACEHOLDER
+                .matcher(text)
+                .replaceAll(match -> Matcher.quoteReplacement(user.variables()
+                        .getOrDefault(match.group(1), requireNonNullElse(match.group(2), match.group()))));
+    }
+
+    public Map<String, String> variables() {
+        return variables;
+    }
+
+    public Map<String, String> files() {
+        return files;
+    }
+
+    /** Only the certificates of each file are taken, since one may hold a private key too. */
+    public String certificates() {
+        if (!online) {
+            return "";
+        }
+        Stream<String> named = files.values().stream()
+                .flatMap(text -> NAMES_CERTIFICATES.matcher(text).results())
+                .map(match -> match.group(1)
+                        .strip()
+                        .replaceFirst("^~", Matcher.quoteReplacement(user.home().toString())));
+        return Stream.of(CERTIFICATE_VARIABLES.stream().map(user.variables()::get), SYSTEM_CERTIFICATES.stream(), named)
+                .flatMap(Function.identity())
+                .filter(Objects::nonNull)
+                .distinct()
+                .map(File::new)
+                .filter(file -> file.isFile() && file.canRead() && file.length() < 8 * Sizes.MIB)
+                .flatMap(InstallerSettings::certificatesIn)
+                .distinct()
+                .collect(Collectors.joining("\n", "", "\n"));
+    }
+
+    private static Stream<String> certificatesIn(File file) {
+        try {
+            return CERTIFICATE
+                    .matcher(Files.readString(file.toPath(), ISO_8859_1))
+                    .results()
+                    .map(MatchResult::group);
+        } catch (IOException e) {
+            throw ProjectFiles.refusal(file + " cannot be read. Check its permissions.");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "InstallerSettings"; // they may hold secrets
+    }
+}
