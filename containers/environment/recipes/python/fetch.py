@@ -13,7 +13,7 @@ from . import conda_environment
 from .declared import is_wanted, read_declared
 from .metadata import PYTHON, Metadata, applicable, learned_requirements
 from .orders import Order, Places, build_system
-from .requirements import HASH, Requirements, name_of
+from .requirements import HASH, Requirements, name_of, parse, plain
 from .uv import Unbuilt, Uv
 
 NATIVE_SOURCE = {".c", ".cc", ".cpp", ".cxx", ".pyx"}
@@ -81,14 +81,14 @@ class Fetch:
         return set(by_name)
 
     def resolve(self, wanted: Requirements) -> list[str]:
-        lines = [*self.wanted.options, *(HASH.sub("", line) for line in wanted.lines)]
+        lines = [HASH.sub("", line) for line in wanted.lines]
         arguments: list[str | Path] = [
-            write(BUILD / "wanted.txt", "\n".join(lines)),
+            listing("wanted.txt", self.wanted.options, lines),
             "--quiet",
             "--no-header",
             "--no-annotate",
             "--constraint",
-            write(BUILD / "constraints.txt", "\n".join(wanted.constraints)),
+            listing("constraints.txt", [], wanted.constraints),
             "--output-file",
             BUILD / "pins.txt",
         ]
@@ -111,12 +111,17 @@ class Fetch:
         )
 
     def install(self, environment: Path, pins: list[str], *options: str) -> None:
+        # uv lets --no-binary for a package win over --no-build, so only the guarded Python may see that option.
+        for_wheels = [option for option in self.wanted.options if not option.startswith("--no-binary")]
         while True:
-            listing = write(BUILD / "install.txt", "\n".join([*self.wanted.options, *pins]))
-            outcome = self.uv.install_wheels(environment, *options, "--requirement", listing)
-            if outcome.ok:
+            wheels = (*options, "--requirement", listing("wheels.txt", for_wheels, pins))
+            sources = (*options, "--requirement", listing("sources.txt", self.wanted.options, pins))
+            if for_wheels != self.wanted.options and not (trial := self.uv.try_building(*sources)).ok:
+                outcome = trial
+            elif (outcome := self.uv.install_wheels(environment, *wheels)).ok:
                 return
-            trial = self.uv.try_building(*options, "--requirement", listing)
+            else:
+                trial = self.uv.try_building(*sources)
             unbuilt = Unbuilt.named_in(trial)
             others = [pin for pin in pins if not unbuilt or name_of(pin) != name_of(unbuilt.key)]
             if not unbuilt or others == pins:
@@ -135,8 +140,9 @@ class Fetch:
 
     def order(self, key: str, tree: Path, target: Path, editable: bool) -> None:
         system = build_system(tree)
+        declared = system["requires"]
         requires = [
-            *system["requires"],
+            *([str(parse(line)) for line in declared] if editable else learned_requirements(self.job, declared)),
             *learned_requirements(self.job, self.job.learned.get(f"python tools {key}", [])),
         ]
         tools = self.tools((*requires, *(FOR_EDITABLE.get(system["build-backend"], []) if editable else [])))
@@ -149,6 +155,10 @@ class Fetch:
             environment = self.tool_sets[requires] = self.places.builds / f"tools-{len(self.tool_sets)}"
             self.install(environment, self.resolve(Requirements(list(requires))))
         return self.tool_sets[requires]
+
+
+def listing(name: str, options: list[str], lines: list[str]) -> Path:
+    return write(BUILD / name, "\n".join([*options, *map(plain, lines)]))
 
 
 def is_installable(folder: Path) -> bool:

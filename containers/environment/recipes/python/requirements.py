@@ -16,6 +16,12 @@ from ..job import WORKSPACE, Failure, read
 INCLUDE = re.compile(r"(-r|--requirement|-c|--constraint)[\s=]*(\S+)")
 LOCAL = re.compile(r"(?:[\w.-]+(\[.*?])?\s*@\s*)?(?:file:(?://)?|(?=[./]))([^\s;\[#]*)(?:#[^\s\[]*)?(\[.*?])?\s*(;.*)?")
 HASH = re.compile(r"\s*--hash[\s=]\S+")
+# These choose where packages are looked for, and which of their files is taken.
+OPTION = re.compile(
+    r"--(?:no-index|pre|prefer-binary|require-hashes)(?!\S)"
+    r"|(?:-[if]|--(?:(?:extra-)?index-url|find-links|trusted-host|(?:no|only)-binary|use-feature))"
+    r"""[ \t=]*(?:"[^"]+"|'[^']+'|[^\s=-]\S*)"""
+)
 
 
 def name_of(line: str) -> str:
@@ -23,9 +29,22 @@ def name_of(line: str) -> str:
     return str(canonicalize_name(match[0] if match else ""))
 
 
+def plain(line: str) -> str:
+    """Refuses what uv would read as more than one package. In spite of --no-build, it builds what follows an -e."""
+    if not line.replace("\t", " ").isprintable() or re.search(r"(^|\s)-", HASH.sub("", line)):
+        raise Failure(f"This is not a requirement: {line!r}", "It must be one line, with no option but --hash.")
+    return line
+
+
+def options_in(line: str) -> list[str]:
+    if OPTION.sub("", line).strip():
+        raise Failure(f"These options are not known: {line!r}", "Take them out, and run prepare again.")
+    return [option for option in OPTION.findall(line) if option != "--require-hashes"]
+
+
 def parse(line: str) -> Requirement:
     try:
-        return Requirement(line)
+        return Requirement(plain(line))
     except InvalidRequirement as error:
         raise Failure(f"This is not a requirement: {error}", "Mend it, and run prepare again.") from None
 
@@ -54,12 +73,11 @@ class Requirements:
     def add_text(self, text: str, folder: Path, root: Path, constraining: bool = False) -> None:
         """As in pip, another file is looked for from this one's `folder`, and a package from the `root`."""
         for line in re.sub(r"\\\r?\n", " ", re.sub(r"(?m)(^|\s)#.*", "", text)).splitlines():
-            line = re.sub(r"^(-e|--editable)[\s=]*", "", line.strip())
+            line = re.sub(r"^(-e|--editable)[\s=]*(?=[^\s=-])", "", line.strip())
             if include := INCLUDE.fullmatch(line):
                 self.add_file((folder / include[2]).resolve(), root, constraining or "c" in include[1][:3])
             elif line.startswith("-"):
-                if not line.startswith("--require-hashes"):
-                    self.options.append(line)
+                self.options += options_in(line)
             elif constraining:
                 self.constraints.append(HASH.sub("", line))
             elif line:
