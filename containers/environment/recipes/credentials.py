@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 import base64
+import fcntl
+import hashlib
+import os
 import re
 import subprocess
+import threading
 from pathlib import Path
+from typing import IO
 from urllib.parse import unquote
 
 from .job import BUILD, CACHE, Failure, Job
@@ -22,6 +27,7 @@ SHORTEST_SEARCHED = 16
 
 secrets: set[str] = set()
 logins: set[str] = set()
+searching = threading.Lock()
 
 
 def note(job: Job) -> None:
@@ -43,22 +49,49 @@ def hide(text: str) -> str:
     return LOGIN.sub("****@", text)
 
 
-def holders(folder: Path) -> list[Path]:
-    """The files there that this step has written and that hold a credential."""
-    searched = logins | {secret for secret in secrets if len(secret) >= SHORTEST_SEARCHED}
-    if not searched:
+def searched() -> set[str]:
+    return logins | {secret for secret in secrets if len(secret) >= SHORTEST_SEARCHED}
+
+
+def holders(folder: Path, only_new: bool = True) -> list[Path]:
+    """The files there that hold a credential. The new ones are those that this step has written."""
+    if not searched():
         return []
     patterns = BUILD / "credentials"
-    patterns.write_text("\n".join(line for secret in searched for line in secret.splitlines() if line))
     search = ["rg", "--files-with-matches", "--null", "--text", "--fixed-strings", "--file", str(patterns)]
-    new_files = ["find", str(folder), "-xdev", "-type", "f", "-cnewer", str(BUILD / "started")]
-    found = subprocess.run([*new_files, "-exec", *search, "{}", "+"], capture_output=True, text=True)
+    files = ["find", str(folder), "-xdev", "-type", "f", *(["-cnewer", str(BUILD / "started")] if only_new else [])]
+    with searching:
+        patterns.write_text("\n".join(line for secret in searched() for line in secret.splitlines() if line))
+        found = subprocess.run([*files, "-exec", *search, "{}", "+"], capture_output=True, text=True)
     return [Path(name) for name in found.stdout.split("\0") if name]
 
 
-def clear_cache() -> None:
-    for file in holders(CACHE):
-        file.unlink(missing_ok=True)
+class CacheMarkers:
+    """A file in the cache for each credential that may be there, so that a step that is killed leaves word.
+
+    Only a step with the same credential can search for it. A marker's name has too little of a digest to give it away.
+    """
+
+    def __init__(self) -> None:
+        digests = {hashlib.sha256(secret.encode()).hexdigest()[:3] for secret in searched()}
+        paths = [CACHE / f"uncleared-{digest}" for digest in digests if os.access(CACHE, os.W_OK)]
+        self.found = any(path.exists() for path in paths)
+        self.held: list[IO[str]] = [path.open("a+") for path in paths]
+        for marker in self.held:
+            fcntl.flock(marker, fcntl.LOCK_SH)
+
+    def clear_cache(self) -> None:
+        for file in holders(CACHE, only_new=not self.found):
+            file.unlink(missing_ok=True)
+
+    def remove(self) -> None:
+        for marker in self.held:
+            with marker:
+                try:
+                    fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    continue  # another step is at work with this credential
+                Path(marker.name).unlink(missing_ok=True)
 
 
 def require_none_in_image() -> None:

@@ -71,7 +71,7 @@ def work(job: Job) -> None:
     run("find", PROJECT, "!", "-type", "l", "!", "-perm", "-444", "-exec", "chmod", "a+rX", "{}", "+")
 
 
-def report(job: Job) -> None:
+def report(job: Job, markers: credentials.CacheMarkers) -> None:
     name_services = NAME_SERVICES.read_text()
     try:
         try:
@@ -80,7 +80,8 @@ def report(job: Job) -> None:
             work(job)
         finally:
             NAME_SERVICES.write_text(name_services)
-            credentials.clear_cache()
+            markers.clear_cache()
+            markers.remove()
         credentials.require_none_in_image()
         tell("done", True)
     except Needs as needs:
@@ -96,6 +97,11 @@ def main() -> None:
     (BUILD / "started").touch()
     job = Job.read()
     credentials.note(job)
-    threading.Thread(target=report, args=(job,), daemon=True).start()
+    markers = credentials.CacheMarkers()
+    worker = threading.Thread(target=report, args=(job, markers), daemon=True)
+    worker.start()
     sys.stdin.buffer.read()
+    if worker.is_alive():
+        # The markers stay, since an installer may still be writing.
+        markers.clear_cache()
     os._exit(0)
