@@ -11,6 +11,7 @@ from .. import toml
 from ..job import BUILD, Failure, Job, Needs, Part, write
 from . import conda_environment
 from .declared import is_wanted, read_declared
+from .indexes import PinnedPackages
 from .metadata import PYTHON, Metadata, applicable, learned_requirements
 from .orders import Order, Places, build_system
 from .requirements import HASH, Requirements, name_of, parse, plain
@@ -31,6 +32,7 @@ class Fetch:
         self.guessed: set[str] = set()
         self.tool_sets: dict[tuple[str, ...], Path] = {}
         self.wanted = read_declared(job, part, PYTHON)
+        self.pinned = PinnedPackages(job, part, list(self.wanted.local))
 
     def run(self) -> None:
         conda_environment.fetch(self.job, self.part, self.places, self.wanted)
@@ -84,6 +86,7 @@ class Fetch:
         lines = [HASH.sub("", line) for line in wanted.lines]
         arguments: list[str | Path] = [
             listing("wanted.txt", self.wanted.options, lines),
+            *self.pinned.arguments(lines),
             "--quiet",
             "--no-header",
             "--no-annotate",
@@ -114,8 +117,9 @@ class Fetch:
         # uv lets --no-binary for a package win over --no-build, so only the guarded Python may see that option.
         for_wheels = [option for option in self.wanted.options if not option.startswith("--no-binary")]
         while True:
-            wheels = (*options, "--requirement", listing("wheels.txt", for_wheels, pins))
-            sources = (*options, "--requirement", listing("sources.txt", self.wanted.options, pins))
+            common = (*options, *self.pinned.arguments(pins, "--requirement"))
+            wheels = (*common, "--requirement", listing("wheels.txt", for_wheels, pins))
+            sources = (*common, "--requirement", listing("sources.txt", self.wanted.options, pins))
             if for_wheels != self.wanted.options and not (trial := self.uv.try_building(*sources)).ok:
                 outcome = trial
             elif (outcome := self.uv.install_wheels(environment, *wheels)).ok:

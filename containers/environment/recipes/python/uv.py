@@ -19,6 +19,7 @@ from typing import Any
 from .. import toml
 from ..job import BUILD, CACHE, Job, write
 from ..programs import Outcome, run
+from .indexes import project_indexes
 from .metadata import PYTHON, python_version
 
 # uv's question to an interpreter about itself is the only use of it that is isolated.
@@ -40,7 +41,7 @@ def index_variables(job: Job) -> dict[str, str]:
     for name in sorted(name for name in job.settings if name.startswith("pip.conf")):
         pip.read_string(re.sub(r"(?m)^[\w-]+", lambda key: key[0].replace("_", "-"), job.settings[name]))
     own = toml.parse(job.settings.get("uv.toml", ""), "uv.toml")
-    indexes = own.get("index", [])
+    indexes = [index for index in own.get("index", []) if not index.get("explicit")]
     of_uv = {
         "index-url": own.get("index-url") or " ".join([index["url"] for index in indexes if index.get("default")][:1]),
         "extra-index-url": " ".join(index["url"] for index in indexes if not index.get("default")),
@@ -56,18 +57,6 @@ def index_variables(job: Job) -> dict[str, str]:
         if value := job.variables.get(name) or of_pip or of_uv.get(key) or in_file:
             variables[name] = " ".join(value.split())
     return variables
-
-
-def project_indexes(project: dict[str, Any]) -> list[dict[str, Any]]:
-    of_poetry = [
-        {**source, "default": source.get("priority") == "default"}
-        for source in toml.table(project, "tool.poetry.source")
-    ]
-    return [
-        {key: index[key] for key in ("name", "url", "default") if key in index}
-        for index in (*toml.table(project, "tool.uv.index"), *of_poetry)
-        if "url" in index
-    ]
 
 
 @dataclass(frozen=True)
@@ -105,7 +94,7 @@ class Uv:
 
     def pip(self, command: str, environment: Path, *arguments: str | Path) -> Outcome:
         settings = write(BUILD / "uv.toml", toml.dump(self.settings))
-        options: list[str | Path] = ["--config-file", settings, "--python", environment / "bin/python", "--no-sources"]
+        options: list[str | Path] = ["--config-file", settings, "--python", environment / "bin/python"]
         return run("uv", "pip", command, *options, *arguments, folder=self.root, variables=self.variables)
 
     def resolve(self, *arguments: str | Path) -> Outcome:
