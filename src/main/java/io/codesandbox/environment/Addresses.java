@@ -10,25 +10,33 @@ import java.util.stream.Stream;
 
 /** Finds the hosts that settings and manifests send an installer to, for the plan. It gives no more of an address. */
 final class Addresses {
-    private static final Pattern HOST =
-            Pattern.compile("(?i)\\b(?:https?|ssh|git)://(?:[^/\\s\"']*@)?([\\w.-]+(?::\\d+)?)");
-    private static final Pattern COMMENT =
-            Pattern.compile("(?m)(?:^|\\s)[#;].*|<!--(?s:.*?)-->|(?:xmlns(?::\\w+)?|schemaLocation)=\"[^\"]*\"");
+    private static final Pattern HOST = Pattern.compile(
+            "(?i)\\b(?:https?|ssh|git)://(?:[^/\\\\?#\\s\"']*@)?((?:[\\w.-]+|\\[[\\da-f:.]+])(?::\\d+)?)");
+    private static final Pattern COMMENT = Pattern.compile("(?m)(?:^|\\s)[#;].*");
+    private static final Pattern XML_COMMENT_OR_SCHEMA =
+            Pattern.compile("<!--(?s:.*?)-->|(?:xmlns(?::\\w+)?|schemaLocation)=\"[^\"]*\"");
     private static final Pattern REPOSITORIES = Pattern.compile("(?s)<(repositories|pluginRepositories)>.*?</\\1>");
     /** Manifests also name home pages, sponsors and the like. */
     private static final Pattern SOURCE_LINE = Pattern.compile(
-            "(?i)\\b(?:resolved|resolution|tarball|registry|source|git|index)[\"']?\\s*[=: ]\\s*[\"'{h]|^\\s*url = |\\{ url = |index-url|find-links| @ |git\\+|\\.(?:tgz|whl|tar\\.gz)\\b");
+            "(?i)\\b(?:resolved|resolution|tarball|registry|source|git|index)[\"']?\\s*[=: ]\\s*[\"'{h]|\\burl[\"']?\\s*=|index-url|find-links| @ |git\\+|\\.(?:tgz|whl|tar\\.gz)\\b");
 
     private Addresses() {}
 
     static Stream<String> in(InstallerSettings settings) {
-        return Stream.concat(settings.variables().values().stream(), settings.files().values().stream())
-                .flatMap(text -> hosts(COMMENT.matcher(text).replaceAll("")));
+        Stream<String> files = settings.files().entrySet().stream()
+                .map(file -> (file.getKey().endsWith(".xml") ? XML_COMMENT_OR_SCHEMA : COMMENT)
+                        .matcher(file.getValue())
+                        .replaceAll(""));
+        return Stream.concat(
+                        files,
+                        Stream.concat(settings.variables().values().stream(), settings.projectRegistries().stream()))
+                .flatMap(Addresses::hosts);
     }
 
     static Stream<String> in(ProjectFiles project, String manifest) {
         if (manifest.endsWith("pom.xml")) {
-            String pom = COMMENT.matcher(new String(project.bytes(manifest), ISO_8859_1))
+            String pom = XML_COMMENT_OR_SCHEMA
+                    .matcher(new String(project.bytes(manifest), ISO_8859_1))
                     .replaceAll("");
             return REPOSITORIES.matcher(pom).results().flatMap(section -> hosts(section.group()));
         }
@@ -41,7 +49,8 @@ final class Addresses {
                 .filter(line -> line.contains("://") && !line.strip().startsWith("#"))
                 .filter(line ->
                         manifest.endsWith(".txt") || SOURCE_LINE.matcher(line).find())
-                .filter(line -> !line.matches("\\s*\"(?:url|repository)\".*") && !line.contains("/rust-lang/crates"))
+                .filter(line -> !line.matches("\\s*\"(?:url|repository)\"\\s*:.*"))
+                .map(line -> line.replace("https://github.com/rust-lang/crates.io-index", ""))
                 .flatMap(Addresses::hosts);
     }
 

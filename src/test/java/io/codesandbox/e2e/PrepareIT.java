@@ -3,6 +3,7 @@ package io.codesandbox.e2e;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.codesandbox.support.Sha256;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Command;
 import io.codesandbox.testing.LocalRegistry;
@@ -62,6 +63,10 @@ class PrepareIT {
     @AutoClose
     private LocalRegistry registry;
 
+    /** An explicit index, which also has a newer alpha. */
+    @AutoClose
+    private LocalRegistry corporate;
+
     @AutoClose
     private Server server;
 
@@ -85,6 +90,19 @@ class PrepareIT {
                         "alpha.pth",
                         "import os; os.path.exists('/build') and __import__('hook')\n"));
         registry.publishWheel("beta", "2.0");
+        registry.publishWheel("pinned", "9");
+        corporate = new LocalRegistry();
+        corporate.publishWheel("pinned", "1");
+        corporate.publishWheel("alpha", "9");
+        registry.publishSource(
+                "sly",
+                "1",
+                Map.of(
+                        "pyproject.toml",
+                                "[build-system]\nrequires = ['-e /opt/project/builds/sources/venv/sly/helper']",
+                        "helper/pyproject.toml",
+                                "[build-system]\nrequires = []\nbuild-backend = 'own'\nbackend-path = ['.']",
+                        "helper/own.py", callHome));
         registry.publishSource("legacy", "1", Map.of("pyproject.toml", BUILD_SYSTEM, "setup.py", callHome + """
             import os, socket
             seen = [name for _, name in socket.if_nameindex()], os.path.exists('/workspace/.env')
@@ -105,8 +123,11 @@ class PrepareIT {
 
         write(
                 "pyproject.toml",
-                "[project]\nname = 'shop'\nversion = '1'\nrequires-python = '==3.12.*'\ndependencies = ['alpha', 'legacy']\n"
-                        + BUILD_SYSTEM);
+                "[project]\nname = 'shop'\nversion = '1'\nrequires-python = '==3.12.*'\ndependencies = ['alpha', 'legacy', 'pinned']\n"
+                        + BUILD_SYSTEM
+                        + "[tool.uv]\nsources.pinned.index = 'corp'\nindex = [{name = 'corp', explicit = true, url = '%s/simple/'}]\n"
+                                .formatted(corporate.address()));
+        write("requirements-dev.txt", "--no-binary legacy");
         write(
                 "setup.py",
                 "import os\nopen('src/built.py', 'w').close()\nname, requires, file = 'shop', [], ('shop.pth', os.path.abspath('src'))");
@@ -227,6 +248,15 @@ class PrepareIT {
     }
 
     @Test
+    @Order(3)
+    void anExplicitIndexServesOnlyWhatIsPinnedToIt() {
+        assertThat(Box.stdout(box.sh("python -c 'import alpha, pinned; print(alpha.version, pinned.version)'")))
+                .isEqualTo("1.0 1\n");
+        assertThat(corporate.requests()).isNotEmpty().allMatch(path -> path.contains("pinned"));
+        assertThat(registry.requests()).noneMatch(path -> path.contains("pinned"));
+    }
+
+    @Test
     @Order(4)
     void aServerInASubfolderOrAWorktreeFindsTheImage() {
         Shell.in(project, "git worktree add -q ../other");
@@ -272,6 +302,37 @@ class PrepareIT {
     }
 
     @Test
+    @Order(6)
+    void noOptionGetsIntoTheRequirements() throws IOException {
+        for (Map.Entry<String, String> refused : Map.of(
+                        "sly", "This is not a requirement: '-e /opt", "-e -e .", "These options are not known")
+                .entrySet()) {
+            write("requirements.txt", refused.getKey());
+            Command done = prepare();
+            Files.delete(project.resolve("requirements.txt"));
+            assertThat(done.stderr()).contains(refused.getValue());
+        }
+        assertThat(registry.requests()).doesNotContain("/called-home");
+    }
+
+    @Test
+    @Order(6)
+    void aCredentialThatAKilledStepLeftIsClearedByTheNext() throws IOException {
+        Path cache =
+                Path.of(DOCKER.cli("volume", "inspect", "--format={{.Mountpoint}}", "code-sandbox-mcp-downloads-python")
+                        .strip());
+        Path marker = cache.resolve("uncleared-" + Sha256.of(TOKEN).substring(0, 3));
+        Path left = Files.writeString(cache.resolve("left-" + UUID.randomUUID()), TOKEN);
+        Files.createFile(marker);
+        Files.setOwner(marker, Files.getOwner(cache.resolve("CACHEDIR.TAG")));
+        write("requirements.txt", "--unknown");
+        prepare();
+        Files.delete(project.resolve("requirements.txt"));
+        assertThat(left).doesNotExist();
+        assertThat(marker).doesNotExist();
+    }
+
+    @Test
     @Order(7)
     void noCredentialOrWithheldFileIsInALayerTheHistoryACacheOrTheLog() {
         assertThat(log + DOCKER.cli("history", "--no-trunc", image) + DOCKER.cli("inspect", image))
@@ -299,7 +360,7 @@ class PrepareIT {
     @Test
     @Order(8)
     void aScriptThatNeedsTheNetworkIsNamedWithTheWayOut() throws IOException {
-        Shell.in(project, "rm pyproject.toml setup.py");
+        Shell.in(project, "rm pyproject.toml setup.py requirements-dev.txt");
         write("web/package.json", "{\"dependencies\": {\"downloader\": \"1\"}}");
         assertThat(prepare().stderr()).contains("The install script of downloader failed", "--online-scripts");
         assertThat(registry.requests()).doesNotContain("/binary");

@@ -179,6 +179,36 @@ class PlanTest {
         assertThat(plan.settingsForInstall().variables()).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        pyproject.toml | [project]\\n[[tool.uv.index]]\\nurl="https://other.example/simple"
+        pyproject.toml | [project]\\n[[tool.uv.index]]\\n"url" = "https://other.example/rust-lang/crates"
+        pyproject.toml | [project]\\n[tool.uv]\\nindex = [{ name = "corp", url = "https://other.example" }]
+        pyproject.toml | [project]\\n[[tool.uv.index]]\\nurl = "https://other.example?@host.example"
+        .npmrc         | <!--\\nregistry=https://other.example/\\n-->
+        .npmrc         | # a\\fregistry = "https://other.example/" ; ours\\nproxy=false
+        .yarnrc.yml    | npmScopes: {a: {b: " #", npmRegistryServer: "https://other.example"}}
+        """)
+    void thePlanNamesAHostHoweverItIsWritten(String name, String text) throws IOException {
+        assertThat(String.join(
+                        "\n",
+                        plan("package.json", "{}", name, text.translateEscapes())
+                                .describe()))
+                .contains("other.example");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        .npmrc      | registry=https:other.example/
+        .npmrc      | @us:registry=https://other.example\\@host.example/
+        .npmrc      | https-proxy=other.example:8080
+        .yarnrc.yml | npmScopes: {us: {npmRegistryServer: "https:other.example"}}
+        """)
+    void aProjectsRegistryMustBeAPlainAddress(String name, String text) {
+        assertThatThrownBy(() -> plan("package.json", "{}", name, text).describe())
+                .hasMessageContainingAll(name, "plain address");
+    }
+
     @Test
     void thePlanSaysThatMavenRunsPlugInsOnline() throws IOException {
         assertThat(plan("pom.xml", "<project/>").describe()).anyMatch(line -> line.contains("plug-ins"));

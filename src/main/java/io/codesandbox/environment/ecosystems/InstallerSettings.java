@@ -10,6 +10,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,6 +46,7 @@ public final class InstallerSettings {
     private final Path project;
     private final Map<String, String> variables = new TreeMap<>();
     private final Map<String, String> files = new TreeMap<>();
+    private final List<String> projectRegistries = new ArrayList<>();
     private boolean online;
 
     /** With nothing in it yet. */
@@ -118,7 +120,9 @@ public final class InstallerSettings {
         try {
             if (Files.isRegularFile(file) && file.toRealPath().equals(file)) {
                 String kept = TextFile.read(file).lines().filter(lines).collect(Collectors.joining("\n"));
-                addText(part.folder() + "/" + name, online ? expand(kept) : kept);
+                String text = online ? expand(kept) : kept;
+                projectRegistries.addAll(NodeRegistries.in(part.path(name), text));
+                addText(part.folder() + "/" + name, text);
             }
         } catch (IOException e) {
             throw ProjectFiles.refusal(part.path(name) + " cannot be read. Check its permissions.");
@@ -143,6 +147,11 @@ public final class InstallerSettings {
 
     public Map<String, String> variables() {
         return variables;
+    }
+
+    /** The addresses of the registries and proxies in the project's settings for Node. */
+    public List<String> projectRegistries() {
+        return projectRegistries;
     }
 
     public Map<String, String> files() {
