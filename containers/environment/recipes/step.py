@@ -1,17 +1,19 @@
 """Does one step, reports its end, and waits while the host saves the container as an image.
 
-This is the container's first process, so everything ends with it. It ends when the host's connection does.
+This is the container's first process, so everything ends with it. It ends on SIGTERM, or with the host's connection.
 """
 
 from __future__ import annotations
 
 import os
+import signal
 import ssl
 import sys
 import threading
 import traceback
 from collections.abc import Callable
 from pathlib import Path
+from queue import SimpleQueue
 
 from . import credentials, go, maven, node, rust, toolchains, workspace
 from .job import BUILD, CERTIFICATES, HOME, PROJECT, TOOLCHAINS, Failure, Job, Needs, Part
@@ -98,9 +100,12 @@ def main() -> None:
     job = Job.read()
     credentials.note(job)
     markers = credentials.CacheMarkers()
+    end: SimpleQueue[object] = SimpleQueue()
+    signal.signal(signal.SIGTERM, lambda number, _: end.put(number))
+    threading.Thread(target=lambda: end.put(sys.stdin.buffer.read()), daemon=True).start()
     worker = threading.Thread(target=report, args=(job, markers), daemon=True)
     worker.start()
-    sys.stdin.buffer.read()
+    end.get()
     if worker.is_alive():
         # The markers stay, since an installer may still be writing.
         markers.clear_cache()

@@ -32,6 +32,7 @@ final class StepContainer {
 
     private static final int MAX_LINE = Sizes.MIB;
     private static final int MAX_PROCESSES = 4096;
+    private static final int SECONDS_TO_CLEAR_CACHE = 10;
     private static final String IN_MEMORY = "rw,exec,nosuid,nodev";
     private static final String USER = SandboxLayout.ID + ":" + SandboxLayout.ID;
 
@@ -155,6 +156,13 @@ final class StepContainer {
 
     /** It returns once the container is gone, so that its image and its cache are free. */
     void remove() {
+        try {
+            engine.api()
+                    .post("/containers/" + name + "/stop?t=" + SECONDS_TO_CLEAR_CACHE, "application/json", new byte[0])
+                    .close();
+        } catch (IOException | DockerException ended) {
+            // It is removed by force in any case.
+        }
         try {
             engine.api().delete("/containers/" + name + "?force=true");
         } catch (IOException | DockerException removingItself) {
