@@ -99,10 +99,7 @@ class PrepareIT {
                 "1",
                 Map.of(
                         "pyproject.toml",
-                                "[build-system]\nrequires = ['-e /opt/project/builds/sources/venv/sly/helper']",
-                        "helper/pyproject.toml",
-                                "[build-system]\nrequires = []\nbuild-backend = 'own'\nbackend-path = ['.']",
-                        "helper/own.py", callHome));
+                        "[build-system]\nrequires = ['helper @ %s/helper-1.tar.gz']".formatted(registry.address())));
         registry.publishSource("legacy", "1", Map.of("pyproject.toml", BUILD_SYSTEM, "setup.py", callHome + """
             import os, socket
             seen = [name for _, name in socket.if_nameindex()], os.path.exists('/workspace/.env')
@@ -305,14 +302,14 @@ class PrepareIT {
     @Order(6)
     void noOptionGetsIntoTheRequirements() throws IOException {
         for (Map.Entry<String, String> refused : Map.of(
-                        "sly", "This is not a requirement: '-e /opt", "-e -e .", "These options are not known")
+                        "sly", "asks for helper from an address of its own", "-e -e .", "These options are not known")
                 .entrySet()) {
             write("requirements.txt", refused.getKey());
             Command done = prepare();
             Files.delete(project.resolve("requirements.txt"));
             assertThat(done.stderr()).contains(refused.getValue());
         }
-        assertThat(registry.requests()).doesNotContain("/called-home");
+        assertThat(registry.requests()).doesNotContain("/helper-1.tar.gz");
     }
 
     @Test
