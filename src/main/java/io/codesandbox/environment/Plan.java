@@ -56,7 +56,7 @@ public final class Plan {
                 .distinct()
                 .sorted(Comparator.comparing(toolchain -> !toolchain.equals(Toolchain.COMPILER)))
                 .toList();
-        manifests = Manifests.of(project.root(), watched());
+        manifests = Manifests.of(project.root(), inputs().limit(MAX_WATCHED));
         choices.groups().forEach(this::requireMentioned);
     }
 
@@ -81,17 +81,15 @@ public final class Plan {
         return " " + text.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", " ") + " ";
     }
 
-    /** A new manifest at the top makes a new part. */
-    private Stream<String> watched() {
+    /** Manifests come first, so that sources cannot crowd them out. A new one at the top makes a new part. */
+    private Stream<String> inputs() {
         Stream<String> atTop = Ecosystem.all().stream().flatMap(ecosystem -> ecosystem.manifestNames().stream());
         Stream<String> ofParts = parts.entrySet().stream()
                 .flatMap(entry -> entry.getValue().stream()
-                        .flatMap(part -> Stream.of(
-                                        entry.getKey().manifestNames().stream().map(part::path),
-                                        part.files().stream(),
-                                        part.compiled().stream())
-                                .flatMap(Function.identity())));
-        return Stream.concat(atTop, ofParts).distinct().limit(MAX_WATCHED);
+                        .flatMap(part -> Stream.concat(
+                                entry.getKey().manifestNames().stream().map(part::path), part.files().stream())));
+        Stream<String> compiled = parts.values().stream().flatMap(List::stream).flatMap(part -> part.compiled().stream());
+        return Stream.of(atTop, ofParts, compiled).flatMap(Function.identity()).distinct();
     }
 
     ProjectFiles project() {
@@ -119,6 +117,7 @@ public final class Plan {
         return Sha256.of(JsonMapper.shared()
                 .writeValueAsBytes(List.of(
                         manifests.digests(),
+                        Manifests.of(project.root(), inputs().skip(MAX_WATCHED)).digests(),
                         List.copyOf(parts.values()),
                         toolchains,
                         choices.groups(),

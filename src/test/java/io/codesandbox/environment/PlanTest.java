@@ -252,4 +252,26 @@ class PlanTest {
                 .isInstanceOf(SandboxException.class)
                 .hasMessageContaining(expected);
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
+        prepare     ; tsc                              ; ui/src/index.ts      ; true
+        postinstall ; husky && node build.js           ; ui/build.js          ; true
+        prepare     ; tsc                              ; tsconfig.base.json   ; true
+        prepare     ; tsc                              ; ui/src/index.test.ts ; false
+        prepare     ; tsc                              ; other/index.ts       ; false
+        build       ; tsc                              ; ui/src/index.ts      ; false
+        prepare     ; husky install || true            ; ui/src/index.ts      ; false
+        postinstall ; patch-package && prisma generate ; ui/src/index.ts      ; false
+        postinstall ; patch-package                    ; patches/a+1.0.patch  ; true
+        test        ; jest                             ; prisma/schema.prisma ; true
+        """)
+    void whatANodeInstallScriptMayBuildFromIsWatched(String script, String command, String file, boolean watched)
+            throws IOException {
+        String manifest = "{\"scripts\": {\"%s\": \"%s\"}}".formatted(script, command);
+        Plan plan = plan("package.json", "{\"workspaces\": [\"ui\"]}", "ui/package.json", manifest, file, "first");
+        String before = plan.digest();
+        assertThat(plan.manifests().digests().containsKey(file)).isEqualTo(watched);
+        assertThat(plan(file, "second").digest().equals(before)).isEqualTo(!watched);
+    }
 }

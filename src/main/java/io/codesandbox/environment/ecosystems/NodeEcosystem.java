@@ -51,11 +51,9 @@ final class NodeEcosystem implements Ecosystem {
                         || project.has(ProjectFiles.join(folder, "pnpm-workspace.yaml"))) {
                     files.addAll(project.below(folder, "(?!(?:.*/)?node_modules/).*/package\\.json"));
                 }
-                parts.add(new Part(
-                        id(),
-                        folder,
-                        manager(project, folder).installer(),
-                        project.withNamed(files, ".*\\.(?:tgz|tar\\.gz|tar|patch)", List.of("package.json"))));
+                List<String> sent = List.copyOf(
+                        project.withNamed(files, ".*\\.(?:tgz|tar\\.gz|tar|patch)", List.of("package.json")));
+                parts.add(new Part(id(), folder, manager(project, folder).installer(), sent, NodeBuildInputs.of(project, folder, sent)));
             }
         }
         return parts;
