@@ -274,4 +274,15 @@ class PlanTest {
         assertThat(plan.manifests().digests().containsKey(file)).isEqualTo(watched);
         assertThat(plan(file, "second").digest().equals(before)).isEqualTo(!watched);
     }
+
+    @ParameterizedTest
+    @CsvSource({"''", "web/"})
+    void yarnsPatchesAndFolderDependenciesAreSent(String folder) throws IOException {
+        String manifest = """
+            {"dependencies": {"a": "patch:a@npm%3A1.0.0#~/.yarn/patches/a.patch", "lib": "file:lib"}}""";
+        String patch = folder + ".yarn/patches/a.patch";
+        String library = folder + "lib/package.json";
+        assertThat(parts(plan(folder + "package.json", manifest, patch, "", library, "{}")).get(0).files())
+                .containsExactly(patch, library, folder + "package.json");
+    }
 }

@@ -45,7 +45,8 @@ public final class ProjectFiles {
             "(?i)(?:^|/)(?:\\.[^/]+|_*(?:examples?|samples?|demos?|docs?|tests?|testdata|fixtures?|templates?|fuzz(?:ing)?"
                     + "|bench(?:es|marks?)?|vendor(?:ed)?|third[-_]?party|node_modules|playground|website)_*)(?:/|$)");
 
-    private static final Pattern PATH_LIKE = Pattern.compile("[\\w@.+/-]{1,512}");
+    /** Yarn writes the project's top as "~/". */
+    private static final Pattern PATH_LIKE = Pattern.compile("(?:~/|file:)?[\\w@.+/-]{1,512}");
 
     private final Path root;
     private final NavigableSet<String> paths;
@@ -155,13 +156,13 @@ public final class ProjectFiles {
                             .collect(Collectors.toSet())
                     : Set.of();
             for (String word : words) {
-                String path = StringUtils.cleanPath(join(folderOf(manifest), word.replaceFirst("^-[rc]", "")));
+                String path = StringUtils.cleanPath(join(folderOf(manifest), word.replaceFirst("^(?:-[rc]|~/|file:)", "")));
                 List<String> named = paths.contains(path)
                         ? Stream.of(path)
                                 .filter(wanted.asMatchPredicate())
                                 .filter(this::has)
                                 .toList()
-                        : word.contains("/") ? present(path.replaceFirst("/$", ""), namesInFolders) : List.of();
+                        : word.contains("/") || word.startsWith("file:") ? present(path.replaceFirst("/$", ""), namesInFolders) : List.of();
                 named.stream().filter(found::add).forEach(unread::add);
             }
         }
