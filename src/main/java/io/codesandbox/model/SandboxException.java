@@ -49,6 +49,13 @@ public final class SandboxException extends RuntimeException {
         return refusal;
     }
 
+    /** Its message says what came of the fault. A caller for whom something else came of it takes {@link #fault}. */
+    public static SandboxException withOutcome(ErrorCode code, String outcome, String fault, @Nullable Throwable cause) {
+        SandboxException failure = new SandboxException(code, outcome + ": " + fault, cause);
+        failure.fault = fault;
+        return failure;
+    }
+
     /** Notes the setting that is the cause, and returns this refusal. */
     public SandboxException over(String setting, Object value) {
         limit = new Limit(setting, value.toString());
@@ -71,7 +78,7 @@ public final class SandboxException extends RuntimeException {
         return Optional.ofNullable(subject);
     }
 
-    /** What is wrong with the subject, such as "is a directory", without advice. With no subject, the whole message. */
+    /** What is wrong with the subject, such as "is a directory", without advice. Otherwise the message, less any outcome. */
     public String fault() {
         return fault == null ? getMessage() : fault;
     }

@@ -79,7 +79,7 @@ class SessionImages {
                     throw e;
                 }
                 failed = new Session.FailedMove(
-                        wanted, e.getMessage().replace("No fork was made: ", ""), clock.instant());
+                        wanted, e.fault(), clock.instant());
                 session.setFailedMove(failed);
             }
         }

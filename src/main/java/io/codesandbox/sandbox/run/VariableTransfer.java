@@ -26,6 +26,7 @@ import tools.jackson.core.JacksonException;
  * and are never kept or read here. The Python drivers' fork package is both ends.
  */
 public final class VariableTransfer {
+    private static final String NO_FORK = "No fork was made";
     /** A variable that pickles but does not load spoils the rest of the stream, which is then sent again without it. */
     private static final int MAX_ATTEMPTS = 8;
     /** Room for the cells' text and the names, beside the variables. */
@@ -210,15 +211,14 @@ public final class VariableTransfer {
     }
 
     private static SandboxException notCopied(ErrorCode code, String what) {
-        return new SandboxException(
-                code,
-                "No fork was made: Python's variables " + what + ". Delete large or unusual ones, and try again.");
+        return SandboxException.withOutcome(
+                code, NO_FORK, "Python's variables " + what + ". Delete large or unusual ones, and try again.", null);
     }
 
     private static SandboxException forkFailed(SupervisorException cause) {
-        return new SandboxException(
+        return SandboxException.withOutcome(
                 ErrorCode.CONTAINER_UNAVAILABLE,
-                "No fork was made: its container stopped working. This session is unchanged.",
+                NO_FORK, "its container stopped working. This session is unchanged.",
                 cause);
     }
 }
