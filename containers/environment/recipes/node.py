@@ -9,7 +9,7 @@ from pathlib import Path
 
 import yaml  # type: ignore[import-untyped]
 
-from . import workspace
+from . import node_folders, workspace
 from .job import BUILD, CACHE, GENERATED, HOME, TOOLCHAINS, WORKSPACE, Failure, Job, Needs, Part, read, write
 from .programs import ONLINE_SCRIPTS, Outcome, run, say
 
@@ -81,7 +81,8 @@ def copy_manifests(part: Part) -> list[Path]:
         shutil.copy(WORKSPACE / name, copies[-1])
         if copies[-1].name == "package.json":
             try:
-                copies[-1].write_text(json.dumps({**json.loads(read(copies[-1])), "scripts": {}}))
+                manifest = {**json.loads(read(copies[-1])), "scripts": {}, node_folders.ORIGIN: name}
+                copies[-1].write_text(json.dumps(manifest))
             except (ValueError, TypeError):
                 pass  # the installer says what is wrong with it, if it reads that file at all
     return copies
@@ -154,6 +155,7 @@ def install(job: Job, part: Part) -> None:
     if job.online_scripts:
         variables["npm_config_offline"] = "false"
     with workspace.source_beside_generated():
+        node_folders.link_copies(part)
         if re.search(r"(?m)^\s*ignore-scripts\s*=\s*true", npmrc):
             say("No install scripts are run, as the project's .npmrc asks")
         elif part.installer == "pnpm":
