@@ -17,6 +17,8 @@ PROJECT = Path("/opt/project")
 TOOLCHAINS = Path("/opt/toolchains")
 # What belongs in the workspace without being the project's source, under the same paths.
 GENERATED = PROJECT / "workspace"
+# Where a sandbox has the project's top, though its workspace may hold only a subfolder. runtime/attach.py sets it.
+PROJECT_TOP = Path("/tmp/.project")
 CERTIFICATES = BUILD / "certificates.pem"
 
 

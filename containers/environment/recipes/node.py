@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml  # type: ignore[import-untyped]
 
 from . import node_folders, workspace
-from .job import BUILD, CACHE, GENERATED, HOME, TOOLCHAINS, WORKSPACE, Failure, Job, Needs, Part, read, write
+from .job import BUILD, CACHE, GENERATED, HOME, PROJECT_TOP, TOOLCHAINS, WORKSPACE, Failure, Job, Needs, Part, read, write
 from .programs import ONLINE_SCRIPTS, Outcome, run, say
 
 # The settings of an .npmrc that say where packages come from, and those that say how they are laid out. The others
@@ -184,7 +184,7 @@ def redirect_writes(modules: Path) -> None:
     if not modules.is_dir():
         return
     shutil.rmtree(modules / ".cache", ignore_errors=True)
-    (modules / ".cache").symlink_to(WORKSPACE / modules.relative_to(GENERATED) / ".cache")
+    (modules / ".cache").symlink_to(PROJECT_TOP / modules.relative_to(GENERATED) / ".cache")
     for pattern in ("vitest/dist", ".pnpm/vitest@*/node_modules/vitest/dist"):
         for folder in modules.glob(pattern):
             (folder / "tsconfig.tmp.tsbuildinfo").unlink(missing_ok=True)

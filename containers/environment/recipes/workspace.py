@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .job import BUILD, GENERATED, PROJECT, WORKSPACE
+from .job import BUILD, GENERATED, PROJECT, PROJECT_TOP, WORKSPACE
 from .programs import run
 
 NEVER_KEPT = {".git", "__pycache__"}
@@ -28,7 +28,10 @@ def keeping_what_is_generated() -> Iterator[None]:
     # Install scripts set up git's hooks, and build back ends ask git for the version.
     run("git", "init", "--quiet", WORKSPACE)
     run("git", "commit", "--quiet", "--allow-empty", "--message", "Start", folder=WORKSPACE)
+    # One part's scripts may follow the links of an earlier part.
+    PROJECT_TOP.symlink_to(WORKSPACE)
     yield
+    PROJECT_TOP.unlink(missing_ok=True)
     for path in files_in(WORKSPACE) - source:
         (GENERATED / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(WORKSPACE / path, GENERATED / path, follow_symlinks=False)
@@ -51,4 +54,4 @@ def source_beside_generated() -> Iterator[None]:
         target = Path(os.path.normpath(link.parent / link.readlink()))
         if target.is_relative_to(GENERATED) and "node_modules" not in target.parts:
             link.unlink()
-            link.symlink_to(WORKSPACE / target.relative_to(GENERATED))
+            link.symlink_to(PROJECT_TOP / target.relative_to(GENERATED))

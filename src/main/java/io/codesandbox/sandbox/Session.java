@@ -2,10 +2,12 @@ package io.codesandbox.sandbox;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.codesandbox.model.PreparedImage;
 import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.sandbox.container.Sandbox;
 import io.codesandbox.sandbox.run.CellVariables;
+import io.codesandbox.sandbox.run.EnvironmentLinks;
 import io.codesandbox.sandbox.run.OutputBetweenCells;
 import io.codesandbox.sandbox.run.SessionJobs;
 import io.codesandbox.sandbox.sync.ProjectLink;
@@ -18,6 +20,7 @@ import io.codesandbox.support.Threads;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,6 +35,9 @@ final class Session {
 
     record FailedMove(SandboxProfile target, String reason, Instant at) {}
 
+    /** What an image has put in the workspace. It goes with the workspace, to a fork and on a move. */
+    record Products(PreparedImage image, List<EnvironmentLinks.Product> all) {}
+
     private final SessionId id = SessionId.random();
     private final Duration idleTimeout;
     private final Clock clock;
@@ -44,6 +50,8 @@ final class Session {
     private volatile OutputBetweenCells betweenCells;
     private volatile boolean attached;
     private volatile @Nullable FailedMove failedMove;
+
+    private volatile @Nullable Products products;
 
     private Instant lastUsed;
     private boolean busy;
@@ -104,13 +112,22 @@ final class Session {
         return true;
     }
 
-    /** Whether its workspace has the links into a prepared image. */
+    /** Whether its sandbox has the links to and from a prepared image. */
     boolean isAttached() {
         return attached;
     }
 
     void setAttached() {
         attached = true;
+    }
+
+    @Nullable
+    Products products() {
+        return products;
+    }
+
+    void setProducts(@Nullable Products products) {
+        this.products = products;
     }
 
     @Nullable

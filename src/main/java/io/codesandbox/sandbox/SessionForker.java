@@ -76,6 +76,7 @@ class SessionForker {
         source.setVariables(
                 source.variables().withOnly(source.sandbox().supervisor().liveSlots()));
         source.project().copyTo(target.project());
+        target.setProducts(source.products());
         VariableTransfer.Gaps gaps = source.variables().live().contains(Language.PYTHON)
                 ? copyVariables(source, target, call)
                 : VariableTransfer.Gaps.NONE;

@@ -9,8 +9,12 @@ import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.model.result.RunResult;
 import io.codesandbox.sandbox.run.EnvironmentLinks;
+import io.codesandbox.sandbox.run.EnvironmentLinks.Product;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.springframework.stereotype.Component;
@@ -20,6 +24,8 @@ import org.springframework.stereotype.Component;
 class SessionImages {
     /** A move that has failed is likely to fail again, and can take as long as a run. */
     private static final Duration RETRY_AFTER = Duration.ofMinutes(1);
+
+    private static final int MAX_NAMED = 5;
 
     private final SessionForker forker;
     private final SandboxProfiles profiles;
@@ -118,15 +124,47 @@ class SessionImages {
     }
 
     private void attachOnce(Session session, CallContext call) {
-        if (session.sandbox().profile().image() instanceof PreparedImage && !session.isAttached()) {
-            EnvironmentLinks.attach(session.sandbox(), call)
-                    .ifPresentOrElse(
-                            session.project()::leaveOutOfChanges,
-                            () -> call.syncNotes()
-                                    .hint(
-                                            "node_modules and the project's build products could not be put in the workspace. Run "
-                                                    + PreparedImage.ATTACH + " to see why."));
+        if (session.sandbox().profile().image() instanceof PreparedImage image && !session.isAttached()) {
+            Session.Products earlier = session.products();
+            boolean done = earlier != null && earlier.image().equals(image)
+                    ? EnvironmentLinks.attachFork(session.sandbox(), call)
+                    : attach(session, image, earlier == null ? List.of() : earlier.all(), call);
+            if (!done) {
+                call.syncNotes()
+                        .hint("node_modules and the project's build products could not be put in the workspace. Run "
+                                + PreparedImage.ATTACH + " to see why.");
+            }
             session.setAttached();
         }
+    }
+
+    private static boolean attach(Session session, PreparedImage image, List<Product> earlier, CallContext call) {
+        // A product that the user's project has since gained as a file is no longer the image's to replace.
+        Set<String> ofProject = session.project().baseline().paths().stream()
+                .map(WorkspacePath::value)
+                .collect(Collectors.toSet());
+        List<Product> replaceable = earlier.stream()
+                .filter(product -> !ofProject.contains(product.path()))
+                .toList();
+        Optional<List<Product>> placed = EnvironmentLinks.attach(session.sandbox(), replaceable, call);
+        placed.ifPresent(products -> {
+            session.setProducts(new Session.Products(image, products));
+            session.project().leaveOutOfChanges(products.stream().map(Product::path).toList());
+            List<String> kept = products.stream()
+                    .filter(product -> product.kept() && !ofProject.contains(product.path()))
+                    .map(product -> WorkspacePath.printable(product.path()))
+                    .toList();
+            if (!kept.isEmpty()) {
+                call.syncNotes().hint(describeKept(kept));
+            }
+        });
+        return placed.isPresent();
+    }
+
+    private static String describeKept(List<String> paths) {
+        return "These build products were changed in this sandbox, so they were kept and may not fit the new packages: "
+                + paths.stream().limit(MAX_NAMED).collect(Collectors.joining(", "))
+                + (paths.size() > MAX_NAMED ? " and " + (paths.size() - MAX_NAMED) + " more" : "")
+                + ". Build them again, or delete them and run " + PreparedImage.ATTACH + ".";
     }
 }

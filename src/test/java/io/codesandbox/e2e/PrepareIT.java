@@ -374,4 +374,49 @@ class PrepareIT {
         assertThat(hint(box.check(job, "stop", true))).contains("once its background jobs are ended");
         assertThat(Box.stdout(box.sh("python -c 'import pandas'; cat note"))).isEqualTo("kept\n");
     }
+
+    @Test
+    @Order(10)
+    void buildProductsFollowTheirSourceUnlessTheSandboxHasRebuiltThem() throws IOException {
+        write(".gitignore", "dist\n");
+        // With this setting npm copies a folder, as Yarn and pnpm do.
+        write("web/.npmrc", Files.readString(project.resolve("web/.npmrc")) + "\ninstall-links=true");
+        write("web/package.json", "{\"workspaces\": [\"ui\"], \"dependencies\": {\"lib\": \"file:lib\"}}");
+        write("web/lib/package.json", "{\"name\": \"lib\", \"version\": \"1.0.0\", \"dependencies\": {\"gamma\": \"3\"}}");
+        write("web/lib/index.js", "exports.says = __filename + ' ' + require('gamma').version");
+        write("web/ui/package.json", """
+            {"name": "ui", "version": "1.0.0", "main": "dist/index.js", "scripts": {"prepare":
+             "mkdir -p dist; for f in index.js own.so $(cat extra); do cp index.js dist/$f; done"}}""");
+        write("web/ui/extra", "gone.js");
+        write("web/ui/index.js", "exports.says = 'first'");
+        prepare().succeeded();
+        String show = "cd web; node -p \"require('ui').says\"; cat ui/dist/own.so; ls ui/dist";
+        Box.stdout(box.sh("echo rebuilt > web/ui/dist/own.so"));
+        try (Box fork = box.sibling(box.call("fork_sandbox"))) {
+            JsonNode forked = fork.sh(show);
+            assertThat(Box.stdout(forked)).isEqualTo("first\nrebuilt\ngone.js\nindex.js\nown.so\n");
+            assertThat(hint(forked)).isEmpty();
+
+            write("web/ui/extra", "");
+            write("web/ui/index.js", "exports.says = 'second'");
+            assertThat(hint(box.sh("true"))).contains("web/ui/index.js", "code-sandbox-mcp prepare");
+            prepare().succeeded();
+            for (Box open : List.of(box, fork)) {
+                JsonNode moved = open.sh(show);
+                assertThat(Box.stdout(moved)).isEqualTo("second\nrebuilt\nindex.js\nown.so\n");
+                assertThat(hint(moved)).contains("were kept", ": web/ui/dist/own.so. ");
+            }
+        }
+    }
+
+    @Test
+    @Order(11)
+    void workspacePackagesAndFolderDependenciesLeadToTheSourceAlsoFromASubfolder() {
+        String show = "node -p \"require('ui').says + ' ' + require('lib').says\"";
+        assertThat(Box.stdout(box.sh("cd web; " + show))).isEqualTo("second /workspace/web/lib/index.js 3.0.0\n");
+        try (Server inSubfolder = serverIn(project.resolve("web"))) {
+            assertThat(Box.stdout(new Box(inSubfolder, "project", "").sh(show)))
+                    .isEqualTo("second /workspace/lib/index.js 3.0.0\n");
+        }
+    }
 }

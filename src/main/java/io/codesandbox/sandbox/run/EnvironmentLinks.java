@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Has a prepared image put node_modules and the project's build products in the workspace. */
@@ -25,18 +26,40 @@ public final class EnvironmentLinks implements Supervisor.Output {
 
     private EnvironmentLinks() {}
 
-    /** Returns their paths, unless it failed. */
-    public static Optional<List<String>> attach(Sandbox sandbox, CallContext call) {
+    /**
+     * A path that an image has put in the workspace, as runtime/attach.py prints it.
+     *
+     * @param digest of the image's file; empty for a folder of links
+     * @param kept whether the workspace had another file there, which has stayed
+     */
+    public record Product(String digest, boolean kept, String path) {}
+
+    /** Replaces those of an earlier image's products that are unchanged. Returns this image's, unless it failed. */
+    public static Optional<List<Product>> attach(Sandbox sandbox, List<Product> earlier, CallContext call) {
+        String records = earlier.stream()
+                .map(product -> product.digest() + "  " + product.path() + "\0")
+                .collect(Collectors.joining());
+        return run(sandbox, "--moved", records, call).map(listed -> Stream.of(listed.split("\0", -1))
+                .map(record -> record.split(" ", 3))
+                .filter(fields -> fields.length == 3 && !fields[2].isEmpty())
+                .map(fields -> new Product(fields[0], !fields[1].isEmpty(), fields[2]))
+                .toList());
+    }
+
+    /** A fork has the workspace as it should be, and lacks only a link in /tmp. Returns whether that was made. */
+    public static boolean attachFork(Sandbox sandbox, CallContext call) {
+        return run(sandbox, "--forked", "", call).isPresent();
+    }
+
+    private static Optional<String> run(Sandbox sandbox, String option, String stdin, CallContext call) {
         EnvironmentLinks links = new EnvironmentLinks();
-        ShellCommand command =
-                new ShellCommand(PreparedImage.ATTACH, PathRules.ANY_SPELLING.orRoot(".", "cwd"), Map.of());
+        ShellCommand command = new ShellCommand(
+                PreparedImage.ATTACH + " " + option, PathRules.ANY_SPELLING.orRoot(".", "cwd"), Map.of());
         Supervisor.Exit exit = sandbox.supervisor()
-                .run(Invocation.command(sandbox, command, Map.of()).program("", LIMIT, MAX_BYTES), links, call);
+                .run(Invocation.command(sandbox, command, Map.of()).program(stdin, LIMIT, MAX_BYTES), links, call);
         call.throwIfCancelled();
         return exit.ending() == Supervisor.Ending.EXITED && exit.code() == 0
-                ? Optional.of(Stream.of(links.listed.toString(UTF_8).split("\0", -1))
-                        .filter(path -> !path.isEmpty())
-                        .toList())
+                ? Optional.of(links.listed.toString(UTF_8))
                 : Optional.empty();
     }
 
