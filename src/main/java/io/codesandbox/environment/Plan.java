@@ -88,7 +88,8 @@ public final class Plan {
                 .flatMap(entry -> entry.getValue().stream()
                         .flatMap(part -> Stream.concat(
                                 entry.getKey().manifestNames().stream().map(part::path), part.files().stream())));
-        Stream<String> compiled = parts.values().stream().flatMap(List::stream).flatMap(part -> part.compiled().stream());
+        Stream<String> compiled =
+                parts.values().stream().flatMap(List::stream).flatMap(part -> part.compiled().stream());
         return Stream.of(atTop, ofParts, compiled).flatMap(Function.identity()).distinct();
     }
 

@@ -50,7 +50,8 @@ public final class SandboxException extends RuntimeException {
     }
 
     /** Its message says what came of the fault. A caller for whom something else came of it takes {@link #fault}. */
-    public static SandboxException withOutcome(ErrorCode code, String outcome, String fault, @Nullable Throwable cause) {
+    public static SandboxException withOutcome(
+            ErrorCode code, String outcome, String fault, @Nullable Throwable cause) {
         SandboxException failure = new SandboxException(code, outcome + ": " + fault, cause);
         failure.fault = fault;
         return failure;

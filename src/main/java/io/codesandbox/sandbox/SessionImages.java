@@ -84,8 +84,7 @@ class SessionImages {
                 if (session.ending() != null) {
                     throw e;
                 }
-                failed = new Session.FailedMove(
-                        wanted, e.fault(), clock.instant());
+                failed = new Session.FailedMove(wanted, e.fault(), clock.instant());
                 session.setFailedMove(failed);
             }
         }
@@ -149,7 +148,8 @@ class SessionImages {
         Optional<List<Product>> placed = EnvironmentLinks.attach(session.sandbox(), replaceable, call);
         placed.ifPresent(products -> {
             session.setProducts(new Session.Products(image, products));
-            session.project().leaveOutOfChanges(products.stream().map(Product::path).toList());
+            session.project()
+                    .leaveOutOfChanges(products.stream().map(Product::path).toList());
             List<String> kept = products.stream()
                     .filter(product -> product.kept() && !ofProject.contains(product.path()))
                     .map(product -> WorkspacePath.printable(product.path()))

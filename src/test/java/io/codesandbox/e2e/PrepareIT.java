@@ -382,7 +382,9 @@ class PrepareIT {
         // With this setting npm copies a folder, as Yarn and pnpm do.
         write("web/.npmrc", Files.readString(project.resolve("web/.npmrc")) + "\ninstall-links=true");
         write("web/package.json", "{\"workspaces\": [\"ui\"], \"dependencies\": {\"lib\": \"file:lib\"}}");
-        write("web/lib/package.json", "{\"name\": \"lib\", \"version\": \"1.0.0\", \"dependencies\": {\"gamma\": \"3\"}}");
+        write(
+                "web/lib/package.json",
+                "{\"name\": \"lib\", \"version\": \"1.0.0\", \"dependencies\": {\"gamma\": \"3\"}}");
         write("web/lib/index.js", "exports.says = __filename + ' ' + require('gamma').version");
         write("web/ui/package.json", """
             {"name": "ui", "version": "1.0.0", "main": "dist/index.js", "scripts": {"prepare":

@@ -282,7 +282,9 @@ class PlanTest {
             {"dependencies": {"a": "patch:a@npm%3A1.0.0#~/.yarn/patches/a.patch", "lib": "file:lib"}}""";
         String patch = folder + ".yarn/patches/a.patch";
         String library = folder + "lib/package.json";
-        assertThat(parts(plan(folder + "package.json", manifest, patch, "", library, "{}")).get(0).files())
+        assertThat(parts(plan(folder + "package.json", manifest, patch, "", library, "{}"))
+                        .get(0)
+                        .files())
                 .containsExactly(patch, library, folder + "package.json");
     }
 }

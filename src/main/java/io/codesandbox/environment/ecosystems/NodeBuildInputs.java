@@ -51,7 +51,9 @@ final class NodeBuildInputs {
         }
         return project.has(ProjectFiles.join(ProjectFiles.folderOf(manifest), "binding.gyp"))
                 || INSTALL_SCRIPTS.stream()
-                        .flatMap(name -> Stream.of(scripts.path(name).asString("").split("[;&|\n]+", -1)))
-                        .anyMatch(command -> !READS_NO_SOURCE.matcher(command.strip()).matches());
+                        .flatMap(name ->
+                                Stream.of(scripts.path(name).asString("").split("[;&|\n]+", -1)))
+                        .anyMatch(command ->
+                                !READS_NO_SOURCE.matcher(command.strip()).matches());
     }
 }

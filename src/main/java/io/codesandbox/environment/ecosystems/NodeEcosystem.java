@@ -53,7 +53,12 @@ final class NodeEcosystem implements Ecosystem {
                 }
                 List<String> sent = List.copyOf(
                         project.withNamed(files, ".*\\.(?:tgz|tar\\.gz|tar|patch)", List.of("package.json")));
-                parts.add(new Part(id(), folder, manager(project, folder).installer(), sent, NodeBuildInputs.of(project, folder, sent)));
+                parts.add(new Part(
+                        id(),
+                        folder,
+                        manager(project, folder).installer(),
+                        sent,
+                        NodeBuildInputs.of(project, folder, sent)));
             }
         }
         return parts;

@@ -156,13 +156,16 @@ public final class ProjectFiles {
                             .collect(Collectors.toSet())
                     : Set.of();
             for (String word : words) {
-                String path = StringUtils.cleanPath(join(folderOf(manifest), word.replaceFirst("^(?:-[rc]|~/|file:)", "")));
+                String path =
+                        StringUtils.cleanPath(join(folderOf(manifest), word.replaceFirst("^(?:-[rc]|~/|file:)", "")));
                 List<String> named = paths.contains(path)
                         ? Stream.of(path)
                                 .filter(wanted.asMatchPredicate())
                                 .filter(this::has)
                                 .toList()
-                        : word.contains("/") || word.startsWith("file:") ? present(path.replaceFirst("/$", ""), namesInFolders) : List.of();
+                        : word.contains("/") || word.startsWith("file:")
+                                ? present(path.replaceFirst("/$", ""), namesInFolders)
+                                : List.of();
                 named.stream().filter(found::add).forEach(unread::add);
             }
         }

@@ -39,11 +39,12 @@ public final class EnvironmentLinks implements Supervisor.Output {
         String records = earlier.stream()
                 .map(product -> product.digest() + "  " + product.path() + "\0")
                 .collect(Collectors.joining());
-        return run(sandbox, "--moved", records, call).map(listed -> Stream.of(listed.split("\0", -1))
-                .map(record -> record.split(" ", 3))
-                .filter(fields -> fields.length == 3 && !fields[2].isEmpty())
-                .map(fields -> new Product(fields[0], !fields[1].isEmpty(), fields[2]))
-                .toList());
+        return run(sandbox, "--moved", records, call)
+                .map(listed -> Stream.of(listed.split("\0", -1))
+                        .map(record -> record.split(" ", 3))
+                        .filter(fields -> fields.length == 3 && !fields[2].isEmpty())
+                        .map(fields -> new Product(fields[0], !fields[1].isEmpty(), fields[2]))
+                        .toList());
     }
 
     /** A fork has the workspace as it should be, and lacks only a link in /tmp. Returns whether that was made. */

@@ -218,7 +218,8 @@ public final class VariableTransfer {
     private static SandboxException forkFailed(SupervisorException cause) {
         return SandboxException.withOutcome(
                 ErrorCode.CONTAINER_UNAVAILABLE,
-                NO_FORK, "its container stopped working. This session is unchanged.",
+                NO_FORK,
+                "its container stopped working. This session is unchanged.",
                 cause);
     }
 }
