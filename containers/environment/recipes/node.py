@@ -10,7 +10,21 @@ from pathlib import Path
 import yaml  # type: ignore[import-untyped]
 
 from . import node_folders, workspace
-from .job import BUILD, CACHE, GENERATED, HOME, PROJECT_TOP, TOOLCHAINS, WORKSPACE, Failure, Job, Needs, Part, read, write
+from .job import (
+    BUILD,
+    CACHE,
+    GENERATED,
+    HOME,
+    PROJECT_TOP,
+    TOOLCHAINS,
+    WORKSPACE,
+    Failure,
+    Job,
+    Needs,
+    Part,
+    read,
+    write,
+)
 from .programs import ONLINE_SCRIPTS, Outcome, run, say
 
 # The settings of an .npmrc that say where packages come from, and those that say how they are laid out. The others
