@@ -125,7 +125,7 @@ class SessionImages {
     private void attachOnce(Session session, CallContext call) {
         if (session.sandbox().profile().image() instanceof PreparedImage image && !session.isAttached()) {
             Session.Products earlier = session.products();
-            boolean done = earlier != null && earlier.image().equals(image)
+            boolean done = (earlier != null && earlier.image().equals(image))
                     ? EnvironmentLinks.attachFork(session.sandbox(), call)
                     : attach(session, image, earlier == null ? List.of() : earlier.all(), call);
             if (!done) {
