@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.codesandbox.environment.ecosystems.InstallerSettings;
 import io.codesandbox.environment.ecosystems.ProjectFiles;
 import java.util.Locale;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -19,6 +20,10 @@ final class Addresses {
     /** Manifests also name home pages, sponsors and the like. */
     private static final Pattern SOURCE_LINE = Pattern.compile(
             "(?i)\\b(?:resolved|resolution|tarball|registry|source|git|index)[\"']?\\s*[=: ]\\s*[\"'{h]|\\burl[\"']?\\s*=|index-url|find-links| @ |git\\+|\\.(?:tgz|whl|tar\\.gz)\\b");
+
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(?:(?:x|u00|U000000)([2-7]\\p{XDigit})|/)");
+    /** How Cargo's lock file names the usual registry. Nothing is fetched from there. */
+    private static final String CARGOS_OWN_INDEX = "https://github\\.com/rust-lang/[\\w.]+-index";
 
     private Addresses() {}
 
@@ -43,15 +48,23 @@ final class Addresses {
         if (!ProjectFiles.isText(manifest) || manifest.matches("(.*/)?setup\\.(py|cfg)")) {
             return Stream.empty();
         }
-        String text = project.text(manifest)
+        String text = unescaped(project.text(manifest))
                 .replaceAll("(?m)^\\[(?:project|tool\\.poetry)\\.urls](?:\\R[^\\[\\r\\n].*)*+", "");
         return text.lines()
                 .filter(line -> line.contains("://") && !line.strip().startsWith("#"))
                 .filter(line ->
                         manifest.endsWith(".txt") || SOURCE_LINE.matcher(line).find())
                 .filter(line -> !line.matches("\\s*\"(?:url|repository)\"\\s*:.*"))
-                .map(line -> line.replace("https://github.com/rust-lang/crates.io-index", ""))
+                .map(line -> line.replaceAll(CARGOS_OWN_INDEX, ""))
                 .flatMap(Addresses::hosts);
+    }
+
+    /** JSON, TOML and YAML can write any character of an address as an escape. */
+    private static String unescaped(String text) {
+        return ESCAPE.matcher(text)
+                .replaceAll(escape -> escape.group(1) == null
+                        ? "/"
+                        : Matcher.quoteReplacement(Character.toString(Integer.parseInt(escape.group(1), 16))));
     }
 
     private static Stream<String> hosts(String text) {

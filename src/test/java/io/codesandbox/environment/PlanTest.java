@@ -185,6 +185,7 @@ class PlanTest {
         pyproject.toml | [project]\\n[[tool.uv.index]]\\n"url" = "https://other.example/rust-lang/crates"
         pyproject.toml | [project]\\n[tool.uv]\\nindex = [{ name = "corp", url = "https://other.example" }]
         pyproject.toml | [project]\\n[[tool.uv.index]]\\nurl = "https://other.example?@host.example"
+        pyproject.toml | [project]\\n[[tool.uv.index]]\\nurl = "https:\\\\x2F/\\\\U0000006Fther.example"
         .npmrc         | <!--\\nregistry=https://other.example/\\n-->
         .npmrc         | # a\\fregistry = "https://other.example/" ; ours\\nproxy=false
         .yarnrc.yml    | npmScopes: {a: {b: " #", npmRegistryServer: "https://other.example"}}
