@@ -107,14 +107,19 @@ public final class EngineApi implements DockerHttpClient {
         if (shared == null) {
             Deadline.onExpiry(() -> close(http));
         }
-        Request.Builder sent = Request.builder().from(request);
-        if (!request.path().startsWith(LIBPOD)) {
-            sent.path(versionPrefix + request.path());
-        }
+        Request.Builder sent = Request.builder().from(request).path(versioned(request.path()));
         if (request.hijackedInput() == null) {
             sent.putHeader("Connection", "close");
         }
         return http.execute(sent.build());
+    }
+
+    private String versioned(String path) {
+        return path.startsWith(LIBPOD) ? path : versionPrefix + path;
+    }
+
+    private boolean isUnixSocket() {
+        return "unix".equals(address.getScheme());
     }
 
     /** A successful response, which the caller closes. */
@@ -131,8 +136,8 @@ public final class EngineApi implements DockerHttpClient {
     }
 
     public AttachStream attach(String path) throws IOException {
-        if ("unix".equals(address.getScheme())) {
-            return UnixSocketAttach.open(address.getPath(), versionPrefix + path);
+        if (isUnixSocket()) {
+            return UnixSocketRequests.attach(address.getPath(), versioned(path));
         }
         StdinPipe stdin = new StdinPipe();
         try {
@@ -148,7 +153,10 @@ public final class EngineApi implements DockerHttpClient {
     }
 
     public JsonNode get(String path) throws IOException {
-        return json(open(Method.GET, path, request -> request));
+        return isUnixSocket()
+                ? JsonMapper.shared()
+                        .readTree(UnixSocketRequests.get(address.getPath(), versioned(path), MAX_JSON_BYTES))
+                : json(open(Method.GET, path, request -> request));
     }
 
     public JsonNode post(String path, Object body) throws IOException {
