@@ -38,7 +38,7 @@
     <error-prone.version>2.42.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
     <!-- Test JVMs end before the optimising compiler pays for itself. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/sun.nio.fs=ALL-UNNAMED</argLine>
     <!-- The platform that -Pdist builds for is the one that it runs on. Profiles below correct these. -->
     <dist.os>linux</dist.os>
     <dist.npm-os>linux</dist.npm-os>
@@ -410,6 +410,17 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <!-- For ChangeTime. -->
+              <Add-Opens>java.base/sun.nio.fs</Add-Opens>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
         <groupId>org.springframework.boot</groupId>
         <artifactId>spring-boot-maven-plugin</artifactId>
         <configuration>
@@ -451,7 +462,7 @@
       <properties>
         <test>*FuzzTest</test>
         <it.test>*FuzzIT</it.test>
-        <argLine>-Dfuzz.long=true</argLine>
+        <argLine>-Dfuzz.long=true --add-opens=java.base/sun.nio.fs=ALL-UNNAMED</argLine>
       </properties>
       <build>
         <defaultGoal>verify</defaultGoal>

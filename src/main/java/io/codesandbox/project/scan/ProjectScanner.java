@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ForkJoinTask;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -147,8 +148,7 @@ public final class ProjectScanner {
 
     /** Returns false if a file of rules, or a repository, has come or gone. */
     private boolean scanChangedParts(CallContext call) throws IOException {
-        List<ScannedFolder> changed =
-                allFolders.parallelStream().filter(this::mayHaveChanged).toList();
+        List<ScannedFolder> changed = changedFolders();
         for (ScannedFolder folder : changed) {
             // Those above come first, and may have dropped it.
             if (folder.equals(folderAt(folder.path.value())) && !list(folder, false, call)) {
@@ -159,6 +159,16 @@ public final class ProjectScanner {
             collectFolders();
         }
         return true;
+    }
+
+    /** A task for each folder keeps all cores busy to the end, which a parallel stream's few large parts do not. */
+    private List<ScannedFolder> changedFolders() {
+        List<ForkJoinTask<Optional<ScannedFolder>>> looks = allFolders.stream()
+                .map(folder -> ForkJoinTask.adapt(() -> Optional.of(folder).filter(this::mayHaveChanged)))
+                .toList();
+        return ForkJoinTask.invokeAll(looks).stream()
+                .flatMap(look -> look.join().stream())
+                .toList();
     }
 
     private boolean mayHaveChanged(ScannedFolder folder) {

@@ -5,11 +5,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -19,12 +21,20 @@ import java.util.concurrent.TimeUnit;
  * So a stamp that is too close to the time of its look counts as changed at the next one.
  */
 final class Stamp {
-    private static final String FIELDS =
-            File.separatorChar == '\\' ? "lastModifiedTime,creationTime,size" : "unix:ctime,ino";
+    private static final boolean WINDOWS = File.separatorChar == '\\';
     private static final Duration FINE_TICK = Duration.ofMillis(30);
     private static final Duration COARSE_TICK = Duration.ofMillis(2100);
     private static final LinkOption[] OF_THE_ENTRY = {LinkOption.NOFOLLOW_LINKS};
     private static final LinkOption[] OF_ITS_TARGET = {};
+
+    private static final Look ABSENT = new Look(FileTime.fromMillis(0), 0);
+
+    /** {@code rest}: a digest of what else tells that it is the same entry. */
+    private record Look(FileTime changed, long rest) {
+        long digest() {
+            return mix(nanos(changed), rest);
+        }
+    }
 
     private final Path place;
     private final LinkOption[] links;
@@ -34,10 +44,9 @@ final class Stamp {
     private Stamp(Path place, LinkOption[] links, Instant lookBegan) {
         this.place = place;
         this.links = links;
-        Map<String, Object> fields = read();
-        this.digest = digest(fields);
-        this.racy = fields.values().stream()
-                .anyMatch(field -> field instanceof FileTime time && isTooClose(time.toInstant(), lookBegan));
+        Look look = look();
+        this.digest = look.digest();
+        this.racy = isTooClose(look.changed().toInstant(), lookBegan);
     }
 
     /** {@code lookBegan}: a time before anything was read of the entry. */
@@ -57,26 +66,34 @@ final class Stamp {
     }
 
     boolean mayHaveChanged() {
-        return racy || digest != digest(read());
+        return racy || digest != look().digest();
     }
 
-    /** Empty for an entry that is not there. */
-    private Map<String, Object> read() {
+    private Look look() {
         try {
-            return links == OF_ITS_TARGET && !place.toFile().exists()
-                    ? Map.of()
-                    : Files.readAttributes(place, FIELDS, links);
+            if (links == OF_ITS_TARGET && !place.toFile().exists()) {
+                return ABSENT;
+            }
+            if (WINDOWS) {
+                BasicFileAttributes found = Files.readAttributes(place, BasicFileAttributes.class, links);
+                FileTime written = found.lastModifiedTime();
+                FileTime made = found.creationTime();
+                return new Look(
+                        written.compareTo(made) > 0 ? written : made,
+                        mix(mix(nanos(made), nanos(written)), found.size()));
+            }
+            PosixFileAttributes found = Files.readAttributes(place, PosixFileAttributes.class, links);
+            return new Look(ChangeTime.of(place, found, links), Objects.hashCode(found.fileKey()));
         } catch (IOException e) {
-            return Map.of();
+            return ABSENT;
         }
     }
 
-    private static long digest(Map<String, Object> fields) {
-        long digest = 0;
-        for (Object field : fields.values()) {
-            long value = field instanceof FileTime time ? time.to(TimeUnit.NANOSECONDS) : (Long) field;
-            digest = (Long.rotateLeft(digest, 29) + value) * 0x9E3779B97F4A7C15L;
-        }
-        return digest;
+    private static long nanos(FileTime time) {
+        return time.to(TimeUnit.NANOSECONDS);
+    }
+
+    private static long mix(long first, long second) {
+        return Long.rotateLeft(first * 0x9E3779B97F4A7C15L, 29) + second;
     }
 }
