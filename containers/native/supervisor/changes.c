@@ -1,9 +1,10 @@
 /*
  * Finds the files that were made or changed since a mark, by their change times, which a program cannot set. Files are
- * stamped by a clock that ticks only every few milliseconds, so a mark waits for the tick after the last known write.
+ * stamped by a clock that may tick only every few milliseconds, so a mark waits until it is past the last known write.
  */
 #include "workspace.h"
 
+#include <sys/mman.h>
 #include <time.h>
 
 enum { LONGEST_TICK_MS = 20, MAX_PATH_SIZE = 4096 };
@@ -22,9 +23,23 @@ static int64_t read_clock(clockid_t clock) {
 
 void note_write(void) { last_write = read_clock(CLOCK_REALTIME); }
 
+/*
+ * No file that is changed from now on gets an earlier time. Linux 6.13 and later give an exact time to a file whose last
+ * one has been looked at, and then no earlier one to any other, so there is no tick to wait for.
+ */
+static int64_t stamp_probe(void) {
+    static int probe = -1;
+    if (probe < 0) probe = memfd_create("clock", MFD_CLOEXEC);
+    struct stat status;
+    for (int stamps = 0; stamps < 2; stamps++) {
+        if (futimens(probe, NULL) || fstat(probe, &status)) die("reading the clock");
+    }
+    return nanoseconds(status.st_ctim);
+}
+
 void serve_mark(void) {
     int64_t deadline = now_ms() + LONGEST_TICK_MS;
-    while ((mark = read_clock(CLOCK_REALTIME_COARSE)) <= last_write && now_ms() < deadline) usleep(250);
+    while ((mark = stamp_probe()) <= last_write && now_ms() < deadline) usleep(250);
     last_write = 0;
     searched_before_mark = searched;
     quiet_mark();

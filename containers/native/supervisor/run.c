@@ -317,6 +317,6 @@ void serve_run(struct frame *request) {
     else outcome = execute(&run);
     free(run.launch.argv);
     free(run.launch.environment);
-    inputs_clear();
     answer(&run, outcome);
+    inputs_clear(); /* after the answer, since a fork's input takes a while to free */
 }
