@@ -16,6 +16,7 @@ from _code_sandbox.imports import ahead, lookup
 # How the variables begin that these libraries read as they load.
 LIBRARY_VARIABLES = ("MATPLOTLIB", "MKL_", "MPL", "NPY_", "NUMPY_", "OMP_", "OPENBLAS_", "PANDAS_",
                      "SCIPY_", "SKLEARN_")
+MADV_COLLAPSE = 25
 
 
 def load(libraries: list[str]) -> None:
@@ -26,12 +27,24 @@ def load(libraries: list[str]) -> None:
             if "matplotlib.pyplot" in libraries:
                 recorder.on_behalf_of("matplotlib.pyplot", draw_first_chart)
                 follow_matplotlibrc()
+            gather_heap()
         for name in libraries:
             ahead.at_first_import.setdefault(lookup.top_level(name), []).append(note_missed_variables)
     # The collector then passes over these objects, in the user's code and at exit.
     gc.collect()
     gc.freeze()
     atexit.register(unfreeze_for_finalizers)
+
+
+def gather_heap() -> None:
+    """Asks Linux to keep the libraries' data in large pages, which it frees sooner at exit. Before 6.1 it declines."""
+    ctypes = sys.modules.get("ctypes")  # numpy has loaded it
+    if ctypes is None or not os.path.exists("/proc/self/maps"):
+        return
+    with open("/proc/self/maps", "rb") as mappings:
+        for mapping in [line for line in mappings if line.endswith(b"[heap]\n")]:
+            start, end = (int(address, 16) for address in mapping.split()[0].split(b"-"))
+            ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), MADV_COLLAPSE)
 
 
 def unfreeze_for_finalizers() -> None:

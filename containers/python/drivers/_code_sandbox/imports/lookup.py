@@ -9,7 +9,7 @@ from _code_sandbox.places import is_users
 
 TYPE_CHECKING = False  # saves every run the import of typing
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Container
     from typing import Any
 
 
@@ -35,10 +35,10 @@ def users_names() -> set[str]:
     return set(redirect.project_modules()).union(*map(names_in, folders))
 
 
-def users_among(names: Iterable[str]) -> set[str]:
+def users_among(names: Container[str]) -> set[str]:
     """Those top-level names for which a new interpreter with this sys.path would load a file of the user's."""
     built_in = sys.modules["_imp"]
-    candidates = {name for name in users_names().intersection(names) if "." not in name}
+    candidates = {name for name in users_names() if name in names and "." not in name}
     specs = (redirect.machinery.PathFinder.find_spec(name) for name in candidates)
     return {
         spec.name
