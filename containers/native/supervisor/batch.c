@@ -93,19 +93,21 @@ static struct place make_folders(struct item *item) {
     return place;
 }
 
-static void create_file(const struct item *item, int folder, const char *name) {
+static bool create_file(const struct item *item, int folder, const char *name) {
     mode_t mode = item->what == STAGED_EXECUTABLE ? ACCESSPERMS : DEFFILEMODE;
-    batch.fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_NONBLOCK | O_CLOEXEC, mode);
-    if (batch.fd < 0) note_failure();
+    batch.fd = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, mode);
+    return batch.fd >= 0;
 }
 
 /* Every item gets its folders at once, so that they are made in the items' order. */
 static void create_in_place_if_new(struct item *item) {
-    struct place place = make_folders(item);
     bool is_file = item->what != STAGED_LINK && item->what != STAGED_FOLDER;
-    if (!going_well() || !is_file || place.kind != KIND_MISSING || !may_take(item, &place)) return;
-    create_file(item, place.parent, place.name);
-    item->in_place = batch.fd >= 0;
+    if (!is_file || place_approach(item->path, TO_CHANGE).kind != KIND_DIRECTORY) make_folders(item);
+    if (!going_well() || !is_file) return;
+    struct place place = place_approach(item->path, TO_CHANGE);
+    if (place.kind != KIND_DIRECTORY) return;
+    item->in_place = create_file(item, place.parent, place.name);
+    if (!item->in_place && errno != EEXIST) note_failure();
 }
 
 static void create_staged(struct item *item, const char *name, const char *link_target) {
@@ -113,8 +115,7 @@ static void create_staged(struct item *item, const char *name, const char *link_
     if (item->what == STAGED_LINK) {
         if (symlinkat(link_target, batch.root, name) || !look_at_staged(name, &status)) note_failure();
     } else if (item->what != STAGED_FOLDER) {
-        create_file(item, batch.root, name);
-        if (batch.fd >= 0 && fstat(batch.fd, &status)) note_failure();
+        if (!create_file(item, batch.root, name) || fstat(batch.fd, &status)) note_failure();
     }
     item->inode = status.st_ino;
     item->size = status.st_size;

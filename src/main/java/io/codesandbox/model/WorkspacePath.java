@@ -25,6 +25,7 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
     private static final Pattern WORKSPACE = Pattern.compile("/workspace(?:/|\\z)");
     private static final Pattern DRIVE = Pattern.compile("[A-Za-z]:/");
 
+    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Cf}&&[^\\u200C\\u200D]]");
     private static final Pattern ESCAPE = Pattern.compile("%([0-7][0-9a-fA-F])");
     private static final Pattern PARENT = Pattern.compile("(?:\\A|[/\\\\])\\.\\.(?:\\z|[/\\\\])");
     private static final Pattern DEVICE = Pattern.compile(
@@ -59,7 +60,7 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
         if (anySpelling && DRIVE.matcher(slashed).lookingAt()) {
             throw path.outside();
         }
-        return mayBeRoot && path.value.equals(".") ? new WorkspacePath("", field, rules, false) : path.checked();
+        return mayBeRoot && path.value.equals(".") ? new WorkspacePath("", field, rules, false) : path.checked(0);
     }
 
     /** The canonical spelling. A path that is absolute and not in the workspace stays as it is, to be refused. */
@@ -83,7 +84,7 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
             throw child.refusal(ErrorCode.INVALID_PATH, "has a backslash in its name", "Rename it.");
         }
         child.refuseParent(relative);
-        return child.checked();
+        return child.checked(child.value.length() - relative.length());
     }
 
     /** The text of a path below this one, unchecked. */
@@ -127,7 +128,8 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
                         escape -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(escape.group(1), 16))));
     }
 
-    private WorkspacePath checked() {
+    /** {@code start}: where the names begin that have not been checked before. */
+    private WorkspacePath checked(int start) {
         if (Utf8.size(value) > MAX_BYTES) {
             throw tooLong();
         }
@@ -145,11 +147,10 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
                     ? invalid("holds ':' or NUL", "Use a relative path without them, such as src/a.js.")
                     : invalid("holds NUL", "");
         }
-        List<String> components = components();
-        if (components.size() > MAX_DEPTH) {
+        if (depth() > MAX_DEPTH) {
             throw invalid("is more than " + MAX_DEPTH + " levels deep", "Use fewer folders.");
         }
-        for (String component : components) {
+        for (String component : value.substring(start).split("/", -1)) {
             if (component.equals(".")) {
                 throw invalid("has a '.' component", "Leave it out: a.js, not ./a.js.");
             }
@@ -165,6 +166,14 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
             }
         }
         return this;
+    }
+
+    private int depth() {
+        int depth = 1;
+        for (int slash = value.indexOf('/'); slash >= 0; slash = value.indexOf('/', slash + 1)) {
+            depth++;
+        }
+        return depth;
     }
 
     private SandboxException invalid(String fault, String advice) {
@@ -219,7 +228,7 @@ public final class WorkspacePath implements Comparable<WorkspacePath> {
 
     /** A name from a disk as a message may show it: short, and without characters that hide or move text. */
     public static String printable(String path) {
-        String shown = path.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Cf}&&[^\\u200C\\u200D]]", "\uFFFD");
+        String shown = UNPRINTABLE.matcher(path).replaceAll("\uFFFD");
         return shown.length() <= MAX_QUOTED_CHARS
                 ? shown
                 : Utf8.head(shown, (double) MAX_QUOTED_CHARS / shown.length()) + "...";

@@ -3,7 +3,6 @@ package io.codesandbox.project;
 import static java.util.Objects.requireNonNull;
 
 import io.codesandbox.model.CallContext;
-import io.codesandbox.support.PlainFiles;
 import io.codesandbox.support.Sizes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,9 +13,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
@@ -24,8 +23,11 @@ import java.util.zip.CRC32C;
 /** Reads a host file that another program may be writing. */
 public final class ConsistentFileReader {
     private static final long CUT_SHORT = -1;
-    private static final int CHUNK_SIZE = 128 * Sizes.KIB;
+    static final int CHUNK_SIZE = 128 * Sizes.KIB;
     private static final Set<OpenOption> READING = Set.of(StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS);
+
+    private static final ThreadLocal<ByteBuffer> FOR_COMPARING =
+            ThreadLocal.withInitial(() -> ByteBuffer.allocate(CHUNK_SIZE));
 
     private ConsistentFileReader() {}
 
@@ -36,47 +38,36 @@ public final class ConsistentFileReader {
     public static boolean copy(Path path, long mostBytes, Consumer<ByteBuffer> sink, CallContext call)
             throws IOException {
         try {
-            BasicFileAttributes found = PlainFiles.attributes(path);
-            if (!found.isRegularFile() || found.size() > mostBytes) {
+            Map<String, Object> before = stamp(path);
+            long size = size(before);
+            if (!Boolean.TRUE.equals(before.get("isRegularFile")) || size > mostBytes) {
                 return false; // opening a pipe would wait for its writer
             }
-            return (found.size() < CHUNK_SIZE && copyAtOnce(path, (int) found.size(), sink, call))
-                    || copyInChunks(path, mostBytes, sink, call);
+            try (FileChannel file = FileChannel.open(path, READING)) {
+                ByteBuffer chunk = ByteBuffer.allocate((int) Math.min(size, CHUNK_SIZE));
+                long sent = checksum(file, size, chunk, sink, call);
+                return sent != CUT_SHORT
+                        && sent == checksum(file, size, chunk, bytes -> {}, call)
+                        && isSameOrGrown(before, stamp(path));
+            }
         } catch (NoSuchFileException deleted) {
             return false;
         }
     }
 
-    /** Two reads that each give the same whole file need no stamps, which cost as much. If they differ, nothing is passed on. */
-    static boolean copyAtOnce(Path path, int size, Consumer<ByteBuffer> sink, CallContext call) throws IOException {
-        call.throwIfCancelled();
-        ByteBuffer first = ByteBuffer.allocate(size + 1);
-        ByteBuffer second = ByteBuffer.allocate(size + 1);
+    /**
+     * A shortcut for a small, plain file that has just been seen to have this size. Two reads that each give the same whole file need
+     * no stamps, which cost as much. It is empty if they differ.
+     */
+    static Optional<byte[]> readAtOnce(Path path, int size) throws IOException {
+        ByteBuffer first = ByteBuffer.allocate(size);
+        ByteBuffer second = FOR_COMPARING.get().clear().limit(size + 1);
         try (FileChannel file = FileChannel.open(path, READING)) {
             file.read(first, 0);
             file.read(second, 0);
         }
-        boolean whole = first.position() == size && first.flip().equals(second.flip());
-        if (whole && size > 0) {
-            sink.accept(first);
-        }
-        return whole;
-    }
-
-    private static boolean copyInChunks(Path path, long mostBytes, Consumer<ByteBuffer> sink, CallContext call)
-            throws IOException {
-        Map<String, Object> before = stamp(path);
-        long size = size(before);
-        if (size > mostBytes) {
-            return false;
-        }
-        try (FileChannel file = FileChannel.open(path, READING)) {
-            ByteBuffer chunk = ByteBuffer.allocate((int) Math.min(size, CHUNK_SIZE));
-            long sent = checksum(file, size, chunk, sink, call);
-            return sent != CUT_SHORT
-                    && sent == checksum(file, size, chunk, bytes -> {}, call)
-                    && isSameOrGrown(before, stamp(path));
-        }
+        boolean whole = !first.hasRemaining() && first.flip().equals(second.flip());
+        return whole ? Optional.of(first.array()) : Optional.empty();
     }
 
     private static boolean isSameOrGrown(Map<String, Object> before, Map<String, Object> after) {
@@ -109,6 +100,8 @@ public final class ConsistentFileReader {
     private static Map<String, Object> stamp(Path path) throws IOException {
         boolean unix = path.getFileSystem().supportedFileAttributeViews().contains("unix");
         return Files.readAttributes(
-                path, (unix ? "unix:ctime," : "") + "size,lastModifiedTime,fileKey", LinkOption.NOFOLLOW_LINKS);
+                path,
+                (unix ? "unix:ctime," : "") + "isRegularFile,size,lastModifiedTime,fileKey",
+                LinkOption.NOFOLLOW_LINKS);
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.support.Fingerprinter;
+import io.codesandbox.support.PlainFiles;
 import io.codesandbox.support.Sizes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -54,6 +55,10 @@ public final class HostFile {
         return modified;
     }
 
+    public boolean hasMode() {
+        return type != null;
+    }
+
     /** Where the file system has no modes, a file stays as executable as it {@code was}. */
     public FileVersion.Type type(@Nullable FileVersion was) {
         return type != null ? type : was == null || was.isLink() ? FileVersion.Type.FILE : was.type();
@@ -83,6 +88,24 @@ public final class HostFile {
     }
 
     public Optional<Content> read(@Nullable FileVersion was, long mostKept, CallContext call) {
-        return read(was, mostKept, bytes -> {}, call);
+        call.throwIfCancelled();
+        Optional<Content> atOnce = isSmall() && PlainFiles.isRegularFile(place) ? readAtOnce(was) : Optional.empty();
+        return atOnce.map(whole -> size <= mostKept ? whole : new Content(whole.version(), Optional.empty()))
+                .or(() -> read(was, mostKept, bytes -> {}, call));
+    }
+
+    /** Whether it is a file that can be read at once. */
+    public boolean isSmall() {
+        return type != FileVersion.Type.LINK && size < ConsistentFileReader.CHUNK_SIZE;
+    }
+
+    /** For a small file that was seen to be a plain one a moment ago. Empty if only {@link #read} can tell what it holds. */
+    public Optional<Content> readAtOnce(@Nullable FileVersion was) {
+        try {
+            return ConsistentFileReader.readAtOnce(place, (int) size)
+                    .map(bytes -> new Content(FileVersion.of(type(was), bytes), Optional.of(bytes)));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
     }
 }

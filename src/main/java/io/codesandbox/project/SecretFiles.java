@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -56,11 +57,9 @@ final class SecretFiles {
 
     /** Whether this very entry is on the list, whatever its folders are. {@code path}: with slashes, from the top of its disk. */
     boolean names(String path) {
-        String folded = UnicodeNames.foldedPath(path);
-        String folder = folded.substring(0, folded.lastIndexOf('/') + 1);
-        String name = folded.substring(folder.length());
+        String name = WorkspacePath.nameOf(UnicodeNames.foldedPath(WorkspacePath.nameOf(path)));
         for (int i = 0; i <= MAX_BACKUP_ENDS && !name.isEmpty(); i++) {
-            if (matches(folder, name)) {
+            if (matches(path, name)) {
                 return true;
             }
             name = originalOf(name);
@@ -76,24 +75,48 @@ final class SecretFiles {
 
     /** The name that this one would be a backup of, or an empty one. */
     private static String originalOf(String name) {
-        Matcher editors = EDITORS_OWN.matcher(name);
-        if (editors.matches()) {
-            return requireNonNullElse(editors.group(1), editors.group(2));
+        if (isSign(name.charAt(0))) {
+            Matcher editors = EDITORS_OWN.matcher(name);
+            if (editors.matches()) {
+                return requireNonNullElse(editors.group(1), editors.group(2));
+            }
         }
-        Matcher end = BACKUP_END.matcher(name);
-        Matcher added = end.find() ? end.reset() : BACKUP_MIDDLE.matcher(name);
-        return added.find() ? added.replaceFirst("") : "";
+        return without(BACKUP_END, name).or(() -> without(BACKUP_MIDDLE, name)).orElse("");
     }
 
-    private boolean matches(String folder, String name) {
-        for (List<Listed> group : List.of(byLastName.getOrDefault(name, List.of()), withWildEnd)) {
-            for (Listed listed : group) {
-                if (name.contains(listed.plainPart())
-                        && listed.whole().get().matches(folder.replaceFirst("^/", "") + name, true)) {
-                    return true;
-                }
+    /** An addition starts with a sign. Trying it at every letter as well would be a tenth of an import's time. */
+    private static Optional<String> without(Pattern addition, String name) {
+        Matcher added = addition.matcher(name);
+        for (int start = 0; start < name.length(); start++) {
+            if (isSign(name.charAt(start)) && added.region(start, name.length()).lookingAt()) {
+                return Optional.of(name.substring(0, start) + name.substring(added.end()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean isSign(char character) {
+        return !Character.isLetterOrDigit(character);
+    }
+
+    /** Whether an entry of that folded name would be listed, if it stood beside the one at {@code path}. */
+    private boolean matches(String path, String name) {
+        List<Listed> ofName = byLastName.get(name);
+        return (ofName != null && matches(ofName, path, name)) || matches(withWildEnd, path, name);
+    }
+
+    private static boolean matches(List<Listed> group, String path, String name) {
+        for (Listed listed : group) {
+            if (name.contains(listed.plainPart()) && listed.whole().get().matches(foldedFolderOf(path) + name, true)) {
+                return true;
             }
         }
         return false;
+    }
+
+    /** With a slash at its end, and none at its start. */
+    private static String foldedFolderOf(String path) {
+        String folded = UnicodeNames.foldedPath(path);
+        return folded.substring(0, folded.lastIndexOf('/') + 1).replaceFirst("^/", "");
     }
 }

@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
 /** Stages uploads. Small ones share a frame, since a frame costs more than a small file does. */
 final class BatchWriter {
     private static final int FRAME_SIZE = 128 * Sizes.KIB;
+    private static final List<Staged> KINDS = List.of(Staged.values());
 
     private final Consumer<Request> send;
-    private Request frame = FileRequest.STAGE.start();
+    private final Request frame = FileRequest.STAGE.start();
     private int framedBytes;
     private boolean awaitsFirstPiece;
 
@@ -29,8 +30,7 @@ final class BatchWriter {
         if (framedBytes >= FRAME_SIZE) {
             flush();
         }
-        frame.number(List.of(Staged.values()).indexOf(upload.what()), 1)
-                .string(upload.path().value());
+        frame.number(KINDS.indexOf(upload.what()), 1).string(upload.path().value());
         framedBytes += 24 + Utf8.size(upload.path().value()) + Utf8.size(upload.linkTarget());
         if (upload.what() == Staged.LINK) {
             frame.string(upload.linkTarget());
@@ -63,7 +63,7 @@ final class BatchWriter {
     void flush() {
         if (framedBytes > 0) {
             send.accept(frame);
-            frame = FileRequest.STAGE.start();
+            frame.clear();
             framedBytes = 0;
         }
     }

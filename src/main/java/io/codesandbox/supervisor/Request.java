@@ -27,6 +27,10 @@ final class Request {
         void fillInSize() {
             ByteBuffer.wrap(buf).putInt(count - HEADER);
         }
+
+        void dropPayload() {
+            count = HEADER;
+        }
     }
 
     private final Frame frame = new Frame();
@@ -101,6 +105,11 @@ final class Request {
             frame.writeBytes(bytes);
         }
         return this;
+    }
+
+    /** Makes it an empty request of the same type, which keeps its buffer. */
+    void clear() {
+        frame.dropPayload();
     }
 
     byte[] encode() {

@@ -99,13 +99,14 @@ public interface WorkspaceFiles {
         }
     }
 
-    /** Writes a file's bytes. If it throws a {@link SandboxException}, the whole batch is dropped. */
+    /** Writes a file's bytes. If it throws a {@link SandboxException}, the batch can only be dropped. */
     interface Content {
         void writeTo(Consumer<ByteBuffer> sink);
     }
 
     /** Takes files one after another. If it throws a {@link SandboxException}, the rest is not sent. */
     interface Receiver {
+        /** The piece is the receiver's to keep. */
         void bytes(WorkspacePath file, ByteBuffer piece);
 
         /** {@code whole}: whether it was a file, all of it came, and it stayed the same meanwhile. */
@@ -127,7 +128,11 @@ public interface WorkspaceFiles {
     /** A file that would take the total past {@code mostBytes} does not come. */
     void fetch(List<WorkspacePath> files, long mostBytes, Receiver receiver);
 
-    Outcome write(List<Upload> files);
+    /** Adds these to the batch. A {@link #commit} must follow, even if this throws. Until then no program may be run. */
+    void stage(List<Upload> files);
+
+    /** Ends the batch: puts all of its entries in place, or drops them. */
+    Outcome commit(boolean keep);
 
     /** Returns what was at each path. Only a {@code FILE} or an {@code OTHER} is deleted. */
     List<Kind> delete(List<WorkspacePath> paths);

@@ -26,6 +26,8 @@ final class WorkspaceFilesClient implements WorkspaceFiles {
 
     private final Channel channel;
     private final Duration patience;
+    private BatchWriter batch = new BatchWriter(this::tell);
+    private int staged;
 
     WorkspaceFilesClient(Channel channel, Duration patience) {
         this.channel = channel;
@@ -217,20 +219,17 @@ final class WorkspaceFilesClient implements WorkspaceFiles {
     }
 
     @Override
-    public Outcome write(List<Upload> files) {
-        Duration limit = patience.plusSeconds(files.size() / SLOWEST_ENTRIES_PER_SECOND);
-        BatchWriter batch = new BatchWriter(this::tell);
-        try {
-            files.forEach(batch::add);
-        } catch (SandboxException e) {
-            commit(false, limit);
-            throw e;
-        }
+    public void stage(List<Upload> files) {
+        staged += files.size();
+        files.forEach(batch::add);
         batch.flush();
-        return commit(true, limit);
     }
 
-    private Outcome commit(boolean keep, Duration limit) {
+    @Override
+    public Outcome commit(boolean keep) {
+        Duration limit = patience.plusSeconds(staged / SLOWEST_ENTRIES_PER_SECOND);
+        staged = 0;
+        batch = new BatchWriter(this::tell);
         return channel.ask(
                 limit, FileRequest.COMMIT.start().number(keep ? 1 : 0, 1), reply -> reply.choice(Outcome.values()));
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.model.CallContext;
+import io.codesandbox.support.PlainFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -13,7 +14,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
@@ -54,16 +54,20 @@ class ConsistentFileReaderTest {
         assertThat(ConsistentFileReader.copy(file, SIZE, sent::put, new CallContext()))
                 .isTrue();
         assertThat(sent.flip()).isEqualTo(ByteBuffer.wrap(content));
+        HostFile found = new HostFile(file, PlainFiles.attributes(file));
+        assertThat(found.read(null, SIZE, new CallContext())
+                        .flatMap(HostFile.Content::bytes)
+                        .orElseThrow())
+                .isEqualTo(content);
     }
 
     @ParameterizedTest
     @ValueSource(ints = {0, 4, 6})
-    void aSmallFileThatNoLongerHasItsSizeIsNotSentAtOnce(int earlierSize) throws IOException {
+    void aSmallFileThatNoLongerHasItsSizeIsNotReadAtOnce(int earlierSize) throws IOException {
         Files.writeString(file, "12345");
-        List<ByteBuffer> sent = new ArrayList<>();
-        assertThat(ConsistentFileReader.copyAtOnce(file, earlierSize, sent::add, new CallContext()))
-                .isFalse();
-        assertThat(sent).isEmpty();
+        assertThat(ConsistentFileReader.readAtOnce(file, earlierSize)).isEmpty();
+        assertThat(ConsistentFileReader.readAtOnce(file, 5))
+                .hasValueSatisfying(bytes -> assertThat(bytes).asString(UTF_8).isEqualTo("12345"));
     }
 
     @Test

@@ -26,6 +26,8 @@ import java.util.stream.Collectors;
 public final class FakeWorkspaceFiles implements WorkspaceFiles {
     public final Map<String, byte[]> contents = new ConcurrentHashMap<>();
     public final Map<String, Instant> times = new ConcurrentHashMap<>();
+    public final Map<Upload, byte[]> staged = new ConcurrentHashMap<>();
+    public final Set<String> everStaged = ConcurrentHashMap.newKeySet();
     final Set<String> links = ConcurrentHashMap.newKeySet();
     volatile boolean full;
     volatile RuntimeException transferFailure;
@@ -121,24 +123,34 @@ public final class FakeWorkspaceFiles implements WorkspaceFiles {
     }
 
     @Override
-    public Outcome write(List<Upload> uploads) {
+    public void stage(List<Upload> uploads) {
         if (transferFailure != null) {
             throw transferFailure;
-        }
-        if (full) {
-            return Outcome.NO_ROOM;
         }
         for (Upload upload : uploads) {
             ByteArrayOutputStream content = new ByteArrayOutputStream();
             upload.content().writeTo(buffer -> content.writeBytes(take(buffer)));
-            if (upload.what() == Staged.LINK) {
-                links.add(upload.path().value());
-            } else if (upload.what() != Staged.FOLDER) {
-                contents.put(upload.path().value(), content.toByteArray());
-                times.put(upload.path().value(), requireNonNullElse(upload.modified(), Instant.now()));
-            }
+            staged.put(upload, content.toByteArray());
+            everStaged.add(upload.path().value());
         }
-        return Outcome.DONE;
+    }
+
+    @Override
+    public Outcome commit(boolean keep) {
+        if (keep && !full) {
+            staged.forEach(this::place);
+        }
+        staged.clear();
+        return full ? Outcome.NO_ROOM : Outcome.DONE;
+    }
+
+    private void place(Upload upload, byte[] content) {
+        if (upload.what() == Staged.LINK) {
+            links.add(upload.path().value());
+        } else if (upload.what() != Staged.FOLDER) {
+            contents.put(upload.path().value(), content);
+            times.put(upload.path().value(), requireNonNullElse(upload.modified(), Instant.now()));
+        }
     }
 
     private static byte[] take(ByteBuffer buffer) {

@@ -228,10 +228,11 @@ class RepliesFuzzTest {
             frames.add(new Request(Reply.OK));
         };
         check(random, replies, true, damage, (supervisor, heard) -> {
-            WorkspaceFiles.Outcome outcome = supervisor
+            supervisor
                     .files()
-                    .write(List.of(WorkspaceFiles.Upload.file(
+                    .stage(List.of(WorkspaceFiles.Upload.file(
                             PATH, WorkspaceFiles.Staged.FILE, sink -> sink.accept(UTF_8.encode("x")))));
+            WorkspaceFiles.Outcome outcome = supervisor.files().commit(true);
             heard.add(new Request(Reply.OK).number(wire(WorkspaceFiles.Outcome.values(), outcome), 1));
             WorkspaceFiles.Census census = supervisor.files().scan();
             assertThat(Math.min(census.entries(), census.others())).isNotNegative();

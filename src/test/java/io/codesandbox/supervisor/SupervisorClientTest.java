@@ -122,7 +122,8 @@ class SupervisorClientTest {
         WorkspaceFiles.Upload failing = WorkspaceFiles.Upload.file(PATH, WorkspaceFiles.Staged.FILE, sink -> {
             throw CallContext.cancellation();
         });
-        assertThatThrownBy(() -> supervisor.files().write(List.of(failing))).isInstanceOf(SandboxException.class);
+        assertThatThrownBy(() -> supervisor.files().stage(List.of(failing))).isInstanceOf(SandboxException.class);
+        supervisor.files().commit(false);
         assertThat(peer.heard()).endsWith(ScriptedPeer.framed("07 00"));
         assertThat(supervisor.files().scan().entries()).isZero();
     }

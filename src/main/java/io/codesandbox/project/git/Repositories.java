@@ -19,7 +19,8 @@ public final class Repositories implements AutoCloseable {
     private final Map<Path, HostRepository> opened = new HashMap<>();
     private final Map<Path, UnreadableRepositoryException> unreadable = new HashMap<>();
 
-    public HostRepository at(Path workTree) throws UnreadableRepositoryException {
+    /** Two threads of one import may ask at once. */
+    public synchronized HostRepository at(Path workTree) throws UnreadableRepositoryException {
         if (unreadable.containsKey(workTree)) {
             throw unreadable.get(workTree);
         }
@@ -67,7 +68,7 @@ public final class Repositories implements AutoCloseable {
     }
 
     /** The files that change when the state of a repository that was met does. */
-    public List<Path> stateFiles() {
+    public synchronized List<Path> stateFiles() {
         return Stream.concat(
                         opened.values().stream().flatMap(HostRepository::stateFiles),
                         unreadable.keySet().stream()
@@ -77,12 +78,12 @@ public final class Repositories implements AutoCloseable {
     }
 
     /** Closes the packs, which Windows would not let git replace. They are opened again when they are needed. */
-    public void releaseFiles() {
+    public synchronized void releaseFiles() {
         opened.values().forEach(HostRepository::releaseFiles);
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         opened.values().forEach(HostRepository::close);
     }
 }

@@ -49,8 +49,7 @@ public final class Baseline {
 
     /** The bytes are kept for a merge, unless git has them. */
     public void agree(WorkspacePath path, HostFile.Content content, Optional<ObjectId> blob) {
-        forget(path);
-        files.put(path, new Agreed(content.version(), blob.orElse(null)));
+        release(files.put(path, new Agreed(content.version(), blob.orElse(null))));
         footprint += footprintOf(content.version().size());
         if (blob.isEmpty()) {
             content.bytes().ifPresent(bytes -> texts.keep(content.version().content(), bytes));
@@ -58,7 +57,10 @@ public final class Baseline {
     }
 
     public void forget(WorkspacePath path) {
-        Agreed gone = files.remove(path);
+        release(files.remove(path));
+    }
+
+    private void release(@Nullable Agreed gone) {
         footprint -= gone == null ? 0 : footprintOf(gone.version().size());
     }
 

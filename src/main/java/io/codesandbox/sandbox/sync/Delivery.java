@@ -186,8 +186,8 @@ final class Delivery {
     }
 
     private void send(List<Copy> fitting) {
-        TransferProgress progress = new TransferProgress(
-                call,
+        TransferProgress progress = new TransferProgress(call);
+        progress.expect(
                 fitting.size(),
                 fitting.stream().mapToLong(copy -> copy.file().size()).sum());
         List<Item> batch = new ArrayList<>();

@@ -189,12 +189,14 @@ public final class Export {
         List<WorkspacePath> wanted = plan.keySet().stream()
                 .filter(path -> plan.get(path) != WriteStatus.EXISTS)
                 .toList();
-        TransferProgress progress = new TransferProgress(
-                call, wanted.size(), wanted.stream().mapToLong(selection::size).sum());
+        TransferProgress progress = new TransferProgress(call);
+        progress.expect(
+                wanted.size(), wanted.stream().mapToLong(selection::size).sum());
         try (ExportStaging staging = new ExportStaging(folder)) {
             NewFolders newFolders = new NewFolders(folder, staging);
-            try (ExportDownload download = new ExportDownload(staging, newFolders, report, progress)) {
+            try (ExportDownload download = new ExportDownload(staging, newFolders, report, progress, call)) {
                 workspace.files().fetch(wanted, workspace.capacity(), download);
+                download.finish();
                 if (!call.commitToReply()) {
                     throw CallContext.cancellation();
                 }

@@ -1,5 +1,6 @@
 package io.codesandbox.sandbox.transfer;
 
+import io.codesandbox.model.CallContext;
 import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.project.HostFolder;
@@ -9,6 +10,7 @@ import io.codesandbox.sandbox.workspace.Obstacles;
 import io.codesandbox.supervisor.WorkspaceFiles;
 import io.codesandbox.support.Fingerprint;
 import io.codesandbox.support.Fingerprinter;
+import io.codesandbox.support.Pipeline;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -16,6 +18,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,19 +29,40 @@ final class ExportDownload implements WorkspaceFiles.Receiver, AutoCloseable {
 
     private record Open(Path file, FileChannel channel) {}
 
+    /** A file that came in one piece. */
+    private record Small(WorkspacePath path, Staged staged, ByteBuffer bytes) {}
+
+    private record Tried(Small file, boolean written) {}
+
+    /** Making files is most of an export's time, and a file system can make them side by side in different folders. */
+    private static final int WRITERS = 2;
+
+    private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
+
     private final ExportStaging staging;
     private final NewFolders newFolders;
     private final TransferReport report;
     private final TransferProgress progress;
     private final Map<WorkspacePath, Staged> arrived = new HashMap<>();
+    private final Pipeline<Small, Tried> smallFiles;
+    /** The last piece that came. It is written when it is known whether more follow. */
+    private ByteBuffer heldPiece = NOTHING;
+
     private Fingerprinter content = new Fingerprinter();
     private @Nullable Open current;
 
-    ExportDownload(ExportStaging staging, NewFolders newFolders, TransferReport report, TransferProgress progress) {
+    ExportDownload(
+            ExportStaging staging,
+            NewFolders newFolders,
+            TransferReport report,
+            TransferProgress progress,
+            CallContext call) {
         this.newFolders = newFolders;
         this.staging = staging;
         this.report = report;
         this.progress = progress;
+        this.smallFiles =
+                new Pipeline<>("export-write", WRITERS, ExportDownload::tryToWrite, this::note, call::throwIfCancelled);
     }
 
     @Override
@@ -46,31 +70,90 @@ final class ExportDownload implements WorkspaceFiles.Receiver, AutoCloseable {
         progress.add(0, piece.remaining());
         content.add(piece);
         try {
-            while (piece.hasRemaining()) {
-                open(path).channel().write(piece);
+            if (heldPiece.hasRemaining()) {
+                write(open(path).channel(), heldPiece);
             }
         } catch (IOException e) {
             throw failure(e);
         }
+        heldPiece = piece;
     }
 
     @Override
     public void end(WorkspacePath path, boolean whole) {
         progress.add(1, 0);
         try {
-            Open file = open(path);
-            file.channel().close();
-            if (whole) {
-                arrived.put(path, new Staged(file.file(), content.result()));
-            } else {
+            if (!whole) {
+                close(current);
                 newFolders.takeApart(path);
                 report.passOver(path, Obstacles.changing(path));
+            } else {
+                Optional<Path> place = current == null ? placeInNewFolder(path) : Optional.empty();
+                if (place.isPresent()) {
+                    smallFiles.add(
+                            new Small(path, new Staged(place.get(), content.result()), heldPiece),
+                            heldPiece.remaining());
+                } else {
+                    complete(path, open(path), heldPiece, content.result());
+                }
             }
         } catch (IOException e) {
             throw failure(e);
         }
         current = null;
+        heldPiece = NOTHING;
         content = new Fingerprinter();
+    }
+
+    /** Returns when all that has come is on the disk. */
+    void finish() {
+        note(smallFiles.finish());
+    }
+
+    private void complete(WorkspacePath path, Open file, ByteBuffer lastPiece, Fingerprint whole) throws IOException {
+        try (FileChannel channel = file.channel()) {
+            write(channel, lastPiece);
+        }
+        arrived.put(path, new Staged(file.file(), whole));
+    }
+
+    /** On the threads of {@link #smallFiles}. */
+    private static Tried tryToWrite(Small file) {
+        try (FileChannel channel = create(file.staged().file()).channel()) {
+            write(channel, file.bytes());
+            return new Tried(file, true);
+        } catch (FileSystemException nameRefused) {
+            return new Tried(file, false);
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private void note(List<Tried> portion) {
+        try {
+            for (Tried tried : portion) {
+                Small file = tried.file();
+                if (tried.written()) {
+                    arrived.put(file.path(), file.staged());
+                } else {
+                    newFolders.takeApart(file.path());
+                    complete(
+                            file.path(),
+                            create(staging.newFile()),
+                            file.bytes(),
+                            file.staged().content());
+                }
+            }
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private static void write(FileChannel channel, ByteBuffer bytes) throws IOException {
+        ByteBuffer rest = bytes.duplicate();
+        while (rest.hasRemaining()) {
+            channel.write(rest);
+        }
     }
 
     private Open open(WorkspacePath path) throws IOException {
@@ -82,9 +165,18 @@ final class ExportDownload implements WorkspaceFiles.Receiver, AutoCloseable {
     }
 
     private Optional<Open> openInNewFolder(WorkspacePath path) throws IOException {
+        Optional<Path> place = placeInNewFolder(path);
         try {
-            Optional<Path> place = newFolders.makePlaceFor(path);
             return place.isPresent() ? Optional.of(create(place.get())) : Optional.empty();
+        } catch (FileSystemException nameRefused) {
+            newFolders.takeApart(path);
+            return Optional.empty();
+        }
+    }
+
+    private Optional<Path> placeInNewFolder(WorkspacePath path) throws IOException {
+        try {
+            return newFolders.makePlaceFor(path);
         } catch (FileSystemException nameRefused) {
             // The file system may take two names for one, or forbid this one.
             newFolders.takeApart(path);
@@ -106,8 +198,13 @@ final class ExportDownload implements WorkspaceFiles.Receiver, AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        if (current != null) {
-            current.channel().close();
+        smallFiles.close();
+        close(current);
+    }
+
+    private static void close(@Nullable Open file) throws IOException {
+        if (file != null) {
+            file.channel().close();
         }
     }
 }

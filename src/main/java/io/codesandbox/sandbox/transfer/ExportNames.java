@@ -10,14 +10,17 @@ public final class ExportNames {
     /** Joiners, soft hyphens, direction marks and the tags of flags, which Persian, Hebrew and emoji names need. */
     private static final Pattern NEEDED_FORMATS =
             Pattern.compile("[\\u00AD\\u061C\\u200C-\\u200F\\x{E0020}-\\x{E007F}]");
-    /** Besides control characters: Windows' short names, by which GIT~1 means .git. */
-    private static final Pattern MISLEADING =
-            Pattern.compile("[\\p{Cc}\\p{Cf}\\uFFFD]|(?:^|/)[^/.]{1,6}~\\d(?:\\.[^/.]{0,3})?(?:/|$)");
+
+    private static final Pattern UNSEEN = Pattern.compile("[\\p{Cc}\\p{Cf}\\uFFFD]");
+    /** Windows' short names, by which GIT~1 means .git. */
+    private static final Pattern SHORT_NAME = Pattern.compile("(?:^|/)[^/.]{1,6}~\\d(?:\\.[^/.]{0,3})?(?:/|$)");
 
     private ExportNames() {}
 
     public static boolean isMisleading(String path) {
-        return MISLEADING.matcher(visible(path)).find();
+        String visible = visible(path);
+        return UNSEEN.matcher(visible).find()
+                || (visible.contains("~") && SHORT_NAME.matcher(visible).find());
     }
 
     public static boolean isHidden(String path) {

@@ -27,7 +27,7 @@ public interface ImportRecorder {
     /** The files that make must see as new when they are replaced, since something may have been built from the sandbox's own. */
     Set<WorkspacePath> editedAmong(List<WorkspacePath> paths, CallContext call);
 
-    /** For content that git does not have, as it passes. The import may yet fail. */
+    /** For content that git does not have, as it passes, on any thread. The import may yet fail. */
     void keep(HostFile.Content content);
 
     void copied(WorkspacePath path, FileVersion version, Optional<ObjectId> blob);

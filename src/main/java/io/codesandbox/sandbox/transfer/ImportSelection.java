@@ -11,26 +11,17 @@ import io.codesandbox.project.ProjectView;
 import io.codesandbox.project.UnicodeNames;
 import io.codesandbox.sandbox.workspace.FileLimits;
 import io.codesandbox.sandbox.workspace.Workspace;
-import io.codesandbox.supervisor.WorkspaceFiles.Staged;
-import io.codesandbox.supervisor.WorkspaceFiles.Upload;
 import io.codesandbox.support.PlainFiles;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.nio.file.attribute.PosixFileAttributes;
-import java.nio.file.attribute.PosixFilePermission;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
-/** Walks what an import names, and finds the entries that it will copy. */
+/** Walks what an import names, and hands the entries that it will copy to its upload. */
 final class ImportSelection {
     /** What can be had of a .git by name. The rest could show a withheld file. */
     private static final Pattern HARMLESS_IN_GIT = Pattern.compile("/(?:head|packed-refs|(?:hooks|refs|info)(?:/.*)?)");
@@ -43,18 +34,21 @@ final class ImportSelection {
     private final TransferSelection totals;
     private final TransferReport report;
     private final CallContext call;
-    /** Sorted, so that neighbours share their folders. A file's content is not set. */
-    private final Map<String, Upload> uploads = new TreeMap<>();
-
-    private final Map<WorkspacePath, HostFile> files = new HashMap<>();
+    private final ImportUpload upload;
     private final NavigableSet<WorkspacePath> gitFolders = new TreeSet<>();
 
     ImportSelection(
-            ProjectView project, Import.Request request, Workspace workspace, TransferReport report, CallContext call) {
+            ProjectView project,
+            Import.Request request,
+            Workspace workspace,
+            ImportUpload upload,
+            TransferReport report,
+            CallContext call) {
         this.project = project;
         this.request = request;
         this.limits = workspace.limits();
         this.totals = new TransferSelection(workspace, call);
+        this.upload = upload;
         this.report = report;
         this.call = call;
     }
@@ -67,28 +61,22 @@ final class ImportSelection {
                 report.passOver(path, refusal);
             }
         }
+        upload.readRemainingSmallFiles();
         for (WorkspacePath path : request.paths()) {
-            if (uploads.containsKey(path.value())) {
+            if (has(path.value())) {
                 WriteAheadLogs.logOf(path)
-                        .filter(log -> !uploads.containsKey(log.value())
+                        .filter(log -> !has(log.value())
                                 && project.folder().resolve(log).toFile().length() > 0)
                         .ifPresent(log -> report.hint(WriteAheadLogs.hintFor(log)));
             }
         }
     }
 
-    /** By path. */
-    Map<String, Upload> uploads() {
-        return uploads;
+    boolean has(String path) {
+        return upload.has(path);
     }
 
-    /** Null for a link or a folder. */
-    @Nullable
-    HostFile fileAt(WorkspacePath path) {
-        return files.get(path);
-    }
-
-    /** Each .git that was met. None of their content is among the uploads. */
+    /** Each .git that was met. None of their content is selected. */
     NavigableSet<WorkspacePath> gitFolders() {
         return gitFolders;
     }
@@ -144,30 +132,23 @@ final class ImportSelection {
     /** The depth is bounded by that of a valid path. */
     private void select(WorkspacePath path, boolean isGitFolder, Path file, BasicFileAttributes attributes)
             throws IOException {
+        if (has(path.value())) {
+            return; // two of the named paths hold it
+        }
         if (isGitFolder) {
             gitFolders.add(path);
         } else if (attributes.isSymbolicLink() && limits.transfers().importsLinksAndEmptyFolders()) {
-            add(Upload.link(path, linkTarget(path, file)), 0);
+            upload.addLink(path, linkTarget(path, file));
+            totals.count(path, 0);
         } else {
             HostFolder.requirePlain(path, attributes);
             if (attributes.isDirectory()) {
                 selectChildren(path);
-            } else if (Files.isReadable(file)) {
-                add(Upload.file(path, modeOf(attributes), sink -> {}), attributes.size());
-                files.put(path, new HostFile(file, attributes));
             } else {
-                throw HostFolder.unreadable(path);
+                upload.addFile(path, new HostFile(file, attributes));
+                totals.count(path, upload.has(path.value()) ? attributes.size() : 0);
             }
         }
-    }
-
-    private static Staged modeOf(BasicFileAttributes attributes) {
-        if (attributes instanceof PosixFileAttributes posix) {
-            return posix.permissions().contains(PosixFilePermission.OWNER_EXECUTE)
-                    ? Staged.EXECUTABLE
-                    : Staged.PLAIN_FILE;
-        }
-        return Staged.FILE;
     }
 
     private void selectChildren(WorkspacePath parent) throws IOException {
@@ -176,9 +157,10 @@ final class ImportSelection {
 
             @Override
             public void entry(WorkspacePath path, Path file, BasicFileAttributes attributes) throws IOException {
-                if (isWanted(path.value(), attributes.isDirectory())) {
+                boolean isGitFolder = isGitFolder(path.value());
+                if (isWanted(path.value(), attributes.isDirectory(), isGitFolder)) {
                     try {
-                        select(path, isGitFolder(path.value()), file, attributes);
+                        select(path, isGitFolder, file, attributes);
                     } catch (SandboxException refusal) {
                         report.passOver(path, refusal);
                     }
@@ -187,17 +169,17 @@ final class ImportSelection {
 
             @Override
             public void misnamed(String path, Path file, SandboxException refusal) {
-                if (isWanted(path, PlainFiles.isDirectory(file))) {
+                if (isWanted(path, PlainFiles.isDirectory(file), isGitFolder(path))) {
                     report.passOver(parent, path, refusal);
                 }
             }
 
-            private boolean isWanted(String path, boolean isFolder) {
+            private boolean isWanted(String path, boolean isFolder, boolean isGitFolder) {
                 any = true;
                 call.throwIfCancelled();
                 // In a worktree .git is a file, which ".git/" is meant for too.
-                if (request.exclude().lists(path, isFolder || isGitFolder(path))
-                        || (isGitFolder(path) && request.exclude().lists(path + "/HEAD", false))) {
+                if (request.exclude().lists(path, isFolder || isGitFolder)
+                        || (isGitFolder && request.exclude().lists(path + "/HEAD", false))) {
                     return false;
                 }
                 totals.visit();
@@ -210,13 +192,9 @@ final class ImportSelection {
         if (!children.any
                 && limits.transfers().importsLinksAndEmptyFolders()
                 && !parent.value().isEmpty()) {
-            add(Upload.folder(parent), 0);
+            upload.addFolder(parent);
+            totals.count(parent, 0);
         }
-    }
-
-    private void add(Upload upload, long size) {
-        totals.add(upload.path(), size);
-        uploads.putIfAbsent(upload.path().value(), upload);
     }
 
     private String linkTarget(WorkspacePath link, Path file) throws IOException {

@@ -71,8 +71,7 @@ final class ImportedRepositories implements AutoCloseable {
 
             @Override
             public boolean isCopied(String path) {
-                return selected.uploads().containsKey(prefix + path)
-                        || submodule(path).isPresent();
+                return selected.has(prefix + path) || submodule(path).isPresent();
             }
 
             @Override

@@ -60,15 +60,19 @@ final class TransferSelection {
     /** A file that two of the paths name is copied once. */
     void add(WorkspacePath path, long size) {
         if (files.putIfAbsent(path, size) == null) {
-            if (size > workspace.capacity() - bytes) {
-                throw tooMuch(Sizes.words(workspace.capacity()))
-                        .over("workspace-size", Sizes.words(workspace.capacity()));
-            }
-            bytes += size;
-            nameChars += path.value().length();
-            if (nameChars > WorkspacePath.MAX_CHARS_PER_CALL) {
-                throw tooManyNames();
-            }
+            count(path, size);
+        }
+    }
+
+    /** For a caller that keeps the files itself. */
+    void count(WorkspacePath path, long size) {
+        if (size > workspace.capacity() - bytes) {
+            throw tooMuch(Sizes.words(workspace.capacity())).over("workspace-size", Sizes.words(workspace.capacity()));
+        }
+        bytes += size;
+        nameChars += path.value().length();
+        if (nameChars > WorkspacePath.MAX_CHARS_PER_CALL) {
+            throw tooManyNames();
         }
     }
 

@@ -13,14 +13,17 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Which entries of a batch will be written, given what is at their paths. */
+/** Which entries of one portion of a batch will be written, given what is at their paths. */
 final class BatchPlan {
     private final boolean overwrite;
     private final List<WrittenFile> results = new ArrayList<>();
     private final List<Upload> uploads = new ArrayList<>();
-    private final Set<String> newEntries = new HashSet<>();
+    private final Set<String> newFolders;
+    private int newFiles;
 
-    BatchPlan(boolean overwrite) {
+    /** {@code newFolders}: gets the folders that the writes will add. */
+    BatchPlan(boolean overwrite, Set<String> newFolders) {
+        this.newFolders = newFolders;
         this.overwrite = overwrite;
     }
 
@@ -61,8 +64,16 @@ final class BatchPlan {
         }
         if (result != WriteStatus.EXISTS) {
             uploads.add(upload);
-            path.lineage().stream().skip(status.existing()).forEach(newEntries::add);
+            List<String> lineage = path.lineage();
+            int folders = folder ? lineage.size() : lineage.size() - 1;
+            newFolders.addAll(lineage.subList(Math.min(status.existing(), folders), folders));
+            newFiles += !folder && kind == Kind.MISSING ? 1 : 0;
         }
+    }
+
+    /** Links too. */
+    int newFiles() {
+        return newFiles;
     }
 
     List<WrittenFile> results() {
@@ -71,10 +82,5 @@ final class BatchPlan {
 
     List<Upload> uploads() {
         return uploads;
-    }
-
-    /** Files and folders. */
-    int newEntries() {
-        return newEntries.size();
     }
 }

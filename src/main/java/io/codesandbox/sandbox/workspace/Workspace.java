@@ -1,6 +1,5 @@
 package io.codesandbox.sandbox.workspace;
 
-import static io.codesandbox.model.SandboxException.invalidRequest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.CallContext;
@@ -86,7 +85,8 @@ public final class Workspace {
 
     /** For a workspace that nothing has used, so that there is no need to ask what is in the way. */
     public void writeFirst(NewFile file) {
-        commit(List.of(uploadOf(file)));
+        store.stage(List.of(uploadOf(file)));
+        Batch.requireDone(store.commit(true), capacity);
     }
 
     private static Upload uploadOf(NewFile file) {
@@ -99,44 +99,16 @@ public final class Workspace {
     /** The entries are those of one tree. One that something is in the way of is left out, unless {@code refused} throws. */
     public List<WrittenFile> upload(
             List<Upload> files, boolean overwrite, BiConsumer<WorkspacePath, SandboxException> refused) {
-        List<Status> statuses =
-                BatchStatuses.of(files.stream().map(Upload::path).toList(), store);
-        BatchPlan plan = new BatchPlan(overwrite);
-        for (int i = 0; i < files.size(); i++) {
-            try {
-                plan.add(files.get(i), statuses.get(i));
-            } catch (SandboxException refusal) {
-                refused.accept(files.get(i).path(), refusal);
-            }
-        }
-        int room = limits.maxEntries() - plan.newEntries();
-        if (plan.newEntries() > 0 && store.mostEntries() > room && store.scan().entries() > room) {
-            throw full(limits.maxEntries() + " files and folders").over("max-workspace-entries", limits.maxEntries());
-        }
-        commit(plan.uploads());
-        return plan.results();
-    }
-
-    private void commit(List<Upload> uploads) {
-        switch (store.write(uploads)) {
-            case DONE -> {}
-            case NO_ROOM ->
-                throw full(Sizes.words(capacity) + ", in as many files and folders as its memory allows")
-                        .over("workspace-size", Sizes.words(capacity));
-            case DISTURBED -> throw disturbed("nothing was written");
-            case PARTLY_DONE -> throw disturbed("only some were written, each of them whole");
+        try (Batch batch = openBatch(overwrite, refused)) {
+            List<WrittenFile> results = batch.stage(files, true);
+            batch.commit();
+            return results;
         }
     }
 
-    private static SandboxException disturbed(String consequence) {
-        return invalidRequest("A background job changed the files or their folders meanwhile, so " + consequence + ". "
-                + Obstacles.TRY_AGAIN);
-    }
-
-    private static SandboxException full(String limit) {
-        return new SandboxException(
-                ErrorCode.WORKSPACE_LIMIT_EXCEEDED,
-                "The workspace holds at most " + limit + ", so nothing was written. Delete files first.");
+    /** As {@link #upload}, for entries that come in portions. */
+    public Batch openBatch(boolean overwrite, BiConsumer<WorkspacePath, SandboxException> refused) {
+        return new Batch(this, overwrite, refused);
     }
 
     /** The most that a listing takes: each level adds a name of 255 characters, and each path is held twice. */

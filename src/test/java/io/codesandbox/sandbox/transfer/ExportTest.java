@@ -117,6 +117,22 @@ class ExportTest {
         assertThat(rig.onHost("ls src")).isEqualTo("added\n");
     }
 
+    /** The two names stand for a pair that the user's file system takes for one. */
+    @Test
+    void aNameThatTheDiskRefusesAmongManyCostsOnlyItsOwnFile() throws IOException {
+        TransferRig rig = new TransferRig(top);
+        IntStream.range(0, 1000).forEach(number -> rig.write("new/n" + number, number + "\n"));
+        rig.write("new/a", "file");
+        rig.write("new/a/b", "below");
+
+        var result = rig.export(false, "new");
+
+        assertThat(result.fileCount()).isEqualTo(1001);
+        assertThat(result.skipped()).extracting(TransferReport.Skipped::path).containsExactly("new/a/b");
+        assertThat(rig.onHost("cat new/n* | sort -n | diff - <(seq 0 999) && cat new/a; ls -A"))
+                .isEqualToIgnoringWhitespace("file new");
+    }
+
     @Test
     void everyFileOfALargeExportIsRemembered() throws IOException {
         TransferRig rig = new TransferRig(top, "max-workspace-entries=20000");

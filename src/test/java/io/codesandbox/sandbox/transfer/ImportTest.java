@@ -7,15 +7,19 @@ import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.MemoryBudget;
 import io.codesandbox.model.SandboxException;
+import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
 import io.codesandbox.support.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @DisabledOnOs(OS.WINDOWS)
 class ImportTest {
@@ -71,6 +75,49 @@ class ImportTest {
 
         assertRefused(ErrorCode.SESSION_LIMIT_EXCEEDED, () -> rig.importFiles(new CallContext(memory), List.of(".")));
         assertThat(rig.sandbox()).isEmpty();
+    }
+
+    @Test
+    void manyPortionsArriveAsOneBatchAndAreReportedInNameOrder() throws IOException {
+        TransferRig rig = new TransferRig(top);
+        rig.onHost(
+                "mkdir -p b/sub; head -c 200000 /dev/zero > a.bin; for n in $(seq 3000); do echo $n > b/$n; done; echo s > b/sub/s");
+        rig.write("b/2999", "mine");
+
+        var result = rig.importFiles(new CallContext(), false, List.of("b/sub", ".", "b/1"));
+
+        assertThat(result.fileCount()).isEqualTo(3001);
+        assertThat(result.considered()).isEqualTo(3002);
+        assertThat(result.files()).extracting(WrittenFile::path).startsWith("b/2999", "a.bin", "b/1", "b/10");
+        assertThat(rig.inSandbox("diff -rq . " + rig.project + " | cut -d' ' -f2; cat b/2999"))
+                .isEqualToIgnoringWhitespace("./b/2999 mine");
+    }
+
+    @Test
+    void anImportThatIsRefusedLateLeavesNothingAndHasSentLittle() throws IOException {
+        TransferRig rig = new TransferRig(top, "workspace-size=32MB");
+        rig.onHost("mkdir a; cd a; seq 100 | xargs truncate -s 100000; truncate -s 20M ../b ../c");
+
+        assertRefused(ErrorCode.WORKSPACE_LIMIT_EXCEEDED, rig::importAll);
+
+        assertThat(rig.sandbox()).isEmpty();
+        assertThat(rig.store().staged).isEmpty();
+        assertThat(rig.store().everStaged).hasSizeBetween(1, 41).allMatch(path -> path.startsWith("a/"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {299, 300})
+    void theEntryLimitCountsWhatWasThereAndEveryPortion(int present) throws IOException {
+        TransferRig rig = new TransferRig(top, "max-workspace-entries=1000");
+        rig.onHost("mkdir a; cd a; seq 700 | xargs touch");
+        IntStream.range(0, present).forEach(n -> rig.write("old" + n, ""));
+
+        if (present + 701 > 1000) {
+            assertRefused(ErrorCode.WORKSPACE_LIMIT_EXCEEDED, rig::importAll);
+            assertThat(rig.sandbox()).hasSize(present);
+        } else {
+            assertThat(rig.importAll().fileCount()).isEqualTo(700);
+        }
     }
 
     @Test

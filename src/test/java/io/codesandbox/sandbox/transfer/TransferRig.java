@@ -7,6 +7,7 @@ import io.codesandbox.model.PathRules;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.project.PatternList;
+import io.codesandbox.sandbox.FakeWorkspaceFiles;
 import io.codesandbox.sandbox.SandboxRig;
 import io.codesandbox.testing.Shell;
 import java.io.IOException;
@@ -57,10 +58,18 @@ final class TransferRig {
     }
 
     TransferReport.Result importFiles(CallContext call, List<String> paths, String... exclude) {
+        return importFiles(call, true, paths, exclude);
+    }
+
+    FakeWorkspaceFiles store() {
+        return rig.supervisor().files();
+    }
+
+    TransferReport.Result importFiles(CallContext call, boolean overwrite, List<String> paths, String... exclude) {
         var request = new Import.Request(
                 parse(paths),
                 PatternList.exclusions(List.of(exclude), folders.imports().orElseThrow()),
-                true);
+                overwrite);
         return rig.service.withProject(
                 session, call, (workspace, link) -> Import.run(folders, request, workspace, link, call));
     }
