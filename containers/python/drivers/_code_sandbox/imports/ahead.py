@@ -22,8 +22,8 @@ bootstrap: Any = sys.modules["_frozen_importlib"]
 
 hidden: dict[str, Any] = {}
 origins: dict[str, str | None] = {}
-# By module: the names that it imported as it loaded.
-needs: dict[str, set[str]] = {}
+# By module: the hidden ones that it imported as it loaded.
+needs: dict[str, tuple[str, ...]] = {}
 # By package: its submodules.
 children: dict[str, list[str]] = {}
 # The hidden submodules that were taken out of their package's variables.
@@ -36,6 +36,7 @@ class Recorder:
 
     def __enter__(self) -> Recorder:
         self.loading = [""]
+        self.imported: dict[str, set[str]] = {}
         self.plain_import, self.plain_load = builtins.__import__, bootstrap._load_unlocked
         setattr(builtins, "__import__", self.note_import)
         bootstrap._load_unlocked = self.note_load
@@ -45,11 +46,11 @@ class Recorder:
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
         reached = lookup.modules_reached(name, globals and globals.get("__package__"), level, fromlist)
-        needs.setdefault(self.loading[-1], set()).update(reached)
+        self.imported.setdefault(self.loading[-1], set()).update(reached)
         return self.plain_import(name, globals, locals, fromlist, level)
 
     def note_load(self, spec: Any) -> Any:
-        needs.setdefault(self.loading[-1], set()).add(spec.name)
+        self.imported.setdefault(self.loading[-1], set()).add(spec.name)
         origins[spec.name] = spec.origin
         return self.on_behalf_of(spec.name, lambda: self.plain_load(spec))
 
@@ -67,8 +68,11 @@ class Recorder:
             if name in sys.modules and origin != "built-in" and not name.startswith("_code_sandbox"):
                 hidden[name] = sys.modules.pop(name)
                 children.setdefault(name.rpartition(".")[0], []).append(name)
+        # One string for each name, since a run waits for every object that its first import reads or its exit frees.
+        own_text = {name: name for name in hidden}
         for name in hidden:
-            needs[name] = (needs.get(name, set()) | {name.rpartition(".")[0]}) & hidden.keys()
+            imported = self.imported.pop(name, set()) | {name.rpartition(".")[0]}
+            needs[name] = tuple(own_text[other] for other in imported if other in hidden)
         sys.meta_path.insert(0, Finder())
 
 
@@ -104,9 +108,10 @@ class Loader:
 def needed_by(first: str) -> set[str]:
     names, pending = {first}, [first]
     while pending:
-        more = {name for name in needs[pending.pop()] - names if name in hidden}
-        names |= more
-        pending += more
+        for name in needs[pending.pop()]:
+            if name not in names and name in hidden:
+                names.add(name)
+                pending.append(name)
     return names
 
 
@@ -115,27 +120,37 @@ def reveal(first: str) -> None:
     taken = lookup.users_among(set(map(lookup.top_level, names)) - {lookup.top_level(first)})
     if taken and _thread.get_ident() not in redirect.exempt_threads:
         channels.note(f"{first} was loaded before your own {min(taken)} was there, and uses the image's.")
+    if taken:
+        names = {name for name in names if lookup.top_level(name) not in taken}
     revealed = {}
     for name in names:
         # A thread that is already importing the name reveals it itself.
-        if lookup.top_level(name) not in taken and importing_thread(name) in (None, _thread.get_ident()):
+        if name not in bootstrap._module_locks or importing_thread(name) in (None, _thread.get_ident()):
             module = hidden.pop(name, None)
             if module is not None and sys.modules.setdefault(name, module) is module:
                 revealed[name] = module
     for name, module in revealed.items():
-        package, _, child = name.rpartition(".")
-        if name in detached and package in sys.modules:
-            setattr(sys.modules[package], child, module)
-        detach_hidden_children(name, module)
+        if name in detached:
+            attach_to_package(name, module)
+        if name in children:
+            detach_hidden_children(name, module)
     for name in at_first_import.keys() & revealed.keys():
         for action in at_first_import.pop(name):
             action()
 
 
+def attach_to_package(name: str, module: object) -> None:
+    package, _, child = name.rpartition(".")
+    if package in sys.modules:
+        setattr(sys.modules[package], child, module)
+
+
 def detach_hidden_children(name: str, package: object) -> None:
     """`import importlib` alone does not bring `importlib.util`."""
-    for child in children.get(name, ()):
+    for child in children[name]:
+        if child not in hidden:
+            continue
         short = child.rpartition(".")[2]
-        if child in hidden and vars(package).get(short) is hidden[child]:
+        if vars(package).get(short) is hidden[child]:
             delattr(package, short)
             detached.add(child)

@@ -44,6 +44,7 @@ class ArchitectureTest {
                             "sandbox.run.output",
                             "sandbox.workspace",
                             "sandbox.transfer",
+                            "sandbox.transfer.listing",
                             "sandbox.sync",
                             "sandbox.changes",
                             "sandbox.documents",
@@ -91,6 +92,7 @@ class ArchitectureTest {
             Map.entry(
                     "sandbox.transfer",
                     List.of("sandbox.transfer.staging", "sandbox.workspace", "supervisor", "project", "project.git")),
+            Map.entry("sandbox.transfer.listing", List.of("sandbox.workspace", "project")),
             Map.entry("sandbox.transfer.staging", List.of("project")),
             Map.entry("project", List.of("project.git")),
             Map.entry("project.git", List.of()),

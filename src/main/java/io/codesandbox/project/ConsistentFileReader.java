@@ -3,6 +3,7 @@ package io.codesandbox.project;
 import static java.util.Objects.requireNonNull;
 
 import io.codesandbox.model.CallContext;
+import io.codesandbox.support.PlainFiles;
 import io.codesandbox.support.Sizes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -40,7 +41,7 @@ public final class ConsistentFileReader {
         try {
             Map<String, Object> before = stamp(path);
             long size = size(before);
-            if (!Boolean.TRUE.equals(before.get("isRegularFile")) || size > mostBytes) {
+            if (!PlainFiles.isRegularFile(path) || size > mostBytes) {
                 return false; // opening a pipe would wait for its writer
             }
             try (FileChannel file = FileChannel.open(path, READING)) {
@@ -101,7 +102,7 @@ public final class ConsistentFileReader {
         boolean unix = path.getFileSystem().supportedFileAttributeViews().contains("unix");
         return Files.readAttributes(
                 path,
-                (unix ? "unix:ctime," : "") + "isRegularFile,size,lastModifiedTime,fileKey",
+                (unix ? "unix:ctime," : "") + "size,lastModifiedTime,fileKey",
                 LinkOption.NOFOLLOW_LINKS);
     }
 }

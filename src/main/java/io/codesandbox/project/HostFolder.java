@@ -167,30 +167,32 @@ public final class HostFolder {
 
     /** Visits in name order. An entry that vanishes meanwhile was not there. */
     public void readFolder(WorkspacePath folder, Visitor visitor) throws IOException {
-        List<Path> files = new ArrayList<>();
-        try (DirectoryStream<Path> children = Files.newDirectoryStream(resolve(folder))) {
+        Path place = resolve(folder);
+        List<Path> names = new ArrayList<>();
+        try (DirectoryStream<Path> children = Files.newDirectoryStream(place)) {
             for (Path child : children) {
-                if (files.size() == MAX_FOLDER_ENTRIES) {
+                if (names.size() == MAX_FOLDER_ENTRIES) {
                     throw folder.refusal(
                             ErrorCode.WORKSPACE_LIMIT_EXCEEDED,
                             "has more than " + MAX_FOLDER_ENTRIES + " entries",
                             "Name less.");
                 }
-                files.add(child);
+                names.add(child.getFileName());
             }
         } catch (DirectoryIteratorException e) {
             throw e.getCause();
         } catch (AccessDeniedException e) {
             throw unreadable(folder);
         }
-        Collections.sort(files);
-        for (Path file : files) {
-            String name = nameOf(file);
+        Collections.sort(names);
+        for (Path ownName : names) {
+            Path file = place.resolve(ownName);
+            String name = nameOf(file, ownName);
             WorkspacePath path;
             Optional<BasicFileAttributes> found;
             try {
                 path = folder.child(name);
-                if (!isExactText(file.getFileName())) {
+                if (!isExactText(ownName)) {
                     throw path.refusal(ErrorCode.INVALID_PATH, "has a name that is not UTF-8", "Rename it.");
                 }
                 found = attributesIfPresent(file);
@@ -207,10 +209,10 @@ public final class HostFolder {
     }
 
     /** Where both normal forms lead to the file, as on macOS, git and the user's code know it by the composed one. */
-    private static String nameOf(Path file) throws IOException {
-        String name = file.getFileName().toString();
+    private static String nameOf(Path file, Path ownName) throws IOException {
+        String name = ownName.toString();
         String composed = UnicodeNames.composed(name);
-        if (composed.equals(name) || !isExactText(file.getFileName())) {
+        if (composed.equals(name) || !isExactText(ownName)) {
             return name;
         }
         Optional<Object> key = attributesIfPresent(file).map(BasicFileAttributes::fileKey);

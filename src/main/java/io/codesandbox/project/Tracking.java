@@ -203,7 +203,7 @@ public final class Tracking {
     /** As in git, a .gitignore that is a link or cannot be read says nothing. */
     private static String rulesIn(Path file) {
         try {
-            return Files.isSymbolicLink(file) ? "" : GitSettings.rulesIn(file);
+            return !file.toFile().exists() || Files.isSymbolicLink(file) ? "" : GitSettings.rulesIn(file);
         } catch (IOException e) {
             return "";
         }

@@ -34,6 +34,7 @@ final class Request {
     }
 
     private final Frame frame = new Frame();
+    private final ByteBuffer numberBytes = ByteBuffer.allocate(Long.BYTES);
     private final String name;
     private final boolean partOfTransfer;
 
@@ -70,9 +71,7 @@ final class Request {
     }
 
     Request number(long value, int width) {
-        for (int shift = 8 * (width - 1); shift >= 0; shift -= 8) {
-            frame.write((int) (value >>> shift));
-        }
+        frame.write(numberBytes.putLong(0, value).array(), Long.BYTES - width, width);
         return this;
     }
 

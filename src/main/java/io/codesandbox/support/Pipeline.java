@@ -17,9 +17,9 @@ import java.util.function.Function;
  * adds the items, which waits if it gets too far ahead.
  */
 public final class Pipeline<I, R> implements AutoCloseable {
-    static final int PORTION_ITEMS = 128;
-    static final int PORTION_BYTES = 256 * Sizes.KIB;
-    static final int PORTIONS_AHEAD = 10;
+    static final int PORTION_ITEMS = 256;
+    static final int PORTION_BYTES = 512 * Sizes.KIB;
+    static final int PORTIONS_AHEAD = 6;
 
     private static final long CHECK_MILLIS = 100;
     private static final Duration CLOSING_LIMIT = Duration.ofSeconds(2);
@@ -45,37 +45,41 @@ public final class Pipeline<I, R> implements AutoCloseable {
         portion.add(item);
         portionBytes += bytes;
         if (portion.size() == PORTION_ITEMS || portionBytes >= PORTION_BYTES) {
-            List<I> full = portion;
-            portion = new ArrayList<>();
-            portionBytes = 0;
-            underWay.add(CompletableFuture.supplyAsync(() -> workOn(full), workers));
+            submitPortion();
             while (underWay.size() > PORTIONS_AHEAD
                     || (!underWay.isEmpty() && underWay.getFirst().isDone())) {
-                handBackOldest();
+                take.accept(awaitOldest());
             }
         }
     }
 
-    /** Hands back the full portions, and returns the results of the rest. A few items thus need no other thread. */
+    /** Hands back the full portions, and returns the results of the rest. */
     public List<R> finish() {
-        while (!underWay.isEmpty()) {
-            handBackOldest();
+        boolean hasRest = !portion.isEmpty();
+        if (hasRest) {
+            submitPortion();
         }
-        return workOn(portion);
+        while (underWay.size() > (hasRest ? 1 : 0)) {
+            take.accept(awaitOldest());
+        }
+        return hasRest ? awaitOldest() : List.of();
     }
 
-    private List<R> workOn(List<I> items) {
-        return items.stream().map(work).toList();
+    private void submitPortion() {
+        List<I> items = portion;
+        portion = new ArrayList<>();
+        portionBytes = 0;
+        underWay.add(CompletableFuture.supplyAsync(() -> items.stream().map(work).toList(), workers));
     }
 
     /** A cancel ends the wait, since the work may hang on a disk. */
-    private void handBackOldest() {
+    private List<R> awaitOldest() {
         CompletableFuture<List<R>> oldest = underWay.removeFirst();
         while (!oldest.isDone()) {
             throwIfCancelled.run();
             Threads.resultOf(oldest.copy().completeOnTimeout(List.of(), CHECK_MILLIS, TimeUnit.MILLISECONDS));
         }
-        take.accept(Threads.resultOf(oldest));
+        return Threads.resultOf(oldest);
     }
 
     /** Interrupts the work, and waits a short while for its end. */

@@ -16,7 +16,7 @@ import io.codesandbox.sandbox.SandboxService;
 import io.codesandbox.sandbox.sync.ProjectLink;
 import io.codesandbox.sandbox.transfer.Export;
 import io.codesandbox.sandbox.transfer.Import;
-import io.codesandbox.sandbox.transfer.ImportListing;
+import io.codesandbox.sandbox.transfer.listing.ImportListing;
 import io.codesandbox.sandbox.transfer.TransferFolders;
 import io.codesandbox.sandbox.transfer.TransferReport;
 import io.codesandbox.sandbox.workspace.FileLimits;

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class PipelineTest {
     @ParameterizedTest
-    @CsvSource({"1,0", "1,127", "1,128", "1,5000", "3,5000"})
+    @CsvSource({"1,0", "1,255", "1,256", "1,5000", "3,5000"})
     void everyResultComesOnceAndInOrder(int threads, int items) {
         List<Integer> results = new ArrayList<>();
         try (var pipeline = new Pipeline<Integer, Integer>("test", threads, item -> -item, results::addAll, () -> {})) {

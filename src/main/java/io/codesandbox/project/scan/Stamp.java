@@ -27,12 +27,12 @@ final class Stamp {
     private static final LinkOption[] OF_THE_ENTRY = {LinkOption.NOFOLLOW_LINKS};
     private static final LinkOption[] OF_ITS_TARGET = {};
 
-    private static final Look ABSENT = new Look(FileTime.fromMillis(0), 0);
+    private static final Look ABSENT = new Look(FileTime.fromMillis(0), FileTime.fromMillis(0), 0);
 
-    /** {@code rest}: a digest of what else tells that it is the same entry. */
-    private record Look(FileTime changed, long rest) {
+    /** The change time, twice, and the inode. Windows has neither, so there it is two other times and the size. */
+    private record Look(FileTime first, FileTime second, long number) {
         long digest() {
-            return mix(nanos(changed), rest);
+            return mix(mix(nanos(first), nanos(second)), number);
         }
     }
 
@@ -46,7 +46,7 @@ final class Stamp {
         this.links = links;
         Look look = look();
         this.digest = look.digest();
-        this.racy = isTooClose(look.changed().toInstant(), lookBegan);
+        this.racy = isTooClose(look.first().toInstant(), lookBegan) || isTooClose(look.second().toInstant(), lookBegan);
     }
 
     /** {@code lookBegan}: a time before anything was read of the entry. */
@@ -76,14 +76,11 @@ final class Stamp {
             }
             if (WINDOWS) {
                 BasicFileAttributes found = Files.readAttributes(place, BasicFileAttributes.class, links);
-                FileTime written = found.lastModifiedTime();
-                FileTime made = found.creationTime();
-                return new Look(
-                        written.compareTo(made) > 0 ? written : made,
-                        mix(mix(nanos(made), nanos(written)), found.size()));
+                return new Look(found.lastModifiedTime(), found.creationTime(), found.size());
             }
             PosixFileAttributes found = Files.readAttributes(place, PosixFileAttributes.class, links);
-            return new Look(ChangeTime.of(place, found, links), Objects.hashCode(found.fileKey()));
+            FileTime changed = ChangeTime.of(place, found, links);
+            return new Look(changed, changed, Objects.hashCode(found.fileKey()));
         } catch (IOException e) {
             return ABSENT;
         }

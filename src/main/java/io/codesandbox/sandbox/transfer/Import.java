@@ -7,7 +7,7 @@ import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.project.HostFolder;
 import io.codesandbox.project.PatternList;
 import io.codesandbox.project.ProjectView;
-import io.codesandbox.sandbox.transfer.ImportUpload.Sent;
+import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
 import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.WorkspaceFiles.Upload;
@@ -29,7 +29,6 @@ public final class Import {
     private final ImportRecorder recorder;
     private final TransferReport report;
     private final CallContext call;
-    private final List<Sent> files = new ArrayList<>();
 
     private Import(ProjectView project, Workspace workspace, ImportRecorder recorder, CallContext call) {
         this.project = project;
@@ -45,8 +44,7 @@ public final class Import {
         try (ProjectView project = folders.imports().orElseThrow().open()) {
             Import job = new Import(project, workspace, recorder, call);
             try {
-                job.copy(request);
-                folders.exports().flatMap(ExportFolder::root).ifPresent(job::rememberFilesBelow);
+                job.copy(request, folders.exports().flatMap(ExportFolder::root));
                 recorder.finished(request);
             } catch (SandboxException refusal) {
                 throw refusal.code() == ErrorCode.WORKSPACE_LIMIT_EXCEEDED
@@ -59,43 +57,18 @@ public final class Import {
         }
     }
 
-    private void copy(Request request) throws IOException {
-        try (ImportUpload upload = new ImportUpload(project, workspace, recorder, request.overwrite(), report, call)) {
-            ImportSelection selected = new ImportSelection(project, request, workspace, upload, report, call);
+    private void copy(Request request, Optional<Path> exportRoot) throws IOException {
+        try (ImportedFiles imported = new ImportedFiles(project, recorder, exportRoot, call);
+                ImportUpload upload = new ImportUpload(project.folder(), workspace, imported, request.overwrite(), report, call)) {
+            ImportSelection selected = new ImportSelection(project, request, workspace.limits(), upload, report, call);
             selected.select();
             try (ImportedRepositories repositories = new ImportedRepositories(project, selected, report, call)) {
                 List<Upload> gitFiles =
                         recorder.hasOwnRepositories() ? List.of() : repositories.uploads(workspace.capacity());
-                for (WrittenFile result : upload.finish(selected.totals().bytes(), gitFiles)) {
-                    record(result, upload.sentFor(result));
+                for (WrittenFile result : upload.finish(gitFiles)) {
+                    boolean written = result.status() != WriteStatus.EXISTS;
+                    report.add(result, written ? imported.arrived(result.path(), workspace.imported()) : 0);
                 }
-            }
-        }
-    }
-
-    private void record(WrittenFile result, Optional<Sent> sent) {
-        Optional<Sent> file = sent.filter(entry -> !entry.version().isLink());
-        file.ifPresent(files::add);
-        report.add(result, file.isPresent() ? file.get().version().size() : 0);
-        if (recorder.records()) {
-            sent.ifPresent(entry -> recorder.copied(entry.path(), entry.version(), Optional.ofNullable(entry.blob())));
-        }
-    }
-
-    /** An export could replace these. */
-    private void rememberFilesBelow(Path exportRoot) {
-        Path root = project.folder().root();
-        if (!root.startsWith(exportRoot) && !exportRoot.startsWith(root)) {
-            return;
-        }
-        for (Sent file : files) {
-            Path place = project.folder().resolve(file.path());
-            if (place.startsWith(exportRoot)) {
-                workspace
-                        .imported()
-                        .put(
-                                HostFolder.slashed(exportRoot.relativize(place)),
-                                file.version().content());
             }
         }
     }

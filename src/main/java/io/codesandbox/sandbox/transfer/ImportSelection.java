@@ -40,14 +40,14 @@ final class ImportSelection {
     ImportSelection(
             ProjectView project,
             Import.Request request,
-            Workspace workspace,
+            FileLimits limits,
             ImportUpload upload,
             TransferReport report,
             CallContext call) {
         this.project = project;
         this.request = request;
-        this.limits = workspace.limits();
-        this.totals = new TransferSelection(workspace, call);
+        this.limits = limits;
+        this.totals = upload.totals();
         this.upload = upload;
         this.report = report;
         this.call = call;
@@ -139,14 +139,12 @@ final class ImportSelection {
             gitFolders.add(path);
         } else if (attributes.isSymbolicLink() && limits.transfers().importsLinksAndEmptyFolders()) {
             upload.addLink(path, linkTarget(path, file));
-            totals.count(path, 0);
         } else {
             HostFolder.requirePlain(path, attributes);
             if (attributes.isDirectory()) {
                 selectChildren(path);
             } else {
                 upload.addFile(path, new HostFile(file, attributes));
-                totals.count(path, upload.has(path.value()) ? attributes.size() : 0);
             }
         }
     }
@@ -193,7 +191,6 @@ final class ImportSelection {
                 && limits.transfers().importsLinksAndEmptyFolders()
                 && !parent.value().isEmpty()) {
             upload.addFolder(parent);
-            totals.count(parent, 0);
         }
     }
 

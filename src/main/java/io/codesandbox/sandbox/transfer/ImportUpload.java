@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.SandboxException;
 import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.project.FileVersion;
 import io.codesandbox.project.HostFile;
@@ -21,9 +22,12 @@ import io.codesandbox.support.Pipeline;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,12 +44,6 @@ final class ImportUpload implements AutoCloseable {
     /** The share of the workspace that may be sent before the import is known to fit. */
     private static final int EARLY_SHARE = 8;
 
-    /** An entry that the sandbox has been sent. */
-    record Sent(
-            WorkspacePath path,
-            FileVersion version,
-            @Nullable ObjectId blob) {}
-
     private record Found(WorkspacePath path, HostFile file) {
         Upload upload(WorkspaceFiles.Content content) {
             Staged withMode = file.type(null) == FileVersion.Type.EXECUTABLE ? Staged.EXECUTABLE : Staged.PLAIN_FILE;
@@ -55,99 +53,117 @@ final class ImportUpload implements AutoCloseable {
 
     private record Read(Found found, Optional<HostFile.Content> content) {}
 
+    /** Each has the folders checked again as their files are read: one for this thread, and one for the reading one. */
     private final HostFolder folder;
-    private final Tracking tracking;
-    private final ImportRecorder recorder;
+
+    private final HostFolder readersFolder;
+    private final ImportedFiles imported;
     private final boolean overwrite;
+    private final TransferSelection totals;
     private final TransferReport report;
     private final CallContext call;
     private final TransferProgress progress;
     private final Batch batch;
     private final Pipeline<Found, Read> smallFiles;
-    private final Pipeline<Read, Sent> bases;
-    /** By path. The value is null for a folder, and for a file until it has been sent. */
-    private final Map<String, @Nullable Sent> entries = new HashMap<>();
-
+    private final Set<String> paths = new HashSet<>();
     private final List<Upload> waiting = new ArrayList<>();
     private final List<WrittenFile> results = new ArrayList<>();
     private long earlyRoom;
 
     ImportUpload(
-            ProjectView project,
+            HostFolder source,
             Workspace workspace,
-            ImportRecorder recorder,
+            ImportedFiles imported,
             boolean overwrite,
             TransferReport report,
             CallContext call) {
-        this.folder = project.folder().afresh(); // so that each folder is checked again as its files are read
-        this.tracking = new Tracking(project);
-        this.recorder = recorder;
+        this.folder = source.afresh();
+        this.readersFolder = source.afresh();
+        this.imported = imported;
         this.overwrite = overwrite;
+        this.totals = new TransferSelection(workspace, call);
         this.report = report;
         this.call = call;
         this.progress = new TransferProgress(call);
         this.batch = workspace.openBatch(overwrite, report::passOver);
-        this.smallFiles =
-                new Pipeline<>("import-read", 1, ImportUpload::readAtOnce, this::stage, call::throwIfCancelled);
-        // Apart from the reading, which would otherwise wait while git's index is loaded.
-        this.bases = new Pipeline<>("import-bases", 1, this::withBase, this::note, call::throwIfCancelled);
+        this.smallFiles = new Pipeline<>("import-read", 1, this::readAtOnce, this::stage, call::throwIfCancelled);
         this.earlyRoom = workspace.capacity() / EARLY_SHARE;
     }
 
     /** Whether this entry has been added, and not been found unreadable since. */
     boolean has(String path) {
-        return entries.containsKey(path);
+        return paths.contains(path);
+    }
+
+    TransferSelection totals() {
+        return totals;
     }
 
     void addFolder(WorkspacePath path) {
-        entries.put(path.value(), null);
+        count(path, 0);
         waiting.add(Upload.folder(path));
     }
 
     void addLink(WorkspacePath path, String target) {
+        count(path, 0);
         waiting.add(Upload.link(path, target));
-        FileVersion version = FileVersion.of(FileVersion.Type.LINK, target.getBytes(UTF_8));
-        entries.put(path.value(), new Sent(path, version, null));
+        imported.addLink(path, target);
     }
 
-    /** For a plain file that has just been looked at. One that cannot be read is passed over, now or later. */
-    void addFile(WorkspacePath path, HostFile file) throws IOException {
-        boolean early = file.isSmall() && file.size() <= earlyRoom && folder.hasFoldersOf(path, file.place());
-        entries.put(path.value(), null);
+    /** For a plain file that has just been looked at. A small one that is unreadable is found out, and passed over, later. */
+    void addFile(WorkspacePath path, HostFile file) {
         Found found = new Found(path, file);
-        if (early) {
+        if (file.isSmall() && file.size() <= earlyRoom) {
+            count(path, file.size());
             earlyRoom -= file.size();
             smallFiles.add(found, file.size());
+        } else if (isUnreadable(file.place())) {
+            throw HostFolder.unreadable(path);
         } else {
+            count(path, file.size());
             putOff(found);
         }
     }
 
+    private void count(WorkspacePath path, long size) {
+        totals.count(path, size);
+        paths.add(path.value());
+    }
+
+    private static boolean isUnreadable(Path file) {
+        return !Files.isReadable(file) && Files.exists(file, LinkOption.NOFOLLOW_LINKS);
+    }
+
     private void putOff(Found found) {
-        if (Files.isReadable(found.file().place())) {
-            waiting.add(found.upload(sink -> readAndSend(found, sink)));
-        } else {
-            entries.remove(found.path().value());
-            report.passOver(found.path(), HostFolder.unreadable(found.path()));
+        waiting.add(found.upload(sink -> readAndSend(found, sink)));
+    }
+
+    /** On the reading thread. Whatever is amiss, the more careful reading at the end names it. */
+    private Read readAtOnce(Found found) {
+        try {
+            boolean reached = readersFolder.hasFoldersOf(found.path(), found.file().place());
+            return new Read(found, reached ? found.file().readAtOnce(null) : Optional.empty());
+        } catch (IOException | SandboxException e) {
+            return new Read(found, Optional.empty());
         }
     }
 
-    private static Read readAtOnce(Found found) {
-        return new Read(found, found.file().readAtOnce(null));
-    }
-
     private void stage(List<Read> portion) {
-        results.addAll(batch.stage(timed(uploadsOf(portion)), false));
+        results.addAll(batch.stage(withNewTimesIfEdited(uploadsOf(portion)), false));
     }
 
-    /** A file that could not be read at once gets a more careful try at the end. */
     private List<Upload> uploadsOf(List<Read> files) {
         List<Upload> uploads = new ArrayList<>();
         for (Read read : files) {
+            Found found = read.found();
             if (read.content().isPresent()) {
-                uploads.add(read.found().upload(sink -> sendRead(read, sink)));
+                uploads.add(found.upload(sink -> send(found, read.content().orElseThrow(), sink)));
+            } else if (isUnreadable(found.file().place())) {
+                paths.remove(found.path().value());
+                totals.takeBack(found.file().size());
+                report.passOver(found.path(), HostFolder.unreadable(found.path()));
             } else {
-                putOff(read.found());
+                putOff(found);
             }
         }
         return uploads;
@@ -159,94 +175,61 @@ final class ImportUpload implements AutoCloseable {
     }
 
     /** Sends the rest and commits. Returns the results in name order, and those of {@code gitFiles} after them. */
-    List<WrittenFile> finish(long totalBytes, List<Upload> gitFiles) {
-        progress.expect(entries.size(), totalBytes);
+    List<WrittenFile> finish(List<Upload> gitFiles) {
+        progress.expect(paths.size(), totals.bytes());
         waiting.sort(Comparator.comparing(Upload::path)); // so that neighbours share their folders
-        List<Upload> last = new ArrayList<>(timed(waiting));
+        List<Upload> last = new ArrayList<>(withNewTimesIfEdited(waiting));
         last.addAll(gitFiles);
         List<WrittenFile> ofGit = new ArrayList<>();
         batch.stage(last, true).forEach(result -> (has(result.path()) ? results : ofGit).add(result));
-        note(bases.finish());
+        imported.finishAdding();
         results.sort(Comparator.comparing(WrittenFile::path));
         results.addAll(ofGit);
         batch.commit();
         return results;
     }
 
-    /** Empty if that result's entry was left as it was, or is one of git's. */
-    Optional<Sent> sentFor(WrittenFile result) {
-        return result.status() == WriteStatus.EXISTS
-                ? Optional.empty()
-                : Optional.ofNullable(entries.get(result.path()));
-    }
-
     /** A file that replaces one which the sandbox has edited gets the present time. */
-    private List<Upload> timed(List<Upload> uploads) {
+    private List<Upload> withNewTimesIfEdited(List<Upload> uploads) {
         Set<WorkspacePath> edited = overwrite
-                ? recorder.editedAmong(uploads.stream().map(Upload::path).toList(), call)
+                ? imported.recorder().editedAmong(uploads.stream().map(Upload::path).toList(), call)
                 : Set.of();
-        return edited.isEmpty()
-                ? uploads
-                : uploads.stream()
-                        .map(upload -> edited.contains(upload.path()) ? upload.modifiedAt(null) : upload)
-                        .toList();
+        return uploads.stream()
+                .map(upload -> edited.contains(upload.path()) ? upload.modifiedAt(null) : upload)
+                .toList();
     }
 
-    private void sendRead(Read read, Consumer<ByteBuffer> sink) {
-        sink.accept(ByteBuffer.wrap(read.content().orElseThrow().bytes().orElseThrow()));
-        progress.add(1, read.found().file().size());
-        bases.add(read, read.found().file().size());
+    private void send(Found found, HostFile.Content content, Consumer<ByteBuffer> sink) {
+        sink.accept(ByteBuffer.wrap(content.bytes().orElseThrow()));
+        progress.add(1, content.version().size());
+        imported.addFile(found.path(), found.file(), content);
     }
 
     private void readAndSend(Found found, Consumer<ByteBuffer> sink) {
         WorkspacePath path = found.path();
         HostFile file = found.file();
-        Optional<ObjectId> blob = blobOf(found);
-        boolean keeps = recorder.records() && blob.isEmpty() && file.size() <= ImportRecorder.MOST_KEPT;
         Consumer<ByteBuffer> counted = bytes -> {
             progress.add(0, bytes.remaining());
             sink.accept(bytes);
         };
         try {
             Optional<HostFile.Content> content = folder.hasFoldersOf(path, file.place())
-                    ? file.read(null, keeps ? ImportRecorder.MOST_KEPT : 0, counted, call)
+                    ? file.read(null, imported.bytesToKeep(path, file), counted, call)
                     : Optional.empty();
-            HostFile.Content whole = content.orElseThrow(() -> path.refusal(
+            imported.addFile(path, file, content.orElseThrow(() -> path.refusal(
                     ErrorCode.INVALID_REQUEST,
                     "changed while it was read, so nothing was copied",
-                    "Try again, or exclude it."));
-            entries.put(path.value(), withBase(path, whole, blob));
+                    "Try again, or exclude it.")));
             progress.add(1, 0);
         } catch (IOException e) {
             throw HostFolder.failure(Import.FAILED, e);
         }
     }
 
-    private synchronized Optional<ObjectId> blobOf(Found found) {
-        return recorder.records() ? tracking.cleanBlob(found.path().value(), found.file()) : Optional.empty();
-    }
-
-    private Sent withBase(Read read) {
-        return withBase(read.found().path(), read.content().orElseThrow(), blobOf(read.found()));
-    }
-
-    /** A later merge needs this content, from git or from the server. */
-    private Sent withBase(WorkspacePath path, HostFile.Content content, Optional<ObjectId> blob) {
-        if (recorder.records() && blob.isEmpty()) {
-            recorder.keep(content);
-        }
-        return new Sent(path, content.version(), blob.orElse(null));
-    }
-
-    private void note(List<Sent> files) {
-        files.forEach(file -> entries.put(file.path().value(), file));
-    }
-
     /** Drops all that was sent, unless it was committed. */
     @Override
     public void close() {
         smallFiles.close();
-        bases.close();
         batch.close();
     }
 }

@@ -8,12 +8,12 @@ import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
 import io.codesandbox.sandbox.workspace.FileResults.Written;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what an import or export did. A folder may hold thousands of files, and each line costs the model's context. */
@@ -98,6 +98,11 @@ public final class TransferReport {
         hints.add(sentence);
     }
 
+    /** Those that kept no previous file. */
+    private Stream<WrittenFile> othersWith(WriteStatus status) {
+        return files.stream().filter(file -> file.status() == status && file.previous() == null);
+    }
+
     Result result(@Nullable String location) {
         Optional.ofNullable(Written.of(files).hint()).ifPresent(hints::add);
         if (files.stream().anyMatch(file -> file.status() == WriteStatus.CONFLICT)) {
@@ -113,9 +118,9 @@ public final class TransferReport {
         int most = policy.summarises() ? 20 : 100;
         List<WrittenFile> shown = files;
         if (files.size() > most) {
-            shown = files.stream()
-                    .sorted(Comparator.comparingInt(
-                            file -> file.previous() != null ? -1 : BY_INTEREST.indexOf(file.status())))
+            shown = Stream.concat(
+                            files.stream().filter(file -> file.previous() != null),
+                            BY_INTEREST.stream().flatMap(this::othersWith))
                     .limit(most)
                     .toList();
             hints.add("Only " + most + " of the " + files.size() + " files are listed here.");

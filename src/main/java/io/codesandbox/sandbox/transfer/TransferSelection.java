@@ -76,6 +76,11 @@ final class TransferSelection {
         }
     }
 
+    /** For a file that was counted, and is not copied after all. */
+    void takeBack(long size) {
+        bytes -= size;
+    }
+
     long bytes() {
         return bytes;
     }

@@ -64,7 +64,8 @@ public final class Batch implements AutoCloseable {
         int most = workspace.maxEntries();
         int added = newFiles + newFolders.size();
         int room = most - added;
-        if (!uncommitted && (!isLast || (added > 0 && store.mostEntries() > room))) {
+        boolean isFirst = !uncommitted;
+        if (isFirst && (!isLast || (added > 0 && store.mostEntries() > room))) {
             entriesBefore = store.scan().entries();
         }
         if (added > 0 && entriesBefore > room) {

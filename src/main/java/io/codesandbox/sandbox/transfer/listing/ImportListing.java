@@ -1,4 +1,4 @@
-package io.codesandbox.sandbox.transfer;
+package io.codesandbox.sandbox.transfer.listing;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
