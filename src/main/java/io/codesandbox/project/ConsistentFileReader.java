@@ -101,8 +101,6 @@ public final class ConsistentFileReader {
     private static Map<String, Object> stamp(Path path) throws IOException {
         boolean unix = path.getFileSystem().supportedFileAttributeViews().contains("unix");
         return Files.readAttributes(
-                path,
-                (unix ? "unix:ctime," : "") + "size,lastModifiedTime,fileKey",
-                LinkOption.NOFOLLOW_LINKS);
+                path, (unix ? "unix:ctime," : "") + "size,lastModifiedTime,fileKey", LinkOption.NOFOLLOW_LINKS);
     }
 }

@@ -69,7 +69,8 @@ public final class Pipeline<I, R> implements AutoCloseable {
         List<I> items = portion;
         portion = new ArrayList<>();
         portionBytes = 0;
-        underWay.add(CompletableFuture.supplyAsync(() -> items.stream().map(work).toList(), workers));
+        underWay.add(
+                CompletableFuture.supplyAsync(() -> items.stream().map(work).toList(), workers));
     }
 
     /** A cancel ends the wait, since the work may hang on a disk. */

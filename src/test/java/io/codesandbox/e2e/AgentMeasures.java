@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -23,7 +24,9 @@ final class AgentMeasures {
         this.table = table;
     }
 
-    void measure() {
+    /** {@code empty}: a folder that no repository holds. */
+    void measure(Path empty) {
+        idleOutsideGit(empty);
         table.row("The first pandas run, 6 s after the handshake", firstCalls(7, 6000, Benchmark.PANDAS, 1), 0.25);
         table.note("A first chart with `scipy.stats`, 6 s after the handshake: %.0f ms."
                 .formatted(firstCalls(3, 6000, CHART, 1).median()));
@@ -72,10 +75,18 @@ final class AgentMeasures {
         }
     }
 
+    private void idleOutsideGit(Path folder) {
+        try (Server server = AgentServers.asInstalled(folder)) {
+            Samples.pause(8000);
+            table.note("Idle under `agent`, outside git: the server %d MB (target 140)."
+                    .formatted(BenchmarkTable.residentMegabytes(server)));
+        }
+    }
+
     private void bursts() {
         try (Server server = asInstalled()) {
             Samples.pause(8000);
-            table.note("Idle under `agent`: the server %d MB, and the spares %s."
+            table.note("Idle under `agent`, in a repository: the server %d MB, and the spares %s."
                     .formatted(BenchmarkTable.residentMegabytes(server), sparesMemory()));
             Runnable batch = () -> runAtOnce(server, Benchmark.PANDAS, 4);
             batch.run();

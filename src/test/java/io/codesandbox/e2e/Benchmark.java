@@ -9,6 +9,7 @@ import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -57,7 +58,7 @@ class Benchmark {
                 this::scale,
                 () -> table.note(throughput()),
                 () -> table.note(memory()),
-                () -> new AgentMeasures(table).measure(),
+                () -> new AgentMeasures(table).measure(Files.createDirectory(folder.resolve("empty"))),
                 () -> new DocumentMeasures(table).measure(),
                 () -> new KeptMeasures(table).measure(),
                 () -> new TransferMeasures(table, folder).measure(),

@@ -160,6 +160,17 @@ class FailurePolicyTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    void aSupervisorThatFallsSilentWhileABatchIsDroppedCostsTheSession(boolean failClosed) {
+        open(failClosed);
+        rig.supervisor().files().transferFailure = CallContext.cancellation();
+        rig.supervisor().files().commitFailure = FakeSupervisor.fault(Fault.SILENT);
+        List<NewFile> batch = List.of(NewFile.text(SandboxRig.path("a"), "a"));
+        assertRefused(ErrorCode.TIMEOUT, () -> rig.service.withFiles(id, call, files -> files.write(batch, false)));
+        rig.assertRemoved(id, call, "stopped working");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
     void unprovenCleanUpAlwaysCostsTheSession(boolean failClosed) {
         open(failClosed);
         rig.programs((sandbox, output, running) ->

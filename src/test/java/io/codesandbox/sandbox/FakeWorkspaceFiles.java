@@ -31,6 +31,7 @@ public final class FakeWorkspaceFiles implements WorkspaceFiles {
     final Set<String> links = ConcurrentHashMap.newKeySet();
     volatile boolean full;
     volatile RuntimeException transferFailure;
+    volatile RuntimeException commitFailure;
     private volatile Map<String, byte[]> marked = Map.of();
     private final BooleanSupplier closed;
 
@@ -137,6 +138,9 @@ public final class FakeWorkspaceFiles implements WorkspaceFiles {
 
     @Override
     public Outcome commit(boolean keep) {
+        if (commitFailure != null) {
+            throw commitFailure;
+        }
         if (keep && !full) {
             staged.forEach(this::place);
         }

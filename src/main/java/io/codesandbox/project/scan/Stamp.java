@@ -46,7 +46,8 @@ final class Stamp {
         this.links = links;
         Look look = look();
         this.digest = look.digest();
-        this.racy = isTooClose(look.first().toInstant(), lookBegan) || isTooClose(look.second().toInstant(), lookBegan);
+        this.racy = isTooClose(look.first().toInstant(), lookBegan)
+                || isTooClose(look.second().toInstant(), lookBegan);
     }
 
     /** {@code lookBegan}: a time before anything was read of the entry. */

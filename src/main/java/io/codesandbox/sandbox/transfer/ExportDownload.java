@@ -91,8 +91,11 @@ final class ExportDownload implements WorkspaceFiles.Receiver, AutoCloseable {
                 Optional<Path> place = current == null ? placeInNewFolder(path) : Optional.empty();
                 if (place.isPresent()) {
                     // A copy, since a piece holds on to the whole frame that it came in.
-                    ByteBuffer bytes = ByteBuffer.allocate(heldPiece.remaining()).put(heldPiece.duplicate()).flip();
-                    smallFiles.add(new Small(path, new Staged(place.get(), content.result()), bytes), bytes.remaining());
+                    ByteBuffer bytes = ByteBuffer.allocate(heldPiece.remaining())
+                            .put(heldPiece.duplicate())
+                            .flip();
+                    smallFiles.add(
+                            new Small(path, new Staged(place.get(), content.result()), bytes), bytes.remaining());
                 } else {
                     complete(path, open(path), heldPiece, content.result());
                 }

@@ -13,7 +13,6 @@ import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.WorkspaceFiles.Upload;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -59,7 +58,8 @@ public final class Import {
 
     private void copy(Request request, Optional<Path> exportRoot) throws IOException {
         try (ImportedFiles imported = new ImportedFiles(project, recorder, exportRoot, call);
-                ImportUpload upload = new ImportUpload(project.folder(), workspace, imported, request.overwrite(), report, call)) {
+                ImportUpload upload =
+                        new ImportUpload(project.folder(), workspace, imported, request.overwrite(), report, call)) {
             ImportSelection selected = new ImportSelection(project, request, workspace.limits(), upload, report, call);
             selected.select();
             try (ImportedRepositories repositories = new ImportedRepositories(project, selected, report, call)) {

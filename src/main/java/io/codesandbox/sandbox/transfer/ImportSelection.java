@@ -10,7 +10,6 @@ import io.codesandbox.project.LinkTargets;
 import io.codesandbox.project.ProjectView;
 import io.codesandbox.project.UnicodeNames;
 import io.codesandbox.sandbox.workspace.FileLimits;
-import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.support.PlainFiles;
 import java.io.IOException;
 import java.nio.file.Path;

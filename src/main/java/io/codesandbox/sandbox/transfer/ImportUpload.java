@@ -1,7 +1,5 @@
 package io.codesandbox.sandbox.transfer;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
@@ -9,10 +7,7 @@ import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.project.FileVersion;
 import io.codesandbox.project.HostFile;
 import io.codesandbox.project.HostFolder;
-import io.codesandbox.project.ProjectView;
-import io.codesandbox.project.Tracking;
 import io.codesandbox.sandbox.workspace.Batch;
-import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
 import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.supervisor.WorkspaceFiles;
@@ -26,15 +21,11 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.eclipse.jgit.lib.ObjectId;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends what an import selects, as one batch. Small files go as they are found, so that the sandbox writes while the server
@@ -141,7 +132,8 @@ final class ImportUpload implements AutoCloseable {
     /** On the reading thread. Whatever is amiss, the more careful reading at the end names it. */
     private Read readAtOnce(Found found) {
         try {
-            boolean reached = readersFolder.hasFoldersOf(found.path(), found.file().place());
+            boolean reached =
+                    readersFolder.hasFoldersOf(found.path(), found.file().place());
             return new Read(found, reached ? found.file().readAtOnce(null) : Optional.empty());
         } catch (IOException | SandboxException e) {
             return new Read(found, Optional.empty());
@@ -192,7 +184,8 @@ final class ImportUpload implements AutoCloseable {
     /** A file that replaces one which the sandbox has edited gets the present time. */
     private List<Upload> withNewTimesIfEdited(List<Upload> uploads) {
         Set<WorkspacePath> edited = overwrite
-                ? imported.recorder().editedAmong(uploads.stream().map(Upload::path).toList(), call)
+                ? imported.recorder()
+                        .editedAmong(uploads.stream().map(Upload::path).toList(), call)
                 : Set.of();
         return uploads.stream()
                 .map(upload -> edited.contains(upload.path()) ? upload.modifiedAt(null) : upload)
@@ -216,10 +209,13 @@ final class ImportUpload implements AutoCloseable {
             Optional<HostFile.Content> content = folder.hasFoldersOf(path, file.place())
                     ? file.read(null, imported.bytesToKeep(path, file), counted, call)
                     : Optional.empty();
-            imported.addFile(path, file, content.orElseThrow(() -> path.refusal(
-                    ErrorCode.INVALID_REQUEST,
-                    "changed while it was read, so nothing was copied",
-                    "Try again, or exclude it.")));
+            imported.addFile(
+                    path,
+                    file,
+                    content.orElseThrow(() -> path.refusal(
+                            ErrorCode.INVALID_REQUEST,
+                            "changed while it was read, so nothing was copied",
+                            "Try again, or exclude it.")));
             progress.add(1, 0);
         } catch (IOException e) {
             throw HostFolder.failure(Import.FAILED, e);

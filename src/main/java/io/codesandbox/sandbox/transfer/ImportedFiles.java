@@ -27,7 +27,11 @@ final class ImportedFiles implements AutoCloseable {
     private record Passed(WorkspacePath path, HostFile file, HostFile.Content content) {}
 
     /** {@code inExportFolder}: its source's path there, if an export could replace that. */
-    private record Sent(WorkspacePath path, FileVersion version, @Nullable ObjectId blob, @Nullable String inExportFolder) {}
+    private record Sent(
+            WorkspacePath path,
+            FileVersion version,
+            @Nullable ObjectId blob,
+            @Nullable String inExportFolder) {}
 
     private final Tracking tracking;
     private final ImportRecorder recorder;
@@ -48,16 +52,22 @@ final class ImportedFiles implements AutoCloseable {
 
     /** How many of this file's bytes {@link #addFile} needs. */
     long bytesToKeep(WorkspacePath path, HostFile file) {
-        boolean needed = recorder.records() && file.size() <= ImportRecorder.MOST_KEPT && blobOf(path, file).isEmpty();
+        boolean needed = recorder.records()
+                && file.size() <= ImportRecorder.MOST_KEPT
+                && blobOf(path, file).isEmpty();
         return needed ? ImportRecorder.MOST_KEPT : 0;
     }
 
     void addLink(WorkspacePath path, String target) {
-        sent.put(path.value(), new Sent(path, FileVersion.of(FileVersion.Type.LINK, target.getBytes(UTF_8)), null, null));
+        sent.put(
+                path.value(),
+                new Sent(path, FileVersion.of(FileVersion.Type.LINK, target.getBytes(UTF_8)), null, null));
     }
 
     void addFile(WorkspacePath path, HostFile file, HostFile.Content content) {
-        passed.add(new Passed(path, file, content), content.bytes().isPresent() ? content.version().size() : 0);
+        passed.add(
+                new Passed(path, file, content),
+                content.bytes().isPresent() ? content.version().size() : 0);
     }
 
     /** Before the import is committed, since this can fail. */

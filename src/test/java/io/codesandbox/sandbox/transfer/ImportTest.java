@@ -19,6 +19,7 @@ import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @DisabledOnOs(OS.WINDOWS)
@@ -95,14 +96,14 @@ class ImportTest {
 
     @Test
     void anImportThatIsRefusedLateLeavesNothingAndHasSentLittle() throws IOException {
-        TransferRig rig = new TransferRig(top, "workspace-size=32MB");
-        rig.onHost("mkdir a; cd a; seq 100 | xargs truncate -s 100000; truncate -s 20M ../b ../c");
+        TransferRig rig = new TransferRig(top, "workspace-size=64MB");
+        rig.onHost("mkdir a; cd a; seq 100 | xargs truncate -s 100000; truncate -s 40M ../b ../c");
 
         assertRefused(ErrorCode.WORKSPACE_LIMIT_EXCEEDED, rig::importAll);
 
         assertThat(rig.sandbox()).isEmpty();
         assertThat(rig.store().staged).isEmpty();
-        assertThat(rig.store().everStaged).hasSizeBetween(1, 41).allMatch(path -> path.startsWith("a/"));
+        assertThat(rig.store().everStaged).hasSizeBetween(1, 83).allMatch(path -> path.startsWith("a/"));
     }
 
     @ParameterizedTest
@@ -118,6 +119,28 @@ class ImportTest {
         } else {
             assertThat(rig.importAll().fileCount()).isEqualTo(700);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "rm d/a, INVALID_REQUEST",
+        "ln -sf ../other/a d/a, INVALID_REQUEST",
+        "rm -r d; ln -s other d, UNSAFE_FILE_TYPE"
+    })
+    void aSmallFileThatIsGoneOrRedirectedBeforeItIsReadRefusesTheImport(String change, ErrorCode code)
+            throws IOException {
+        TransferRig rig = new TransferRig(top);
+        rig.onHost("mkdir d other; echo 1 > d/a; echo 2 > other/a");
+        assertRefused(code, () -> rig.importAround("d/a", change));
+        assertThat(rig.sandbox()).isEmpty();
+    }
+
+    @Test
+    void aSmallFileThatIsRewrittenBeforeItIsReadArrivesWhole() throws IOException {
+        TransferRig rig = new TransferRig(top);
+        rig.onHost("echo 1 > a");
+        rig.importAround("a", "echo longer > a");
+        assertThat(rig.inSandbox("cat a")).isEqualToIgnoringWhitespace("longer");
     }
 
     @Test

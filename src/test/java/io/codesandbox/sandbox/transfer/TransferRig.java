@@ -6,17 +6,22 @@ import io.codesandbox.model.CallContext;
 import io.codesandbox.model.PathRules;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.project.HostFile;
 import io.codesandbox.project.PatternList;
+import io.codesandbox.project.ProjectView;
 import io.codesandbox.sandbox.FakeWorkspaceFiles;
 import io.codesandbox.sandbox.SandboxRig;
+import io.codesandbox.support.PlainFiles;
 import io.codesandbox.testing.Shell;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Imports and exports between real folders and a workspace in memory. */
@@ -72,6 +77,25 @@ final class TransferRig {
                 overwrite);
         return rig.service.withProject(
                 session, call, (workspace, link) -> Import.run(folders, request, workspace, link, call));
+    }
+
+    /** Imports one file, and runs the script between the walk's look at it and its reading. */
+    void importAround(String file, String script) {
+        CallContext call = new CallContext();
+        rig.service.withProject(session, call, (workspace, link) -> {
+            TransferReport report = new TransferReport(workspace.limits().transfers());
+            try (ProjectView view = folders.imports().orElseThrow().open();
+                    ImportedFiles imported = new ImportedFiles(view, link, Optional.empty(), call);
+                    ImportUpload upload = new ImportUpload(view.folder(), workspace, imported, true, report, call)) {
+                Path place = project.resolve(file);
+                upload.addFile(SandboxRig.path(file), new HostFile(place, PlainFiles.attributes(place)));
+                onHost(script);
+                upload.readRemainingSmallFiles();
+                return upload.finish(List.of());
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
     }
 
     TransferReport.Result export(boolean overwrite, String... paths) {
