@@ -15,7 +15,9 @@ public final class Launcher {
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
             "-XX:-UsePerfData",
-            "-Xms32m",
+            // Five sixths of it are for what lives long. They take no memory until then, and spare an import a full collection.
+            "-Xms96m",
+            "-XX:NewRatio=5",
             "-Xmx768m");
 
     /**
