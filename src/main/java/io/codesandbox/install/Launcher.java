@@ -15,7 +15,7 @@ public final class Launcher {
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC",
             "-XX:-UsePerfData",
-            // Five sixths of it are for what lives long. They take no memory until then, and spare an import a full collection.
+            // Most of it is for what lives long. That takes no memory until used, and spares imports a full collection.
             "-Xms96m",
             "-XX:NewRatio=5",
             "-Xmx768m");
