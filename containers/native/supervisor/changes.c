@@ -28,12 +28,12 @@ void note_write(void) { last_write = read_clock(CLOCK_REALTIME); }
  * one has been looked at, and then no earlier one to any other, so there is no tick to wait for.
  */
 static int64_t stamp_probe(void) {
-    static int probe = -1;
-    if (probe < 0) probe = memfd_create("clock", MFD_CLOEXEC);
+    int probe = memfd_create("clock", MFD_CLOEXEC);
     struct stat status;
     for (int stamps = 0; stamps < 2; stamps++) {
         if (futimens(probe, NULL) || fstat(probe, &status)) die("reading the clock");
     }
+    close(probe);
     return nanoseconds(status.st_ctim);
 }
 
