@@ -36,7 +36,7 @@ class OneShotIT {
         }
     }
 
-    private JsonNode python(String code) {
+    JsonNode python(String code) {
         return server.call("run_python_code", "code", code);
     }
 
