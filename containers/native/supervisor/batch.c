@@ -77,18 +77,22 @@ static bool may_take(const struct item *item, const struct place *place) {
     return place->kind == KIND_FILE || (place->kind == KIND_OTHER && item->what == STAGED_LINK);
 }
 
-/* Makes the item's folders, and returns its place. */
+/* Returns the first of the item's folders that is missing or is something else, or else the place of its last name. */
+static struct place reach(const struct item *item) {
+    return (item->what == STAGED_FOLDER ? place_find : place_approach)(item->path, TO_CHANGE);
+}
+
+/* Makes the item's folders. Its result is of KIND_DIRECTORY if they are all there. */
 static struct place make_folders(struct item *item) {
-    size_t folders = count_folders(item);
-    struct place place = place_find(item->path, TO_CHANGE);
-    for (size_t made = 0; made < folders && place.kind == KIND_MISSING && place.existing < folders; made++) {
+    struct place place = reach(item);
+    for (size_t left = count_folders(item); left > 0 && place.kind == KIND_MISSING; left--) {
         if (!mkdirat(place.parent, place.name, ACCESSPERMS)) {
             if (place.existing < item->first_folder) item->first_folder = place.existing;
         } else if (errno != EEXIST) {
             note_failure();
             break;
         }
-        place = place_find(item->path, TO_CHANGE);
+        place = reach(item);
     }
     return place;
 }
@@ -101,11 +105,8 @@ static bool create_file(const struct item *item, int folder, const char *name) {
 
 /* Every item gets its folders at once, so that they are made in the items' order. */
 static void create_in_place_if_new(struct item *item) {
-    bool is_file = item->what != STAGED_LINK && item->what != STAGED_FOLDER;
-    if (!is_file || place_approach(item->path, TO_CHANGE).kind != KIND_DIRECTORY) make_folders(item);
-    if (!going_well() || !is_file) return;
-    struct place place = place_approach(item->path, TO_CHANGE);
-    if (place.kind != KIND_DIRECTORY) return;
+    struct place place = make_folders(item);
+    if (!going_well() || place.kind != KIND_DIRECTORY || item->what == STAGED_LINK || item->what == STAGED_FOLDER) return;
     item->in_place = create_file(item, place.parent, place.name);
     if (!item->in_place && errno != EEXIST) note_failure();
 }
@@ -168,7 +169,8 @@ static bool is_intact(const struct item *item, const char *staged) {
 /* Makes the item's folders, and checks that it can be moved there. */
 static void prepare(struct item *item, const char *staged) {
     if (item->in_place) return;
-    struct place place = make_folders(item);
+    make_folders(item);
+    struct place place = place_find(item->path, TO_CHANGE);
     if (going_well() && (!may_take(item, &place) || !is_intact(item, staged))) batch.outcome = OUTCOME_DISTURBED;
 }
 
