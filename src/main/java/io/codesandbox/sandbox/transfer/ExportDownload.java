@@ -34,6 +34,10 @@ final class ExportDownload implements WorkspaceFiles.Receiver, AutoCloseable {
 
     private record Tried(Small file, boolean written) {}
 
+    private interface PlaceUse<T> {
+        T at(Path file) throws IOException;
+    }
+
     /** Making files is most of an export's time, and a file system can make them side by side in different folders. */
     private static final int WRITERS = 2;
 
@@ -88,7 +92,7 @@ final class ExportDownload implements WorkspaceFiles.Receiver, AutoCloseable {
                 newFolders.takeApart(path);
                 report.passOver(path, Obstacles.changing(path));
             } else {
-                Optional<Path> place = current == null ? placeInNewFolder(path) : Optional.empty();
+                Optional<Path> place = current == null ? inNewFolder(path, file -> file) : Optional.empty();
                 if (place.isPresent()) {
                     // A copy, since a piece holds on to the whole frame that it came in.
                     ByteBuffer bytes = ByteBuffer.allocate(heldPiece.remaining())
@@ -161,27 +165,18 @@ final class ExportDownload implements WorkspaceFiles.Receiver, AutoCloseable {
 
     private Open open(WorkspacePath path) throws IOException {
         if (current == null) {
-            Optional<Open> inTree = openInNewFolder(path);
+            Optional<Open> inTree = inNewFolder(path, ExportDownload::create);
             current = inTree.isPresent() ? inTree.get() : create(staging.newFile());
         }
         return current;
     }
 
-    private Optional<Open> openInNewFolder(WorkspacePath path) throws IOException {
-        Optional<Path> place = placeInNewFolder(path);
+    /** Empty if the path lies in no new folder, or if the file system takes two names for one or forbids one. */
+    private <T> Optional<T> inNewFolder(WorkspacePath path, PlaceUse<T> use) throws IOException {
         try {
-            return place.isPresent() ? Optional.of(create(place.get())) : Optional.empty();
+            Optional<Path> place = newFolders.makePlaceFor(path);
+            return place.isPresent() ? Optional.of(use.at(place.get())) : Optional.empty();
         } catch (FileSystemException nameRefused) {
-            newFolders.takeApart(path);
-            return Optional.empty();
-        }
-    }
-
-    private Optional<Path> placeInNewFolder(WorkspacePath path) throws IOException {
-        try {
-            return newFolders.makePlaceFor(path);
-        } catch (FileSystemException nameRefused) {
-            // The file system may take two names for one, or forbid this one.
             newFolders.takeApart(path);
             return Optional.empty();
         }
