@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An entry's ctime. The JDK reads it with the POSIX attributes, but hands it out only in a map, whose making and collecting
- * doubles the time of a scan. So the jar's manifest opens the JDK's own class. Where that fails, the map is used.
+ * adds half to the time of a scan. So the jar's manifest opens the JDK's own class. Where that fails, the map is used.
  */
 final class ChangeTime {
     private static final @Nullable MethodHandle GETTER = findGetter();

@@ -33,7 +33,7 @@ final class UnixSocketRequests {
 
     /**
      * The body of a successful answer, up to that size. Each call in the project's sandbox makes such a request, and docker-java
-     * takes three times as long over it. In HTTP/1.0 a body comes plain, and ends with the connection.
+     * takes nearly twice as long over it. In HTTP/1.0 a body comes plain, and ends with the connection.
      */
     static byte[] get(String socket, String path, int mostBytes) throws IOException {
         if (!TARGET.matcher(path).matches()) {
