@@ -60,11 +60,6 @@ class SessionRunner {
         } catch (SupervisorException e) {
             throw lost(session, e, null, call);
         } catch (SandboxException e) {
-            for (Throwable duringCleanUp : e.getSuppressed()) {
-                if (duringCleanUp instanceof SupervisorException broken) {
-                    throw lost(session, broken, null, call);
-                }
-            }
             throw e;
         } catch (RuntimeException | OutOfMemoryError e) {
             sessions.end(session, SessionEnd.BROKEN, call); // the stream may have been left in mid-request

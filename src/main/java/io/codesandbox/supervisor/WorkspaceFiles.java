@@ -32,7 +32,11 @@ public interface WorkspaceFiles {
         PLAIN_FILE,
         EXECUTABLE,
         LINK,
-        FOLDER
+        FOLDER;
+
+        public static Staged withMode(boolean executable) {
+            return executable ? EXECUTABLE : PLAIN_FILE;
+        }
     }
 
     /** How a write ended. */

@@ -117,7 +117,7 @@ class SupervisorClientTest {
     }
 
     @Test
-    void aBatchWhoseSourceFailsIsDroppedAndTheStreamStaysInStep() throws IOException {
+    void aSourceThatFailsLeavesTheStreamInStepForDroppingItsBatch() throws IOException {
         Supervisor supervisor = connected("01 01", "01 00000000 00000000");
         WorkspaceFiles.Upload failing = WorkspaceFiles.Upload.file(PATH, WorkspaceFiles.Staged.FILE, sink -> {
             throw CallContext.cancellation();

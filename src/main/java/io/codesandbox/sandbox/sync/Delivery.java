@@ -248,7 +248,7 @@ final class Delivery {
     }
 
     private static Staged stagedAs(FileVersion.Type type) {
-        return type == FileVersion.Type.EXECUTABLE ? Staged.EXECUTABLE : Staged.PLAIN_FILE;
+        return Staged.withMode(type == FileVersion.Type.EXECUTABLE);
     }
 
     /** A batch that does not fit is halved, the smaller files first, until the files that do not are found. */

@@ -7,6 +7,7 @@ import io.codesandbox.model.WorkspacePath;
 import io.codesandbox.project.HostFolder;
 import io.codesandbox.project.PatternList;
 import io.codesandbox.project.ProjectView;
+import io.codesandbox.sandbox.workspace.Batch;
 import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
 import io.codesandbox.sandbox.workspace.Workspace;
@@ -43,7 +44,9 @@ public final class Import {
         try (ProjectView project = folders.imports().orElseThrow().open()) {
             Import job = new Import(project, workspace, recorder, call);
             try {
-                job.copy(request, folders.exports().flatMap(ExportFolder::root));
+                Optional<Path> exportRoot = folders.exports().flatMap(ExportFolder::root);
+                workspace.inBatch(
+                        request.overwrite(), job.report::passOver, batch -> job.copy(request, exportRoot, batch));
                 recorder.finished(request);
             } catch (SandboxException refusal) {
                 throw refusal.code() == ErrorCode.WORKSPACE_LIMIT_EXCEEDED
@@ -56,10 +59,10 @@ public final class Import {
         }
     }
 
-    private void copy(Request request, Optional<Path> exportRoot) throws IOException {
+    private void copy(Request request, Optional<Path> exportRoot, Batch batch) {
         try (ImportedFiles imported = new ImportedFiles(project, recorder, exportRoot, call);
-                ImportUpload upload =
-                        new ImportUpload(project.folder(), workspace, imported, request.overwrite(), report, call)) {
+                ImportUpload upload = new ImportUpload(
+                        project.folder(), workspace, batch, imported, request.overwrite(), report, call)) {
             ImportSelection selected = new ImportSelection(project, request, workspace.limits(), upload, report, call);
             selected.select();
             try (ImportedRepositories repositories = new ImportedRepositories(project, selected, report, call)) {
@@ -70,6 +73,8 @@ public final class Import {
                     report.add(result, written ? imported.arrived(result.path(), workspace.imported()) : 0);
                 }
             }
+        } catch (IOException e) {
+            throw HostFolder.failure(FAILED, e);
         }
     }
 }

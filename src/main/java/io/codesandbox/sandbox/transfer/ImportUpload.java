@@ -37,8 +37,9 @@ final class ImportUpload implements AutoCloseable {
 
     private record Found(WorkspacePath path, HostFile file) {
         Upload upload(WorkspaceFiles.Content content) {
-            Staged withMode = file.type(null) == FileVersion.Type.EXECUTABLE ? Staged.EXECUTABLE : Staged.PLAIN_FILE;
-            return new Upload(path, file.hasMode() ? withMode : Staged.FILE, content, "", file.modified());
+            Staged what =
+                    file.hasMode() ? Staged.withMode(file.type(null) == FileVersion.Type.EXECUTABLE) : Staged.FILE;
+            return new Upload(path, what, content, "", file.modified());
         }
     }
 
@@ -64,6 +65,7 @@ final class ImportUpload implements AutoCloseable {
     ImportUpload(
             HostFolder source,
             Workspace workspace,
+            Batch batch,
             ImportedFiles imported,
             boolean overwrite,
             TransferReport report,
@@ -76,7 +78,7 @@ final class ImportUpload implements AutoCloseable {
         this.report = report;
         this.call = call;
         this.progress = new TransferProgress(call);
-        this.batch = workspace.openBatch(overwrite, report::passOver);
+        this.batch = batch;
         this.smallFiles = new Pipeline<>("import-read", 1, this::readAtOnce, this::stage, call::throwIfCancelled);
         this.earlyRoom = workspace.capacity() / EARLY_SHARE;
     }
@@ -222,10 +224,8 @@ final class ImportUpload implements AutoCloseable {
         }
     }
 
-    /** Drops all that was sent, unless it was committed. */
     @Override
     public void close() {
         smallFiles.close();
-        batch.close();
     }
 }

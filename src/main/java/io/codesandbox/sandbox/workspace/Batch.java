@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** Entries of one tree that are written all or none. They may come in portions, and a workspace has one batch at a time. */
-public final class Batch implements AutoCloseable {
+public final class Batch {
     private final Workspace workspace;
     private final WorkspaceFiles store;
     private final boolean overwrite;
@@ -59,7 +59,7 @@ public final class Batch implements AutoCloseable {
         requireDone(store.commit(true), workspace.capacity());
     }
 
-    /** The workspace is counted before anything is staged, and only if a cheaper bound cannot settle it. */
+    /** The workspace is counted before anything is staged. A batch of one portion is spared that if a cheaper bound settles it. */
     private void requireRoomForEntries(boolean isLast) {
         int most = workspace.maxEntries();
         int added = newFiles + newFolders.size();
@@ -96,8 +96,7 @@ public final class Batch implements AutoCloseable {
     }
 
     /** Drops what was staged and not committed. */
-    @Override
-    public void close() {
+    void drop() {
         if (uncommitted) {
             uncommitted = false;
             store.commit(false);

@@ -13,6 +13,7 @@ import io.codesandbox.sandbox.workspace.FileResults.Listed;
 import io.codesandbox.sandbox.workspace.FileResults.ListedFile;
 import io.codesandbox.sandbox.workspace.FileResults.Written;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
+import io.codesandbox.supervisor.SupervisorException;
 import io.codesandbox.supervisor.WorkspaceFiles;
 import io.codesandbox.supervisor.WorkspaceFiles.Kind;
 import io.codesandbox.supervisor.WorkspaceFiles.Status;
@@ -24,6 +25,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A sandbox's files. Each operation looks at all of its paths before it changes any. */
@@ -99,16 +101,31 @@ public final class Workspace {
     /** The entries are those of one tree. One that something is in the way of is left out, unless {@code refused} throws. */
     public List<WrittenFile> upload(
             List<Upload> files, boolean overwrite, BiConsumer<WorkspacePath, SandboxException> refused) {
-        try (Batch batch = openBatch(overwrite, refused)) {
-            List<WrittenFile> results = batch.stage(files, true);
+        List<WrittenFile> results = new ArrayList<>();
+        inBatch(overwrite, refused, batch -> {
+            results.addAll(batch.stage(files, true));
             batch.commit();
-            return results;
-        }
+        });
+        return results;
     }
 
-    /** As {@link #upload}, for entries that come in portions. */
-    public Batch openBatch(boolean overwrite, BiConsumer<WorkspacePath, SandboxException> refused) {
-        return new Batch(this, overwrite, refused);
+    /**
+     * As {@link #upload}, for entries that come in portions. What {@code work} does not commit is dropped. If the supervisor
+     * is lost in that, this is what the caller learns, rather than why the work failed.
+     */
+    public void inBatch(boolean overwrite, BiConsumer<WorkspacePath, SandboxException> refused, Consumer<Batch> work) {
+        Batch batch = new Batch(this, overwrite, refused);
+        boolean reachable = true;
+        try {
+            work.accept(batch);
+        } catch (SupervisorException lost) {
+            reachable = false;
+            throw lost;
+        } finally {
+            if (reachable) {
+                batch.drop();
+            }
+        }
     }
 
     /** The most that a listing takes: each level adds a name of 255 characters, and each path is held twice. */

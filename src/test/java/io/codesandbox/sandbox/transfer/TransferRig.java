@@ -84,17 +84,21 @@ final class TransferRig {
         CallContext call = new CallContext();
         rig.service.withProject(session, call, (workspace, link) -> {
             TransferReport report = new TransferReport(workspace.limits().transfers());
-            try (ProjectView view = folders.imports().orElseThrow().open();
-                    ImportedFiles imported = new ImportedFiles(view, link, Optional.empty(), call);
-                    ImportUpload upload = new ImportUpload(view.folder(), workspace, imported, true, report, call)) {
-                Path place = project.resolve(file);
-                upload.addFile(SandboxRig.path(file), new HostFile(place, PlainFiles.attributes(place)));
-                onHost(script);
-                upload.readRemainingSmallFiles();
-                return upload.finish(List.of());
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            workspace.inBatch(true, report::passOver, batch -> {
+                try (ProjectView view = folders.imports().orElseThrow().open();
+                        ImportedFiles imported = new ImportedFiles(view, link, Optional.empty(), call);
+                        ImportUpload upload =
+                                new ImportUpload(view.folder(), workspace, batch, imported, true, report, call)) {
+                    Path place = project.resolve(file);
+                    upload.addFile(SandboxRig.path(file), new HostFile(place, PlainFiles.attributes(place)));
+                    onHost(script);
+                    upload.readRemainingSmallFiles();
+                    upload.finish(List.of());
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            });
+            return report;
         });
     }
 

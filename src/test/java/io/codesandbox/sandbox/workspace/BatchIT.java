@@ -56,7 +56,7 @@ class BatchIT {
                 sandbox.startJs("setInterval(() => {}, 1000)");
             }
             for (boolean commits : new boolean[] {false, true}) {
-                try (Batch batch = sandbox.workspace().openBatch(true, (path, refusal) -> fail(refusal))) {
+                sandbox.workspace().inBatch(true, (path, refusal) -> fail(refusal), batch -> {
                     assertThat(batch.stage(List.of(file("new/a", 1), file("old/c/d", 1)), false))
                             .extracting(WrittenFile::status)
                             .containsExactly(WriteStatus.WRITTEN, WriteStatus.WRITTEN);
@@ -66,7 +66,7 @@ class BatchIT {
                     if (commits) {
                         batch.commit();
                     }
-                }
+                });
                 assertThat(sandbox.js(TREE))
                         .isEqualTo(
                                 commits
