@@ -1,8 +1,23 @@
 /* Frames on stdin and stdout. */
 #include "supervisor.h"
 
+#include <time.h>
+
+enum { WIDE_PIPE = 1 << 18, WORTH_A_PAUSE = 1 << 14, PAUSE_NS = 250000 };
+
+static bool has_wide_pipes;
 static uint8_t outgoing[FRAME_HEADER + MAX_PAYLOAD];
 static size_t outgoing_size = FRAME_HEADER;
+
+void frames_init(void) {
+    if (fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK) || fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK)) die("setting up stdio");
+    has_wide_pipes = fcntl(STDIN_FILENO, F_SETPIPE_SZ, WIDE_PIPE) > 0 && fcntl(STDOUT_FILENO, F_SETPIPE_SZ, WIDE_PIPE) > 0;
+}
+
+/* An engine moves 4 KB at a time, and waking for each costs more than the copying. A narrow pipe would stall it meanwhile. */
+static void let_the_engine_catch_up(void) {
+    if (has_wide_pipes) nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+}
 
 /* The server going away is the ordinary end of a sandbox, not a fault. */
 static void transfer(int fd, uint8_t *bytes, size_t size) {
@@ -14,6 +29,7 @@ static void transfer(int fd, uint8_t *bytes, size_t size) {
         if (moved <= 0) _exit(0);
         bytes += moved;
         size -= (size_t)moved;
+        if (size >= WORTH_A_PAUSE) let_the_engine_catch_up();
     }
 }
 

@@ -70,7 +70,7 @@ int main(int argc, char **argv) {
     if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)) die("becoming undumpable");
     confine();
     if (pod_processes) pod_start(pod_processes);
-    if (fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK) || fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK)) die("setting up stdio");
+    frames_init();
     umask(022);
     children_init();
 

@@ -38,6 +38,7 @@ struct frame {
     uint8_t *at;
     size_t left;
 };
+void frames_init(void);
 void frame_read(struct frame *frame, uint8_t *buffer, size_t capacity);
 uint64_t take_number(struct frame *frame, size_t width);
 char *take_string(struct frame *frame);

@@ -15,6 +15,9 @@ final class Alarm {
 
     static {
         TIMER.setRemoveOnCancelPolicy(true);
+        // Only an alarm that is due before all others wakes the timer's thread. With this one ahead, a request's does
+        // not.
+        var unused = TIMER.scheduleWithFixedDelay(() -> {}, 5, 5, TimeUnit.SECONDS);
     }
 
     private final long end;
