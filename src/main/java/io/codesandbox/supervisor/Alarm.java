@@ -15,8 +15,8 @@ final class Alarm {
 
     static {
         TIMER.setRemoveOnCancelPolicy(true);
-        // Only an alarm that is due before all others wakes the timer's thread. With this one ahead, a request's does
-        // not.
+        // Only an alarm that is due before all others wakes the timer's thread. With this task ahead, a request's
+        // alarm does not, which spares a large transfer thousands of wake-ups.
         var unused = TIMER.scheduleWithFixedDelay(() -> {}, 5, 5, TimeUnit.SECONDS);
     }
 
