@@ -19,9 +19,26 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** The names that usually hold secrets, and their backups. Each pattern is for the end of a path, at any depth. */
 final class SecretFiles {
-    /** What editors, people and file managers add to the end of a copy's name. */
-    private static final Pattern BACKUP_END = Pattern.compile(
-            "(?:~|\\.~\\d+~|[._-](?:bak|backup|bkp|old|orig|original|save|saved|copy|prev|previous|tmp|sw[op])\\d*|[._-]\\d+)\\z");
+    /** What editors, people and file managers add to the end of a copy's name, after a sign. */
+    private static final String[] BACKUP_WORDS = {
+        "bak",
+        "backup",
+        "bkp",
+        "old",
+        "orig",
+        "original",
+        "save",
+        "saved",
+        "copy",
+        "prev",
+        "previous",
+        "tmp",
+        "swo",
+        "swp"
+    };
+
+    private static final Pattern BACKUP_END =
+            Pattern.compile("(?:~|\\.~\\d+~|[._-](?:" + String.join("|", BACKUP_WORDS) + ")\\d*|[._-]\\d+)\\z");
     /** The same, where it goes before the extension. */
     private static final Pattern BACKUP_MIDDLE = Pattern.compile(
             "(?: - copy| copy| ?\\(\\d+\\)| \\d+|[._-](?:bak|backup|old|orig|copy))(?=\\.[^.]*\\z|\\z)");
@@ -84,15 +101,29 @@ final class SecretFiles {
         return without(BACKUP_END, name).or(() -> without(BACKUP_MIDDLE, name)).orElse("");
     }
 
-    /** An addition starts with a sign. Trying it at every letter as well would be a tenth of an import's time. */
     private static Optional<String> without(Pattern addition, String name) {
-        Matcher added = addition.matcher(name);
         for (int start = 0; start < name.length(); start++) {
-            if (isSign(name.charAt(start)) && added.region(start, name.length()).lookingAt()) {
-                return Optional.of(name.substring(0, start) + name.substring(added.end()));
+            if (mayStartAddition(name, start)) {
+                Matcher added = addition.matcher(name).region(start, name.length());
+                if (added.lookingAt()) {
+                    return Optional.of(name.substring(0, start) + name.substring(added.end()));
+                }
             }
         }
         return Optional.empty();
+    }
+
+    /** A sign, and then one of the words or no letter. Trying the patterns everywhere would be a tenth of an import's time. */
+    private static boolean mayStartAddition(String name, int start) {
+        if (!isSign(name.charAt(start))) {
+            return false;
+        }
+        for (String word : BACKUP_WORDS) {
+            if (name.startsWith(word, start + 1)) {
+                return true;
+            }
+        }
+        return start + 1 == name.length() || !Character.isLetter(name.charAt(start + 1));
     }
 
     private static boolean isSign(char character) {

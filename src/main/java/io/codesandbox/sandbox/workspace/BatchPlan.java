@@ -64,10 +64,17 @@ final class BatchPlan {
         }
         if (result != WriteStatus.EXISTS) {
             uploads.add(upload);
-            List<String> lineage = path.lineage();
-            int folders = folder ? lineage.size() : lineage.size() - 1;
-            newFolders.addAll(lineage.subList(Math.min(status.existing(), folders), folders));
+            noteNewFolders(path, folder, status);
             newFiles += !folder && kind == Kind.MISSING ? 1 : 0;
+        }
+    }
+
+    private void noteNewFolders(WorkspacePath path, boolean isFolder, Status status) {
+        // Most files of a large batch lie beside an earlier one.
+        if (isFolder || !newFolders.contains(WorkspacePath.parentOf(path.value()))) {
+            List<String> lineage = path.lineage();
+            int folders = isFolder ? lineage.size() : lineage.size() - 1;
+            newFolders.addAll(lineage.subList(Math.min(status.existing(), folders), folders));
         }
     }
 
