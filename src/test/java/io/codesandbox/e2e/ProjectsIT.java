@@ -223,9 +223,7 @@ class ProjectsIT {
         assertThat(statuses(back).values()).containsOnly("exists");
     }
 
-    @Test
-    void aFolderThatTheUserCannotEnterIsSkipped() {
-        onHost("mkdir locked; chmod 0 locked");
+    private Server serverBoundByPermissions() {
         ProcessBuilder launcher =
                 TestEngine.DOCKER.launcher("--spring.profiles.active=agent", "--code-sandbox.export-dir=" + project);
         if (onHost("id -u").equals("0\n")) {
@@ -234,7 +232,27 @@ class ProjectsIT {
                             launcher.command().stream())
                     .toList());
         }
-        try (Server limited = new Server(TestEngine.DOCKER, launcher.directory(project.toFile()));
+        return new Server(TestEngine.DOCKER, launcher.directory(project.toFile()));
+    }
+
+    @Test
+    void filesThatTheUserCannotReadAreSkippedWhateverTheirSize() {
+        onHost(
+                "mkdir d; echo 1 > d/open; echo 1 > d/small; head -c 300000 /dev/zero > d/large; chmod 0 d/small d/large");
+        try (Server limited = serverBoundByPermissions();
+                Box own = limited.open()) {
+            JsonNode result = own.call("import_files", "paths", List.of("d"));
+
+            assertThat(paths(result.get("skipped"))).containsExactlyInAnyOrder("d/large", "d/small");
+            assertThat(result.get("skipped").toString()).contains("is not readable");
+            assertThat(stdout(own.sh("ls d"))).isEqualTo("open\n");
+        }
+    }
+
+    @Test
+    void aFolderThatTheUserCannotEnterIsSkipped() {
+        onHost("mkdir locked; chmod 0 locked");
+        try (Server limited = serverBoundByPermissions();
                 Box own = limited.open()) {
             own.write("locked/a", "1", "open", "1");
 
