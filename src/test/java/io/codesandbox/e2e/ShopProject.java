@@ -1,13 +1,20 @@
 package io.codesandbox.e2e;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.codesandbox.testing.Command;
 import io.codesandbox.testing.LocalRegistry;
+import io.codesandbox.testing.Server;
 import io.codesandbox.testing.Shell;
 import io.codesandbox.testing.TestEngine;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** A project for {@code prepare}, with a Python back end and a Node front end, and the registries on loopback that it needs. */
 final class ShopProject implements AutoCloseable {
@@ -132,9 +139,52 @@ final class ShopProject implements AutoCloseable {
         return launcher;
     }
 
+    Server serverIn(Path workingFolder) {
+        return new Server(TestEngine.DOCKER, launcher(workingFolder, "--spring.profiles.active=agent"));
+    }
+
+    /** However it ends, its output must show no secret. */
+    Command prepare(String... flags) {
+        Command done = Command.run(launcher(
+                folder,
+                Stream.concat(Stream.of("prepare", "--yes", "--verbose"), Stream.of(flags))
+                        .toArray(String[]::new)));
+        assertThat(done.stdout() + done.stderr()).doesNotContain(TOKEN, WITHHELD);
+        return done;
+    }
+
+    /** Returns the image's name. */
+    String makeImage() {
+        Command done = prepare();
+        assertThat(done.stderr()).isEmpty();
+        assertThat(done.succeeded()).contains("alpha");
+        return done.stdout().replaceFirst("(?s).* Made (\\S+)\\. .*", "$1");
+    }
+
+    /** The folders of the engine's volumes, with spaces between them. */
+    static String downloadCaches() {
+        return TestEngine.DOCKER
+                .cli(
+                        "volume",
+                        "inspect",
+                        "--format={{.Mountpoint}}",
+                        "code-sandbox-mcp-downloads-python",
+                        "code-sandbox-mcp-downloads-node")
+                .replace('\n', ' ');
+    }
+
+    static void assertNoSecretIn(String folders) {
+        String login = Base64.getEncoder().encodeToString(("me:" + TOKEN).getBytes(UTF_8));
+        assertThat(Command.run("sh", "-c", "grep -rlF -e %s -e %s -e %s %s".formatted(TOKEN, login, WITHHELD, folders)))
+                .isEqualTo(new Command(1, "", ""));
+    }
+
+    /** Also removes the project's image. */
     @Override
     public void close() {
-        registry.close();
-        corporate.close();
+        try (registry;
+                corporate) {
+            prepare("--remove");
+        }
     }
 }
