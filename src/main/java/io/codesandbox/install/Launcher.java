@@ -13,6 +13,10 @@ public final class Launcher {
             "-Xlog:all=warning,cds*=off:stderr",
             "-XX:+DisplayVMOutputToStderr",
             "-XX:TieredStopAtLevel=1",
+            // The server's own code is compiled sooner. What runs once per folder would otherwise wait for a third
+            // import.
+            "-XX:CompileCommand=quiet",
+            "-XX:CompileCommand=CompileThresholdScaling,io.codesandbox.*::*,0.1",
             "-XX:+UseSerialGC",
             "-XX:-UsePerfData",
             // Most of it is for what lives long. That takes no memory until used, and spares imports a full collection.
