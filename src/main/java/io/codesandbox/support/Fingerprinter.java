@@ -37,7 +37,7 @@ public final class Fingerprinter {
     }
 
     public Fingerprint result() {
-        return new Fingerprint(size, first.getValue() << 32 | second.getValue());
+        return Fingerprint.of(size, first, second);
     }
 
     public Optional<byte[]> kept() {
