@@ -44,9 +44,12 @@ class PrepareIT {
     }
 
     @AfterAll
-    void stopTheServerAndRemoveTheImage() {
-        server.close();
-        shop.close();
+    void stopTheServerAndRemoveTheImage() throws IOException {
+        try {
+            server.close();
+        } finally {
+            shop.close();
+        }
     }
 
     private String imageId() {

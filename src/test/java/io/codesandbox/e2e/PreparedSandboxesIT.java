@@ -33,9 +33,12 @@ class PreparedSandboxesIT {
     }
 
     @AfterAll
-    void stopTheServerAndRemoveTheImage() {
-        server.close();
-        shop.close();
+    void stopTheServerAndRemoveTheImage() throws IOException {
+        try {
+            server.close();
+        } finally {
+            shop.close();
+        }
     }
 
     private static String hint(JsonNode result) {

@@ -1,6 +1,8 @@
 package io.codesandbox.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.testing.Command;
@@ -9,6 +11,7 @@ import io.codesandbox.testing.Server;
 import io.codesandbox.testing.Shell;
 import io.codesandbox.testing.TestEngine;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -48,7 +51,11 @@ final class ShopProject implements AutoCloseable {
     /** An explicit index, which also has a newer alpha. */
     final LocalRegistry corporate = new LocalRegistry();
 
+    /** One test JVM at a time has a project, since all runs of {@code prepare} share the engine's download caches. */
+    private final FileChannel turn = FileChannel.open(Path.of("target", "shop.lock"), CREATE, WRITE);
+
     ShopProject() throws IOException {
+        turn.lock();
         publishPackages();
         commitProject();
     }
@@ -181,8 +188,9 @@ final class ShopProject implements AutoCloseable {
 
     /** Also removes the project's image. */
     @Override
-    public void close() {
-        try (registry;
+    public void close() throws IOException {
+        try (turn;
+                registry;
                 corporate) {
             prepare("--remove");
         }
