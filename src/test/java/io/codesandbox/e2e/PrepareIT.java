@@ -1,10 +1,10 @@
 package io.codesandbox.e2e;
 
+import static io.codesandbox.testing.Box.hint;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Command;
-import io.codesandbox.testing.Server;
 import io.codesandbox.testing.Shell;
 import io.codesandbox.testing.TestEngine;
 import java.io.IOException;
@@ -16,14 +16,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
-import tools.jackson.databind.JsonNode;
 
 /** What {@code prepare} fetches, and how it fails. Runs are slow, so each test goes on from the project that the last one left. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -31,33 +30,20 @@ import tools.jackson.databind.JsonNode;
 class PrepareIT {
     private static final TestEngine DOCKER = TestEngine.DOCKER;
 
+    @AutoClose
     private ShopProject shop;
-    private Server server;
+
     private Box box;
     private String image = "";
 
     @BeforeAll
     void startAServer() throws IOException {
         shop = new ShopProject();
-        server = shop.serverIn(shop.folder);
-        box = new Box(server, "project", "");
-    }
-
-    @AfterAll
-    void stopTheServerAndRemoveTheImage() throws IOException {
-        try {
-            server.close();
-        } finally {
-            shop.close();
-        }
+        box = shop.startServer();
     }
 
     private String imageId() {
         return DOCKER.cli("image", "inspect", "--format={{.Id}}", image);
-    }
-
-    private static String hint(JsonNode result) {
-        return result.path("hint").asString("");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.codesandbox.e2e;
 
+import static io.codesandbox.testing.Box.hint;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.codesandbox.testing.Box;
@@ -8,7 +9,7 @@ import io.codesandbox.testing.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
@@ -21,28 +22,15 @@ import tools.jackson.databind.JsonNode;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class PreparedSandboxesIT {
+    @AutoClose
     private ShopProject shop;
-    private Server server;
+
     private Box box;
 
     @BeforeAll
     void startAServer() throws IOException {
         shop = new ShopProject();
-        server = shop.serverIn(shop.folder);
-        box = new Box(server, "project", "");
-    }
-
-    @AfterAll
-    void stopTheServerAndRemoveTheImage() throws IOException {
-        try {
-            server.close();
-        } finally {
-            shop.close();
-        }
-    }
-
-    private static String hint(JsonNode result) {
-        return result.path("hint").asString("");
+        box = shop.startServer();
     }
 
     @Test

@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Command;
 import io.codesandbox.testing.LocalRegistry;
 import io.codesandbox.testing.Server;
@@ -16,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -53,6 +55,8 @@ final class ShopProject implements AutoCloseable {
 
     /** One test JVM at a time has a project, since all runs of {@code prepare} share the engine's download caches. */
     private final FileChannel turn = FileChannel.open(Path.of("target", "shop.lock"), CREATE, WRITE);
+
+    private Server server;
 
     ShopProject() throws IOException {
         turn.lock();
@@ -146,6 +150,12 @@ final class ShopProject implements AutoCloseable {
         return launcher;
     }
 
+    /** Returns the project sandbox of a server that runs until this is closed. */
+    Box startServer() {
+        server = serverIn(folder);
+        return new Box(server, "project", "");
+    }
+
     Server serverIn(Path workingFolder) {
         return new Server(TestEngine.DOCKER, launcher(workingFolder, "--spring.profiles.active=agent"));
     }
@@ -192,7 +202,11 @@ final class ShopProject implements AutoCloseable {
         try (turn;
                 registry;
                 corporate) {
-            prepare("--remove");
+            try {
+                Optional.ofNullable(server).ifPresent(Server::close);
+            } finally {
+                prepare("--remove");
+            }
         }
     }
 }

@@ -15,6 +15,11 @@ public record Box(Server server, String id, String container) implements AutoClo
         return result.at("/error/code").asString("none in " + result);
     }
 
+    /** Empty if the result has none. */
+    public static String hint(JsonNode result) {
+        return result.path("hint").asString("");
+    }
+
     /** What a run printed, once it is seen to have succeeded. */
     public static String stdout(JsonNode run) {
         assertThat(run.path("exit_code").asInt(-1)).as("%s", run).isZero();
