@@ -245,7 +245,7 @@ class ProjectsIT {
 
             assertThat(paths(result.get("skipped"))).containsExactlyInAnyOrder("d/large", "d/small");
             assertThat(result.get("skipped").toString()).contains("is not readable");
-            assertThat(paths(own.call("list_files").get("files"))).containsExactly("d", "d/open");
+            assertThat(own.paths()).containsExactly("d", "d/open");
         }
     }
 
