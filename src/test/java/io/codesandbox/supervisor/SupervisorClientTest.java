@@ -140,6 +140,15 @@ class SupervisorClientTest {
         assertThat(peer.isDisconnected()).isFalse();
     }
 
+    @Test
+    void aCancelAfterTheRunSendsNothing() throws IOException {
+        CallContext call = new CallContext();
+        connected("01 00 00 01 00 00000000" + ZERO + ZERO + " 00 00").run(PROGRAM, output, call);
+        String before = peer.heard();
+        call.cancel();
+        await().during(Duration.ofMillis(200)).until(() -> peer.heard().equals(before));
+    }
+
     @ParameterizedTest(name = "{0}")
     @CsvSource({
         "another version, 00000004 01 00000002",
