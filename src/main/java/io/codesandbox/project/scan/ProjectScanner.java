@@ -11,8 +11,11 @@ import io.codesandbox.project.HostFile;
 import io.codesandbox.project.ImportFolder;
 import io.codesandbox.project.ProjectView;
 import io.codesandbox.project.Tracking;
+import io.codesandbox.support.PlainFiles;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ForkJoinTask;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -148,10 +150,13 @@ public final class ProjectScanner {
 
     /** Returns false if a file of rules, or a repository, has come or gone. */
     private boolean scanChangedParts(CallContext call) throws IOException {
-        List<ScannedFolder> changed = changedFolders();
-        for (ScannedFolder folder : changed) {
+        List<OutdatedFolder> changed = OutdatedFolder.among(allFolders, listsAlways);
+        for (OutdatedFolder outdated : changed) {
+            ScannedFolder folder = outdated.folder();
             // Those above come first, and may have dropped it.
-            if (folder.equals(folderAt(folder.path.value())) && !list(folder, false, call)) {
+            if (folder.equals(folderAt(folder.path.value()))
+                    && !updateInPlace(outdated)
+                    && !list(folder, false, call)) {
                 return false;
             }
         }
@@ -161,26 +166,21 @@ public final class ProjectScanner {
         return true;
     }
 
-    /** A task for each folder keeps all cores busy to the end, which a parallel stream's few large parts do not. */
-    private List<ScannedFolder> changedFolders() {
-        List<ForkJoinTask<Optional<ScannedFolder>>> looks = allFolders.stream()
-                .map(folder -> ForkJoinTask.adapt(() -> Optional.of(folder).filter(this::mayHaveChanged)))
-                .toList();
-        return ForkJoinTask.invokeAll(looks).stream()
-                .flatMap(look -> look.join().stream())
-                .toList();
-    }
-
-    private boolean mayHaveChanged(ScannedFolder folder) {
-        if (listsAlways || folder.stamp == null || folder.stamp.mayHaveChanged()) {
-            return true;
-        }
-        for (ScannedFolder.Entry entry : folder.files.values()) {
-            if (entry.stamp().mayHaveChanged()) {
-                return true;
+    /** Returns false if the folder must be listed instead. */
+    private boolean updateInPlace(OutdatedFolder outdated) {
+        for (ScannedFolder.Entry before : outdated.editedFiles()) {
+            Path place = before.file().place();
+            try {
+                BasicFileAttributes now = PlainFiles.attributes(place);
+                if (!now.isRegularFile()) {
+                    return false;
+                }
+                remember(outdated.folder(), before.path(), new HostFile(place, now));
+            } catch (IOException gone) {
+                return false;
             }
         }
-        return false;
+        return !outdated.needsListing();
     }
 
     private void judgeAll(CallContext call) throws IOException {
@@ -277,13 +277,17 @@ public final class ProjectScanner {
         ScannedFolder.Entry before = folder.files.get(entry.name());
         if (before == null || before.stamp().mayHaveChanged()) {
             WorkspacePath path = before == null ? folder.path.child(entry.name()) : before.path();
-            HostFile file = requireNonNull(entry.file());
-            folder.files.put(entry.name(), new ScannedFolder.Entry(path, file, Stamp.of(file.place(), began)));
-            listener.file(path);
+            remember(folder, path, requireNonNull(entry.file()));
         }
         if (before == null) {
             count();
         }
+    }
+
+    private void remember(ScannedFolder folder, WorkspacePath path, HostFile file) {
+        folder.files.put(
+                WorkspacePath.nameOf(path.value()), new ScannedFolder.Entry(path, file, Stamp.of(file.place(), began)));
+        listener.file(path);
     }
 
     private void count() {

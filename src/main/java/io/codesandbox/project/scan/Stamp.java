@@ -5,8 +5,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.SecureDirectoryStream;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.time.Duration;
 import java.time.Instant;
@@ -70,6 +72,20 @@ final class Stamp {
         return racy || digest != look().digest();
     }
 
+    /** The same, for an entry of this open folder. */
+    boolean mayHaveChangedIn(SecureDirectoryStream<Path> parent) {
+        try {
+            var entry = parent.getFileAttributeView(place.getFileName(), PosixFileAttributeView.class, links);
+            return racy || digest != lookAt(entry.readAttributes()).digest();
+        } catch (IOException gone) {
+            return true;
+        }
+    }
+
+    Path place() {
+        return place;
+    }
+
     private Look look() {
         try {
             if (links == OF_ITS_TARGET && !place.toFile().exists()) {
@@ -79,12 +95,15 @@ final class Stamp {
                 BasicFileAttributes found = Files.readAttributes(place, BasicFileAttributes.class, links);
                 return new Look(found.lastModifiedTime(), found.creationTime(), found.size());
             }
-            PosixFileAttributes found = Files.readAttributes(place, PosixFileAttributes.class, links);
-            FileTime changed = ChangeTime.of(place, found, links);
-            return new Look(changed, changed, Objects.hashCode(found.fileKey()));
+            return lookAt(Files.readAttributes(place, PosixFileAttributes.class, links));
         } catch (IOException e) {
             return ABSENT;
         }
+    }
+
+    private Look lookAt(PosixFileAttributes found) throws IOException {
+        FileTime changed = ChangeTime.of(place, found, links);
+        return new Look(changed, changed, Objects.hashCode(found.fileKey()));
     }
 
     private static long nanos(FileTime time) {

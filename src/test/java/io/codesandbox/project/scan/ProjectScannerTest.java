@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.project.FileVersion;
 import io.codesandbox.project.ImportFolder;
 import io.codesandbox.testing.Shell;
 import java.io.IOException;
@@ -83,6 +84,24 @@ class ProjectScannerTest implements ProjectScanner.Listener {
         assertThat(after("mv a ../$$; ln -s ../$$ a; rm -r ../$$"))
                 .contains("a/x")
                 .anyMatch(line -> line.startsWith("a is a link"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, OutdatedFolder.FILES_WORTH_OPENING})
+    void aChangeThatLeavesItsFolderAsItWasIsFound(int neighbours) throws IOException {
+        start("mkdir -p app/d; cd app/d; seq " + neighbours + " | xargs touch; echo 1 > x; ln x ../../twin", "app");
+        scanUntilQuiet();
+        assertThat(after("touch -r d/x ../time; echo 2 > d/x; touch -r ../time d/x"))
+                .containsExactly("d/x");
+        scanUntilQuiet();
+        assertThat(after("echo longer > ../twin")).containsExactly("d/x");
+        assertThat(scanner.find("d/x").orElseThrow().size()).isEqualTo(7);
+        scanUntilQuiet();
+        assertThat(after("chmod +x d/x")).containsExactly("d/x");
+        assertThat(scanner.find("d/x").orElseThrow().type(null)).isEqualTo(FileVersion.Type.EXECUTABLE);
+        scanUntilQuiet();
+        assertThat(after("ln -sf /nowhere d/x")).anyMatch(line -> line.startsWith("d/x is a link"));
+        assertThat(scanner.find("d/x")).isEmpty();
     }
 
     @ParameterizedTest
