@@ -3,12 +3,16 @@ package io.codesandbox.sandbox;
 import static io.codesandbox.model.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.codesandbox.environment.ProjectEnvironment;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
+import io.codesandbox.model.PreparedImage;
 import io.codesandbox.model.SessionId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -56,6 +60,23 @@ class ProjectSessionTest {
         assertThat(hintOfNextCall(rig)).contains("idle", "not exported");
         assertThat(hintOfNextCall(rig)).isEmpty();
         assertThat(rig.engine.containers).hasSize(1);
+    }
+
+    @Test
+    void theCallThatMovesItToAnotherImageBringsTheHostsEditsToo() throws IOException {
+        SandboxRig rig = rig("commands=true", "move-sessions=true");
+        rig.write(PROJECT, "own");
+        Files.delete(top.resolve("project/a"));
+        Files.writeString(top.resolve("project/b"), "2");
+        rig.environment =
+                new ProjectEnvironment.State(Optional.of(new PreparedImage("prepared:1", Map.of())), Optional.empty());
+
+        CallContext call = new CallContext();
+        rig.service.withFiles(PROJECT, call, workspace -> true);
+
+        assertThat(call.syncNotes().hint()).contains("has moved");
+        assertThat(call.syncNotes().synced()).containsExactly("a", "b");
+        assertThat(rig.list(PROJECT)).containsExactly("b", "own");
     }
 
     @Test

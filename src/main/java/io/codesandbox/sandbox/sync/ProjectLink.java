@@ -15,6 +15,7 @@ import io.codesandbox.sandbox.transfer.Import;
 import io.codesandbox.sandbox.transfer.ImportRecorder;
 import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.support.Fingerprint;
+import io.codesandbox.support.Threads;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -82,6 +83,21 @@ public final class ProjectLink implements ImportRecorder {
     /** The paths that the last sync found in conflict. */
     public Set<WorkspacePath> conflicts() {
         return mirror == null ? Set.of() : mirror.conflicts();
+    }
+
+    /** Looks for the host's changes, so that {@link #around} need not, while another thread does {@code sideWork}. */
+    public <T> T scanBeside(CallContext call, Supplier<T> sideWork) {
+        if (mirror == null) {
+            return sideWork.get();
+        }
+        Supplier<T> pending = Threads.meanwhile("beside-scan", sideWork);
+        T result;
+        try {
+            mirror.scanAhead(call);
+        } finally {
+            result = pending.get(); // it must not outlive the call
+        }
+        return result;
     }
 
     /** Does a call's work on a current copy, and adds what the model has to know about that to the call's result. */

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One session's copy of the project, which follows the host. It is used by one call at a time. */
 final class ProjectMirror {
@@ -40,6 +41,7 @@ final class ProjectMirror {
     private final FollowedRepositories repositories;
     private final ProjectScanner scanner;
     private int judgementsInGit;
+    private @Nullable CallContext scannedFor;
 
     ProjectMirror(ImportFolder source, Baseline baseline, Workspace workspace) {
         this.baseline = baseline;
@@ -49,9 +51,19 @@ final class ProjectMirror {
         this.repositories = new FollowedRepositories(scanner, state, workspace);
     }
 
+    /** Does the host's part of this call's next {@link #refresh}. */
+    void scanAhead(CallContext call) {
+        scan(call);
+        scanner.project().repositories().releaseFiles();
+        scannedFor = call;
+    }
+
     /** Carries in what has changed on the host. */
     void refresh(CallContext call) {
-        scan(call);
+        if (!call.equals(scannedFor)) {
+            scan(call);
+        }
+        scannedFor = null;
         carryIn(call);
         state.loaded = true;
     }
