@@ -34,8 +34,16 @@ def load(libraries: list[str]) -> None:
             ahead.at_first_import.setdefault(lookup.top_level(name), []).append(note_missed_variables)
     # The collector then passes over these objects, in the user's code and at exit.
     gc.collect()
+    keep_code_alive()
     gc.freeze()
     atexit.register(unfreeze_for_finalizers)
+
+
+def keep_code_alive() -> None:
+    """Spares the exit the freeing of each function's code. Code holds only constants, so no finalizer depends on that."""
+    function_kind = type(keep_code_alive)
+    kept: list[object] = [each.__code__ for each in gc.get_objects() if type(each) is function_kind]
+    kept.append(kept)  # a cycle that is frozen stays
 
 
 def unfreeze_for_finalizers() -> None:
