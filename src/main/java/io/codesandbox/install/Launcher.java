@@ -13,10 +13,11 @@ public final class Launcher {
             "-Xlog:all=warning,cds*=off:stderr",
             "-XX:+DisplayVMOutputToStderr",
             "-XX:TieredStopAtLevel=1",
-            // The server's own code is compiled sooner. What runs once per folder would otherwise wait for a third
-            // import.
+            // A transfer's code is compiled sooner. What runs once per folder would otherwise wait for a third import.
+            // For all of the server's code, the compiler would take a core from a conversation's first thirty calls.
             "-XX:CompileCommand=quiet",
-            "-XX:CompileCommand=CompileThresholdScaling,io.codesandbox.*::*,0.1",
+            "-XX:CompileCommand=CompileThresholdScaling,io.codesandbox.sandbox.transfer.*::*,0.1",
+            "-XX:CompileCommand=CompileThresholdScaling,io.codesandbox.project.*::*,0.1",
             "-XX:+UseSerialGC",
             "-XX:-UsePerfData",
             // Most of it is for what lives long. That takes no memory until used, and spares imports a full collection.
