@@ -14,7 +14,7 @@ public final class Launcher {
             "-XX:+DisplayVMOutputToStderr",
             "-XX:TieredStopAtLevel=1",
             // A transfer's code is compiled sooner. What runs once per folder would otherwise wait for a third import.
-            // For all of the server's code, the compiler would take a core from a conversation's first thirty calls.
+            // With all of the server's code so marked, the compiler slows a conversation's first thirty calls.
             "-XX:CompileCommand=quiet",
             "-XX:CompileCommand=CompileThresholdScaling,io.codesandbox.sandbox.transfer.*::*,0.1",
             "-XX:CompileCommand=CompileThresholdScaling,io.codesandbox.project.*::*,0.1",

@@ -173,7 +173,7 @@ public final class SupervisorClient implements Supervisor {
                 return replies.get();
             } finally {
                 ended.countDown();
-                call.onCancel(() -> {}); // the pool cancels even a spare that is ready
+                call.onCancel(() -> {}); // a later cancel has no run to stop
             }
         });
     }

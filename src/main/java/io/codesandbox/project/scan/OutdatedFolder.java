@@ -18,7 +18,7 @@ import java.util.function.Predicate;
  * @param editedFiles if none have, the files that may have changed in place
  */
 record OutdatedFolder(ScannedFolder folder, boolean needsListing, List<ScannedFolder.Entry> editedFiles) {
-    /** Opening a folder spares each file's look the path that leads there, and costs about as much as this many save. */
+    /** In an open folder, the system need not follow each file's whole path. With fewer files, opening it costs more. */
     static final int FILES_WORTH_OPENING = 16;
 
     /** A task for each folder keeps all cores busy to the end, which a parallel stream's few large parts do not. */
