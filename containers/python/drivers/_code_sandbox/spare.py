@@ -40,7 +40,7 @@ def load(libraries: list[str]) -> None:
 
 
 def keep_code_alive() -> None:
-    """Spares the exit the freeing of each function's code. Code holds only constants, so no finalizer depends on that."""
+    """The exit then need not free each function's code. Code holds only constants, so no finalizer needs that."""
     function_kind = type(keep_code_alive)
     kept: list[object] = [each.__code__ for each in gc.get_objects() if type(each) is function_kind]
     kept.append(kept)  # a cycle that is frozen stays
