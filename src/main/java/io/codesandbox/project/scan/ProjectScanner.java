@@ -150,17 +150,19 @@ public final class ProjectScanner {
 
     /** Returns false if a file of rules, or a repository, has come or gone. */
     private boolean scanChangedParts(CallContext call) throws IOException {
-        List<OutdatedFolder> changed = OutdatedFolder.among(allFolders, listsAlways);
-        for (OutdatedFolder outdated : changed) {
+        boolean anyListed = false;
+        for (OutdatedFolder outdated : OutdatedFolder.among(allFolders, listsAlways)) {
             ScannedFolder folder = outdated.folder();
             // Those above come first, and may have dropped it.
-            if (folder.equals(folderAt(folder.path.value()))
-                    && !updateInPlace(outdated)
-                    && !list(folder, false, call)) {
+            if (!folder.equals(folderAt(folder.path.value())) || updateInPlace(outdated)) {
+                continue;
+            }
+            if (!list(folder, false, call)) {
                 return false;
             }
+            anyListed = true;
         }
-        if (!changed.isEmpty()) {
+        if (anyListed) {
             collectFolders();
         }
         return true;
@@ -168,6 +170,9 @@ public final class ProjectScanner {
 
     /** Returns false if the folder must be listed instead. */
     private boolean updateInPlace(OutdatedFolder outdated) {
+        if (outdated.needsListing()) {
+            return false;
+        }
         for (ScannedFolder.Entry before : outdated.editedFiles()) {
             Path place = before.file().place();
             try {
@@ -180,7 +185,7 @@ public final class ProjectScanner {
                 return false;
             }
         }
-        return !outdated.needsListing();
+        return true;
     }
 
     private void judgeAll(CallContext call) throws IOException {

@@ -74,9 +74,12 @@ final class Stamp {
 
     /** The same, for an entry of this open folder. */
     boolean mayHaveChangedIn(SecureDirectoryStream<Path> parent) {
+        if (racy) {
+            return true;
+        }
         try {
             var entry = parent.getFileAttributeView(place.getFileName(), PosixFileAttributeView.class, links);
-            return racy || digest != lookAt(entry.readAttributes()).digest();
+            return digest != lookAt(entry.readAttributes()).digest();
         } catch (IOException gone) {
             return true;
         }
