@@ -22,14 +22,6 @@ static struct {
     int64_t cpu_ns;
 } frozen;
 
-/* The last PID that was given out in this namespace. */
-static long newest_pid(void) {
-    char text[128];
-    const char *field = read_small_file(AT_FDCWD, "/proc/loadavg", text, sizeof text) ? strrchr(text, ' ') : NULL;
-    if (!field) die("reading the newest PID");
-    return atol(field);
-}
-
 /* The CPU time of all processes but the supervisor, or -1 if one is awake. */
 static int64_t cpu_of_the_stopped(void) {
     static struct processes all;

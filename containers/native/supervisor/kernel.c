@@ -23,3 +23,11 @@ uint64_t oom_kill_count(void) {
     }
     return 0;
 }
+
+/* The last PID that was given out in this namespace. Threads get one too. */
+long newest_pid(void) {
+    char text[128];
+    const char *field = read_small_file(AT_FDCWD, "/proc/loadavg", text, sizeof text) ? strrchr(text, ' ') : NULL;
+    if (!field) die("reading the newest PID");
+    return atol(field);
+}

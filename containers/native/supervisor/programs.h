@@ -108,6 +108,12 @@ bool freeze(void);
 bool frozen_need_watching(void);
 bool frozen_have_run(void);
 
+/*
+ * exiting.c: marks a running child as ended if only the freeing of its memory is left, nothing has been started since
+ * newest_pid gave that number, and there is nothing to kill or stop.
+ */
+bool notice_clean_exit(struct child *child, long earlier_newest_pid);
+
 /* inputs.c */
 int input_fd(enum input which);
 void input_mark_interrupt(void);

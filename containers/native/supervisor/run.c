@@ -8,6 +8,9 @@
 
 enum { INTERRUPT_GRACE_MS = 2000, CELL_START_MS = 100 };
 
+/* The pause between two looks at a snippet's exit is 1 ms, and this share of the time that it has run. */
+enum { LOOK_PAUSE_DIVISOR = 100 };
+
 struct run {
     uint64_t number;
     struct launch launch;
@@ -99,7 +102,6 @@ static void watch(struct run *run, int64_t deadline) {
         };
         if (!await_events(fds, sizeof fds / sizeof *fds, deadline)) {
             reap();
-            if (child->running) stop(run, ENDING_TIMEOUT);
             return;
         }
         for (int stream = 0; stream < STREAM_COUNT; stream++) {
@@ -109,6 +111,21 @@ static void watch(struct run *run, int64_t deadline) {
         if (fds[4].revents) hear_interpreter(run);
         if (fds[5].revents && hear_cancel(run->number)) stop(run, ENDING_CANCELLED);
     }
+}
+
+/*
+ * Returns whether the snippet was seen to exit cleanly, ahead of wait. No other kind of run may end so early: the next
+ * one would find its memory and its locks still taken.
+ */
+static bool watch_snippet(struct run *run, int64_t started, long earlier_newest_pid) {
+    int64_t deadline = started + run->timeout;
+    for (int64_t now = started; now < deadline; now = now_ms()) {
+        int64_t look = now + 1 + (now - started) / LOOK_PAUSE_DIVISOR;
+        watch(run, look < deadline ? look : deadline);
+        if (is_over(run) || run->ending != ENDING_EXITED) return false;
+        if (notice_clean_exit(run->child, earlier_newest_pid)) return true;
+    }
+    return false;
 }
 
 /* Ends every process, background jobs included. */
@@ -243,9 +260,12 @@ struct outcome {
 static struct outcome execute(struct run *run) {
     enum mode mode = run->launch.mode;
     uint64_t oom_kills = oom_kill_count();
+    long earlier_newest_pid = mode == MODE_SNIPPET ? newest_pid() : 0;
     int64_t started = now_ms();
     struct outcome outcome = {.inherited = begin(run)};
-    watch(run, started + run->timeout);
+    if (mode == MODE_SNIPPET) outcome.clean = watch_snippet(run, started, earlier_newest_pid);
+    else watch(run, started + run->timeout);
+    if (!is_over(run)) stop(run, ENDING_TIMEOUT);
     outcome.duration = now_ms() - started;
     if (!is_over(run) && run->is_save) {
         run->child->owes_turn = true;
@@ -255,7 +275,7 @@ static struct outcome execute(struct run *run) {
     if (POLICY(POLICY_BACKGROUND) && (mode == MODE_FILE || mode == MODE_COMMAND) && run->ending == ENDING_EXITED) {
         outcome.remarks |= (unsigned)family_outlives_its_founder(PROGRAM) << REMARK_LEFT_BEHIND;
     }
-    outcome.clean = clean_up(run);
+    if (!outcome.clean) outcome.clean = clean_up(run);
     if (outcome.clean) drain(run);
     for (int stream = 0; mode == MODE_COMMAND && stream < TEXT_STREAMS; stream++) {
         backlog_send(&run->child->backlog[stream], stream);

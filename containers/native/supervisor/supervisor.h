@@ -70,6 +70,7 @@ void serve_input(struct frame *request);
 /* kernel.c */
 bool read_small_file(int folder, const char *path, char *text, size_t capacity);
 uint64_t oom_kill_count(void);
+long newest_pid(void);
 
 /* confinement.c: confine() adds the supervisor's own safeguards, and takes stock of all that hold. */
 void confine(void);

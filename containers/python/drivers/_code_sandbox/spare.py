@@ -9,27 +9,23 @@ import os
 import sys
 from _weakref import ref
 
-from _code_sandbox import large_pages, settings
+from _code_sandbox import settings
 from _code_sandbox.channels import PICTURES_FD, note
 from _code_sandbox.imports import ahead, lookup
 
 # How the variables begin that these libraries read as they load.
 LIBRARY_VARIABLES = ("MATPLOTLIB", "MKL_", "MPL", "NPY_", "NUMPY_", "OMP_", "OPENBLAS_", "PANDAS_",
                      "SCIPY_", "SKLEARN_")
-# About what a data library's small objects fill.
-ROOM_PER_LIBRARY = 10 << 20
 
 
 def load(libraries: list[str]) -> None:
     if libraries:
-        room = large_pages.make_room(ROOM_PER_LIBRARY * len(libraries))
         with ahead.Recorder() as recorder:
             for name in libraries:
                 __import__(name)
             if "matplotlib.pyplot" in libraries:
                 recorder.on_behalf_of("matplotlib.pyplot", draw_first_chart)
                 follow_matplotlibrc()
-            large_pages.gather(room)
         for name in libraries:
             ahead.at_first_import.setdefault(lookup.top_level(name), []).append(note_missed_variables)
     # The collector then passes over these objects, in the user's code and at exit.

@@ -1,0 +1,65 @@
+/*
+ * Sees a program's exit before wait does. Linux first frees the program's memory, which for a Python with pandas takes
+ * longer than a short script. By then its output and its status are complete, and /proc shows that status.
+ *
+ * Whatever is in doubt here is left to wait, and to the usual killing after a run.
+ */
+#include "programs.h"
+
+/* The places of /proc/PID/stat's fields, as proc(5) counts them. */
+enum { STATE = 3, FLAGS = 9, THREADS = 20, MEMORY_SIZE = 23, WAIT_STATUS = 52 };
+
+/* Among the flags. gVisor never shows it. */
+enum { PF_EXITING = 4 };
+
+/* The status, or -1 unless the process has one thread, which is exiting and has let go of its memory. */
+static int shown_status(pid_t pid) {
+    char path[32], text[2048];
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    const char *space = read_small_file(AT_FDCWD, path, text, sizeof text) ? strrchr(text, ')') : NULL;
+    unsigned long long fields[WAIT_STATUS + 1];
+    for (int place = STATE; place <= WAIT_STATUS; place++) {
+        space = space ? strchr(space + 1, ' ') : NULL;
+        if (!space) return -1;
+        fields[place] = strtoull(space, NULL, 10);
+    }
+    bool exiting = fields[FLAGS] & PF_EXITING && fields[THREADS] == 1 && fields[MEMORY_SIZE] == 0;
+    return exiting ? (int)fields[WAIT_STATUS] : -1;
+}
+
+/* Without this right, which an undumpable program withholds, the status is shown as 0. */
+static bool may_inspect(pid_t pid) {
+    char path[32], target[1];
+    snprintf(path, sizeof path, "/proc/%d/cwd", pid);
+    return readlink(path, target, sizeof target) > 0;
+}
+
+/* An interpreter that has run nothing may wait on, where the policy lets it do so without being stopped. */
+static bool may_wait_on(pid_t pid) {
+    for (const struct child *child = children + FIRST_INTERPRETER; child < children + FIRST_JOB; child++) {
+        if (child->running && child->pid == pid) return child->prepared && POLICY(POLICY_BACKGROUND);
+    }
+    return false;
+}
+
+/* A list that is made while no process is created misses none. */
+static bool leaves_nothing(pid_t pid, long earlier_newest_pid) {
+    static struct processes all;
+    if (newest_pid() != earlier_newest_pid) return false;
+    list_processes(&all);
+    for (size_t i = 0; i < all.count; i++) {
+        if (all.pids[i] != pid && !may_wait_on(all.pids[i])) return false;
+    }
+    return newest_pid() == earlier_newest_pid;
+}
+
+bool notice_clean_exit(struct child *child, long earlier_newest_pid) {
+    if (shown_status(child->pid) < 0) return false;
+    /* The fields are not of one moment. Only now are the status and the right to see it past changing. */
+    int status = shown_status(child->pid);
+    if (status < 0 || !WIFEXITED(status) || !may_inspect(child->pid)) return false;
+    if (!leaves_nothing(child->pid, earlier_newest_pid)) return false;
+    child->running = false;
+    child->status = status;
+    return true;
+}
