@@ -6,32 +6,60 @@
  */
 #include "programs.h"
 
+#include <dirent.h>
+
 /* The places of /proc/PID/stat's fields, as proc(5) counts them. */
 enum { STATE = 3, FLAGS = 9, THREADS = 20, MEMORY_SIZE = 23, WAIT_STATUS = 52 };
 
 /* Among the flags. gVisor never shows it. */
 enum { PF_EXITING = 4 };
 
-/* The status, or -1 unless the process has one thread, which is exiting and has let go of its memory. */
-static int shown_status(pid_t pid) {
-    char path[32], text[2048];
-    snprintf(path, sizeof path, "/proc/%d/stat", pid);
-    const char *space = read_small_file(AT_FDCWD, path, text, sizeof text) ? strrchr(text, ')') : NULL;
+/* What /proc shows of a process, or of one thread. */
+struct shown {
+    bool exited; /* it is exiting, and has let go of its memory */
+    int threads;
+    int status;
+};
+
+static struct shown look_at(int folder, const char *entry) {
+    char path[300], text[2048];
+    snprintf(path, sizeof path, "%s/stat", entry);
+    const char *space = read_small_file(folder, path, text, sizeof text) ? strrchr(text, ')') : NULL;
     unsigned long long fields[WAIT_STATUS + 1];
     for (int place = STATE; place <= WAIT_STATUS; place++) {
         space = space ? strchr(space + 1, ' ') : NULL;
-        if (!space) return -1;
+        if (!space) return (struct shown){.exited = false};
         fields[place] = strtoull(space, NULL, 10);
     }
-    bool exiting = fields[FLAGS] & PF_EXITING && fields[THREADS] == 1 && fields[MEMORY_SIZE] == 0;
-    return exiting ? (int)fields[WAIT_STATUS] : -1;
+    bool exited = fields[FLAGS] & PF_EXITING && fields[MEMORY_SIZE] == 0;
+    return (struct shown){exited, (int)fields[THREADS], (int)fields[WAIT_STATUS]};
 }
 
 /* Without this right, which an undumpable program withholds, the status is shown as 0. */
-static bool may_inspect(pid_t pid) {
-    char path[32], target[1];
-    snprintf(path, sizeof path, "/proc/%d/cwd", pid);
-    return readlink(path, target, sizeof target) > 0;
+static bool may_inspect(int folder, const char *entry) {
+    char path[300], target[1];
+    snprintf(path, sizeof path, "%s/cwd", entry);
+    return readlinkat(folder, path, target, sizeof target) > 0;
+}
+
+/* The status with which all threads have exited, or -1. They are counted, since a list can skip some when one goes. */
+static int common_status(pid_t pid) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d", pid);
+    struct shown process = look_at(AT_FDCWD, path);
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    DIR *tasks = process.exited ? opendir(path) : NULL;
+    if (!tasks) return -1;
+    int agreeing = 0;
+    bool is_shown_truly = false;
+    for (struct dirent *entry; (entry = readdir(tasks));) {
+        if (entry->d_name[0] == '.') continue;
+        struct shown thread = look_at(dirfd(tasks), entry->d_name);
+        agreeing += thread.exited && thread.status == process.status;
+        is_shown_truly |= may_inspect(dirfd(tasks), entry->d_name);
+    }
+    closedir(tasks);
+    return agreeing == process.threads && is_shown_truly ? process.status : -1;
 }
 
 /* An interpreter that has run nothing may wait on, where the policy lets it do so without being stopped. */
@@ -54,11 +82,10 @@ static bool leaves_nothing(pid_t pid, long earlier_newest_pid) {
 }
 
 bool notice_clean_exit(struct child *child, long earlier_newest_pid) {
-    if (shown_status(child->pid) < 0) return false;
+    if (common_status(child->pid) < 0) return false;
     /* The fields are not of one moment. Only now are the status and the right to see it past changing. */
-    int status = shown_status(child->pid);
-    if (status < 0 || !WIFEXITED(status) || !may_inspect(child->pid)) return false;
-    if (!leaves_nothing(child->pid, earlier_newest_pid)) return false;
+    int status = common_status(child->pid);
+    if (status < 0 || !WIFEXITED(status) || !leaves_nothing(child->pid, earlier_newest_pid)) return false;
     child->running = false;
     child->status = status;
     return true;

@@ -37,6 +37,8 @@ class SnippetExitIT {
             """;
 
     private static final String AWAIT_TURN = "\nos.write(5, b'\\0'); os.read(5, 1)\n";
+    private static final String START_IDLE_THREADS =
+            "for _ in range(3): threading.Thread(target=libc.pause, daemon=True).start()";
     private static final String START_SLEEPER =
             "os.posix_spawn(sys.executable, ['python3', '-c', 'import time; " + "time.sleep(600)'], {}, setsid=True)";
 
@@ -72,10 +74,12 @@ class SnippetExitIT {
     void theStatusIsTheOneThatWaitGives(String code, int expected) throws IOException {
         start(Policy.LOCKED_DOWN);
 
-        Exit exit = runWhenPrepared("", code);
+        for (String preparation : List.of("", START_IDLE_THREADS)) {
+            Exit exit = runWhenPrepared(preparation, code);
 
-        assertThat(exit.ending()).isEqualTo(Supervisor.Ending.EXITED);
-        assertThat(exit.code()).isEqualTo(expected);
+            assertThat(exit.ending()).isEqualTo(Supervisor.Ending.EXITED);
+            assertThat(exit.code()).isEqualTo(expected);
+        }
     }
 
     @Test
