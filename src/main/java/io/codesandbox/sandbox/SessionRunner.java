@@ -55,7 +55,7 @@ class SessionRunner {
         try {
             call.throwIfCancelled();
             keeper.beforeCall(session, call);
-            SandboxProfile latest = session.project().scanBeside(call, () -> images.latestFor(session, call));
+            SandboxProfile latest = session.project().refreshBeside(call, () -> images.latestFor(session, call));
             images.moveIfOutdated(session, latest, call);
             return session.project()
                     .around(call, () -> session.ending() == null, () -> images.withEnvironment(session, call, work));

@@ -15,7 +15,6 @@ import io.codesandbox.sandbox.transfer.Import;
 import io.codesandbox.sandbox.transfer.ImportRecorder;
 import io.codesandbox.sandbox.workspace.Workspace;
 import io.codesandbox.support.Fingerprint;
-import io.codesandbox.support.Threads;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -85,19 +84,9 @@ public final class ProjectLink implements ImportRecorder {
         return mirror == null ? Set.of() : mirror.conflicts();
     }
 
-    /** Looks for the host's changes, so that {@link #around} need not, while another thread does {@code sideWork}. */
-    public <T> T scanBeside(CallContext call, Supplier<T> sideWork) {
-        if (mirror == null) {
-            return sideWork.get();
-        }
-        Supplier<T> pending = Threads.meanwhile("beside-scan", sideWork);
-        T result;
-        try {
-            mirror.scanAhead(call);
-        } finally {
-            result = pending.get(); // it must not outlive the call
-        }
-        return result;
+    /** Carries in the host's changes, so that {@link #around} need not, while another thread does {@code sideWork}. */
+    public <T> T refreshBeside(CallContext call, Supplier<T> sideWork) {
+        return mirror == null ? sideWork.get() : mirror.refreshBeside(call, sideWork);
     }
 
     /** Does a call's work on a current copy, and adds what the model has to know about that to the call's result. */
@@ -106,7 +95,7 @@ public final class ProjectLink implements ImportRecorder {
         if (following == null) {
             return work.get();
         }
-        following.refresh(call);
+        following.makeCurrent(call);
         try {
             T result = work.get();
             if (result instanceof RunResult run) {
@@ -279,6 +268,13 @@ public final class ProjectLink implements ImportRecorder {
         if (mirror != null) {
             other.followHost();
             mirror.copyTo(requireNonNull(other.mirror));
+        }
+    }
+
+    /** After {@link #copyTo}, for a copy that takes this one's place: it tells the model what this one would have. */
+    public void copyUntoldTo(ProjectLink successor) {
+        if (mirror != null) {
+            mirror.copyUntoldTo(requireNonNull(successor.mirror));
         }
     }
 }

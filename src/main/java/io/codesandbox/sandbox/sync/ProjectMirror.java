@@ -10,6 +10,7 @@ import io.codesandbox.project.PatternList;
 import io.codesandbox.project.scan.ProjectScanner;
 import io.codesandbox.sandbox.transfer.Import;
 import io.codesandbox.sandbox.workspace.Workspace;
+import io.codesandbox.support.Threads;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -41,7 +42,7 @@ final class ProjectMirror {
     private final FollowedRepositories repositories;
     private final ProjectScanner scanner;
     private int judgementsInGit;
-    private @Nullable CallContext scannedFor;
+    private @Nullable CallContext refreshedFor;
 
     ProjectMirror(ImportFolder source, Baseline baseline, Workspace workspace) {
         this.baseline = baseline;
@@ -51,21 +52,34 @@ final class ProjectMirror {
         this.repositories = new FollowedRepositories(scanner, state, workspace);
     }
 
-    /** Does the host's part of this call's next {@link #refresh}. */
-    void scanAhead(CallContext call) {
-        scan(call);
-        scanner.project().repositories().releaseFiles();
-        scannedFor = call;
-    }
-
     /** Carries in what has changed on the host. */
-    void refresh(CallContext call) {
-        if (!call.equals(scannedFor)) {
-            scan(call);
-        }
-        scannedFor = null;
+    private void refresh(CallContext call) {
+        scan(call);
         carryIn(call);
         state.loaded = true;
+    }
+
+    /** The same, while another thread does {@code sideWork}. That starts after the scan, which needs all cores. */
+    <T> T refreshBeside(CallContext call, Supplier<T> sideWork) {
+        scan(call);
+        Supplier<T> pending = Threads.meanwhile("beside-delivery", sideWork);
+        T result;
+        try {
+            carryIn(call);
+            state.loaded = true;
+        } finally {
+            result = pending.get(); // it must not outlive the call
+        }
+        refreshedFor = call;
+        return result;
+    }
+
+    /** Refreshes, unless this call has just done so with {@link #refreshBeside}. */
+    void makeCurrent(CallContext call) {
+        if (!call.equals(refreshedFor)) {
+            refresh(call);
+        }
+        refreshedFor = null;
     }
 
     /**
@@ -128,6 +142,10 @@ final class ProjectMirror {
 
     void tell(CallContext call) {
         state.tell(call);
+    }
+
+    void copyUntoldTo(ProjectMirror other) {
+        state.copyUntoldTo(other.state);
     }
 
     Set<WorkspacePath> conflicts() {
