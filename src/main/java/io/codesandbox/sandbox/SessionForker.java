@@ -62,7 +62,6 @@ class SessionForker {
         boolean moved = false;
         try {
             Fork copy = copy(session, target, "It", call);
-            session.project().copyUntoldTo(target.project());
             call.throwIfCancelled();
             moved = session.moveTo(target);
             if (!moved) {

@@ -64,19 +64,16 @@ class SessionImages {
         return usual;
     }
 
-    /** What the session should run in now. If the engine does not answer, that is what it has: an open one needs no engine. */
-    SandboxProfile latestFor(Session session, CallContext call) {
-        SandboxProfile own = session.sandbox().profile();
-        try {
-            return session.project().followsHost() ? forProject(call) : profiles.latest(own);
-        } catch (SandboxException engineIsSilent) {
-            return own;
-        }
-    }
-
     /** The caller has the session's turn. If the move cannot be made, the call goes on in the sandbox that there is. */
-    void moveIfOutdated(Session session, SandboxProfile wanted, CallContext call) {
-        if (wanted.equals(session.sandbox().profile()) || !settings.moveSessions()) {
+    void moveIfOutdated(Session session, CallContext call) {
+        SandboxProfile own = session.sandbox().profile();
+        SandboxProfile wanted;
+        try {
+            wanted = session.project().followsHost() ? forProject(call) : profiles.latest(own);
+        } catch (SandboxException engineIsSilent) {
+            return; // an open session needs no engine
+        }
+        if (wanted.equals(own) || !settings.moveSessions()) {
             return;
         }
         String outdated = "The user has changed the installed packages, and this sandbox still has the earlier ones. ";

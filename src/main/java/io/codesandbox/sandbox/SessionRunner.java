@@ -3,7 +3,6 @@ package io.codesandbox.sandbox;
 import io.codesandbox.model.CallContext;
 import io.codesandbox.model.ErrorCode;
 import io.codesandbox.model.SandboxException;
-import io.codesandbox.model.SandboxProfile;
 import io.codesandbox.model.SessionId;
 import io.codesandbox.model.result.RunResult;
 import io.codesandbox.model.result.TerminationReason;
@@ -55,8 +54,7 @@ class SessionRunner {
         try {
             call.throwIfCancelled();
             keeper.beforeCall(session, call);
-            SandboxProfile latest = session.project().refreshBeside(call, () -> images.latestFor(session, call));
-            images.moveIfOutdated(session, latest, call);
+            images.moveIfOutdated(session, call);
             return session.project()
                     .around(call, () -> session.ending() == null, () -> images.withEnvironment(session, call, work));
         } catch (SupervisorException e) {

@@ -84,18 +84,13 @@ public final class ProjectLink implements ImportRecorder {
         return mirror == null ? Set.of() : mirror.conflicts();
     }
 
-    /** Carries in the host's changes, so that {@link #around} need not, while another thread does {@code sideWork}. */
-    public <T> T refreshBeside(CallContext call, Supplier<T> sideWork) {
-        return mirror == null ? sideWork.get() : mirror.refreshBeside(call, sideWork);
-    }
-
     /** Does a call's work on a current copy, and adds what the model has to know about that to the call's result. */
     public <T> T around(CallContext call, BooleanSupplier sandboxIsAlive, Supplier<T> work) {
         ProjectMirror following = mirror;
         if (following == null) {
             return work.get();
         }
-        following.makeCurrent(call);
+        following.refresh(call);
         try {
             T result = work.get();
             if (result instanceof RunResult run) {
@@ -268,13 +263,6 @@ public final class ProjectLink implements ImportRecorder {
         if (mirror != null) {
             other.followHost();
             mirror.copyTo(requireNonNull(other.mirror));
-        }
-    }
-
-    /** After {@link #copyTo}, for a copy that takes this one's place: it tells the model what this one would have. */
-    public void copyUntoldTo(ProjectLink successor) {
-        if (mirror != null) {
-            mirror.copyUntoldTo(requireNonNull(successor.mirror));
         }
     }
 }

@@ -10,7 +10,6 @@ import io.codesandbox.project.PatternList;
 import io.codesandbox.project.scan.ProjectScanner;
 import io.codesandbox.sandbox.transfer.Import;
 import io.codesandbox.sandbox.workspace.Workspace;
-import io.codesandbox.support.Threads;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -20,7 +19,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** One session's copy of the project, which follows the host. It is used by one call at a time. */
 final class ProjectMirror {
@@ -42,7 +40,6 @@ final class ProjectMirror {
     private final FollowedRepositories repositories;
     private final ProjectScanner scanner;
     private int judgementsInGit;
-    private @Nullable CallContext refreshedFor;
 
     ProjectMirror(ImportFolder source, Baseline baseline, Workspace workspace) {
         this.baseline = baseline;
@@ -53,33 +50,10 @@ final class ProjectMirror {
     }
 
     /** Carries in what has changed on the host. */
-    private void refresh(CallContext call) {
+    void refresh(CallContext call) {
         scan(call);
         carryIn(call);
         state.loaded = true;
-    }
-
-    /** The same, while another thread does {@code sideWork}. That starts after the scan, which needs all cores. */
-    <T> T refreshBeside(CallContext call, Supplier<T> sideWork) {
-        scan(call);
-        Supplier<T> pending = Threads.meanwhile("beside-delivery", sideWork);
-        T result;
-        try {
-            carryIn(call);
-            state.loaded = true;
-        } finally {
-            result = pending.get(); // it must not outlive the call
-        }
-        refreshedFor = call;
-        return result;
-    }
-
-    /** Refreshes, unless this call has just done so with {@link #refreshBeside}. */
-    void makeCurrent(CallContext call) {
-        if (!call.equals(refreshedFor)) {
-            refresh(call);
-        }
-        refreshedFor = null;
     }
 
     /**
@@ -142,10 +116,6 @@ final class ProjectMirror {
 
     void tell(CallContext call) {
         state.tell(call);
-    }
-
-    void copyUntoldTo(ProjectMirror other) {
-        state.copyUntoldTo(other.state);
     }
 
     Set<WorkspacePath> conflicts() {

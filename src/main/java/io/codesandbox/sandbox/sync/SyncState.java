@@ -113,12 +113,6 @@ final class SyncState implements ProjectScanner.Listener {
         untold.clear();
     }
 
-    void copyUntoldTo(SyncState other) {
-        other.notes.addAll(notes);
-        other.synced.addAll(synced);
-        other.untold.putAll(untold);
-    }
-
     void copyTo(SyncState other) {
         other.conflicts.addAll(conflicts);
         other.leftOut.putAll(leftOut);
