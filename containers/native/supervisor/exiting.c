@@ -1,8 +1,8 @@
 /*
- * Sees a program's exit before wait does. Linux first frees the program's memory, which for a Python with pandas takes
- * longer than a short script. By then its output and its status are complete, and /proc shows that status.
+ * Sees a program's exit before waitpid does. Linux first frees the program's memory, which for a Python with pandas
+ * takes longer than a short script. By then its output and its status are complete, and /proc shows that status.
  *
- * Whatever is in doubt here is left to wait, and to the usual killing after a run.
+ * Whatever is in doubt here is left to waitpid, and to the usual killing after a run.
  */
 #include "programs.h"
 

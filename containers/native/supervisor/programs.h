@@ -50,7 +50,7 @@ struct child {
     bool prepared;            /* an interpreter that was started ahead of time, and has run nothing yet */
     bool paused;              /* one of those, stopped before it was ready */
     bool owes_turn;           /* an interpreter that has yet to end a save which nobody waits for */
-    int status;               /* from wait */
+    int status;               /* as waitpid gives it */
     int output[STREAM_COUNT]; /* our ends of its stdout, stderr and pictures, or -1 */
     int turns;                /* our end of FD_TURNS, or -1 */
     struct backlog backlog[TEXT_STREAMS];

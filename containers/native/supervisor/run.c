@@ -8,7 +8,7 @@
 
 enum { INTERRUPT_GRACE_MS = 2000, CELL_START_MS = 100 };
 
-/* The pause between two looks at a snippet's exit is 1 ms, and this share of the time that it has run. */
+/* Looks at a snippet's exit grow rarer as it runs on: the pause is 1 ms, plus its time so far divided by this. */
 enum { LOOK_PAUSE_DIVISOR = 100 };
 
 struct run {
@@ -114,8 +114,8 @@ static void watch(struct run *run, int64_t deadline) {
 }
 
 /*
- * Returns whether the snippet was seen to exit cleanly, ahead of wait. No other kind of run may end so early: the next
- * one would find its memory and its locks still taken.
+ * Returns whether the snippet was seen to exit cleanly, ahead of waitpid. No other kind of run may end so early: the
+ * next one would find its memory and its locks still taken.
  */
 static bool watch_snippet(struct run *run, int64_t started, long earlier_newest_pid) {
     int64_t deadline = started + run->timeout;

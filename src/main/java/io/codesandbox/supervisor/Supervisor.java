@@ -134,7 +134,7 @@ public interface Supervisor extends AutoCloseable {
     /**
      * How a run ended.
      *
-     * @param clean whether every process that the policy does not keep was seen to be gone
+     * @param clean whether every process that the policy does not keep was seen to have exited
      * @param interpreter the one in the run's slot
      * @param liveSlots all that have a live interpreter
      */
