@@ -7,16 +7,19 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
 
 /**
- * Bounds engine calls. docker-java's timeouts never fire on a unix socket, but an interrupt ends most waits. Each call has
- * a thread that ends with it.
+ * Bounds engine calls. docker-java's timeouts never fire on a unix socket, but an interrupt ends most waits. So each call
+ * runs on a thread that it has to itself.
  */
 public final class Deadline {
     private static final ThreadLocal<CompletableFuture<Boolean>> EXPIRY =
             ThreadLocal.withInitial(CompletableFuture::new);
+
+    private static final Executor THREADS = Threads.reused("engine-call");
 
     private Deadline() {}
 
@@ -25,7 +28,7 @@ public final class Deadline {
         FutureTask<T> result = new FutureTask<>(work);
         CompletableFuture<Boolean> expiry = new CompletableFuture<>();
         CountDownLatch ended = new CountDownLatch(1);
-        Threads.start("engine-call", () -> {
+        THREADS.execute(() -> {
             EXPIRY.set(expiry);
             result.run();
             ended.countDown();

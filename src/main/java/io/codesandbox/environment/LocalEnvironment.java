@@ -28,8 +28,8 @@ final class LocalEnvironment implements ProjectEnvironment {
     /** A file that was written this recently can be written again without its time changing. */
     private static final Duration RACY = Duration.ofSeconds(3);
 
-    /** {@code folder}: the project's, or one above it. {@code prepared}: that, or the same one in the main work tree. */
-    private record Candidate(Path folder, Path prepared) {}
+    /** {@code folder}: the project's, or one above it. {@code image}: that folder's, or its twin's in the main work tree. */
+    private record Candidate(Path folder, String image) {}
 
     private record Seen(List<Object> stamp, String digest) {}
 
@@ -48,7 +48,7 @@ final class LocalEnvironment implements ProjectEnvironment {
         try {
             Path real = project.path().toRealPath();
             for (Candidate candidate : candidates.computeIfAbsent(real, LocalEnvironment::candidatesFor)) {
-                Optional<ImageSteps.Image> image = images.find(ProjectImages.nameOf(candidate.prepared()));
+                Optional<ImageSteps.Image> image = images.find(candidate.image());
                 if (image.isPresent()) {
                     return state(
                             image.get(),
@@ -72,10 +72,11 @@ final class LocalEnvironment implements ProjectEnvironment {
                 .limit(top.map(upwards::indexOf).orElse(MAX_LEVELS_OUTSIDE_GIT) + 1L)
                 .toList();
         List<Candidate> all = new ArrayList<>();
-        folders.forEach(folder -> all.add(new Candidate(folder, folder)));
+        folders.forEach(folder -> all.add(new Candidate(folder, ProjectImages.nameOf(folder))));
         top.flatMap(Repositories::mainWorkTreeOf)
-                .ifPresent(main -> folders.forEach(folder -> all.add(
-                        new Candidate(folder, main.resolve(top.orElseThrow().relativize(folder))))));
+                .ifPresent(main -> folders.forEach(folder -> all.add(new Candidate(
+                        folder,
+                        ProjectImages.nameOf(main.resolve(top.orElseThrow().relativize(folder)))))));
         return all;
     }
 

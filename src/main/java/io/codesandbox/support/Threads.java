@@ -6,6 +6,8 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -25,13 +27,30 @@ public final class Threads {
 
     /** What the thread logs belongs to the same call as its starter's lines. */
     public static Thread start(String name, Runnable work) {
-        Map<String, String> logContext = requireNonNullElse(MDC.getCopyOfContextMap(), Map.of());
-        Thread thread = named(name).newThread(() -> {
-            MDC.setContextMap(logContext);
-            work.run();
-        });
+        Thread thread = named(name).newThread(inThisLogContext(work));
         thread.start();
         return thread;
+    }
+
+    /** As {@link #start}, for frequent work. A thread that is done waits a minute for more, under the name "idle". */
+    public static Executor reused(String name) {
+        Executor threads = Executors.newCachedThreadPool(named(name));
+        return work -> threads.execute(inThisLogContext(() -> {
+            Thread.currentThread().setName(name);
+            try {
+                work.run();
+            } finally {
+                Thread.currentThread().setName("idle");
+            }
+        }));
+    }
+
+    private static Runnable inThisLogContext(Runnable work) {
+        Map<String, String> logContext = requireNonNullElse(MDC.getCopyOfContextMap(), Map.of());
+        return () -> {
+            MDC.setContextMap(logContext);
+            work.run();
+        };
     }
 
     /** Begins work that has a time limit of its own. The supplier waits for its result, or throws what it threw. */

@@ -26,7 +26,7 @@ class Soak {
     private static final int CALLS = Integer.getInteger("soak.calls", 5000);
     private static final int SERVERS = 3;
     private static final int CLIENTS_PER_SERVER = 2;
-    private static final String WORKERS = "tool-call|pool|remove|engine-call|docker-java.*";
+    private static final String WORKERS = "tool-call|pool|remove|engine-call|idle|docker-java.*";
 
     private final TestEngine engine = TestEngine.DOCKER;
     private final Path audit = TestEngine.scratch().resolve("audit.jsonl");

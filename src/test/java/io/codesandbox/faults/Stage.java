@@ -18,7 +18,7 @@ import tools.jackson.databind.JsonNode;
 /** A server behind a proxy of its own, and what it held before any fault. */
 final class Stage implements AutoCloseable {
     /** These wait a minute for more work. That none is stuck shows in every call being answered. */
-    private static final Set<String> IDLE_WORKERS = Set.of("tool-call", "pool");
+    private static final Set<String> IDLE_WORKERS = Set.of("idle", "tool-call", "pool");
 
     final DaemonProxy daemon = new DaemonProxy();
     final Server server;
