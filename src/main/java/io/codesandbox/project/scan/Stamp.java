@@ -15,6 +15,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code stat} said about an entry at one look. It goes by the change time, which no program can set back.
@@ -39,12 +40,16 @@ final class Stamp {
     }
 
     private final Path place;
+    /** Kept, since making it for each look would be a tenth of the work. */
+    private final @Nullable Path name;
+
     private final LinkOption[] links;
     private final long digest;
     private final boolean racy;
 
     private Stamp(Path place, LinkOption[] links, Instant lookBegan) {
         this.place = place;
+        this.name = place.getFileName();
         this.links = links;
         Look look = look();
         this.digest = look.digest();
@@ -78,7 +83,7 @@ final class Stamp {
             return true;
         }
         try {
-            var entry = parent.getFileAttributeView(place.getFileName(), PosixFileAttributeView.class, links);
+            var entry = parent.getFileAttributeView(name, PosixFileAttributeView.class, links);
             return digest != lookAt(entry.readAttributes()).digest();
         } catch (IOException gone) {
             return true;
