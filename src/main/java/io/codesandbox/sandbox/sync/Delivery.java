@@ -48,7 +48,11 @@ final class Delivery {
     private record Copy(WorkspacePath path, HostFile file, Found replaced) {}
 
     /** {@code sent}: what the upload holds, once it has been written. */
-    private record Item(Upload upload, HostFile file, Supplier<HostFile.Content> sent) {}
+    private record Item(Upload upload, Copy copy, Supplier<HostFile.Content> sent) {
+        HostFile file() {
+            return copy.file();
+        }
+    }
 
     private final ProjectScanner scanner;
     private final Baseline baseline;
@@ -219,9 +223,7 @@ final class Delivery {
             return Optional.empty();
         }
         return content.map(whole -> new Item(
-                timed(uploadOf(path, whole.version().type(), whole.bytes().orElseThrow()), copy),
-                copy.file(),
-                () -> whole));
+                timed(uploadOf(path, whole.version().type(), whole.bytes().orElseThrow()), copy), copy, () -> whole));
     }
 
     private Item streamed(Copy copy) {
@@ -233,7 +235,7 @@ final class Delivery {
                 sink -> sent.set(copy.file()
                         .read(base, 0, sink, call)
                         .orElseThrow(() -> copy.path().refusal(ErrorCode.INVALID_REQUEST, UNSTEADY))));
-        return new Item(timed(upload, copy), copy.file(), () -> requireNonNull(sent.get()));
+        return new Item(timed(upload, copy), copy, () -> requireNonNull(sent.get()));
     }
 
     /** A later change gets the present time, since the sandbox may have built from the old file after the host's edit. */
@@ -257,8 +259,13 @@ final class Delivery {
             return;
         }
         Set<WorkspacePath> blocked = new HashSet<>();
+        List<Upload> uploads = batch.stream().map(Item::upload).toList();
         try {
-            workspace.upload(batch.stream().map(Item::upload).toList(), true, (path, refusal) -> blocked.add(path));
+            if (batch.stream().allMatch(item -> item.copy().replaced().kind() == Kind.FILE)) {
+                workspace.replace(uploads);
+            } else {
+                workspace.upload(uploads, true, (path, refusal) -> blocked.add(path));
+            }
         } catch (SandboxException e) {
             call.throwIfCancelled();
             boolean full = e.code() == ErrorCode.WORKSPACE_LIMIT_EXCEEDED;

@@ -54,6 +54,12 @@ public final class Batch {
         return plan.results();
     }
 
+    /** For paths that were just seen to hold plain files. Nothing is then in the way, and no entry is added. */
+    void stageReplacements(List<Upload> files) {
+        uncommitted = true;
+        store.stage(files);
+    }
+
     public void commit() {
         uncommitted = false;
         requireDone(store.commit(true), workspace.capacity());

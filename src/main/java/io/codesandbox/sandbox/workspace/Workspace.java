@@ -109,6 +109,14 @@ public final class Workspace {
         return results;
     }
 
+    /** As {@link #upload}, for paths that were just seen to hold plain files. It need not ask what is in the way. */
+    public void replace(List<Upload> files) {
+        inBatch(true, (path, refusal) -> {}, batch -> {
+            batch.stageReplacements(files);
+            batch.commit();
+        });
+    }
+
     /**
      * As {@link #upload}, for entries that come in portions. What {@code work} does not commit is dropped. If the supervisor
      * is lost in that, this is what the caller learns, rather than why the work failed.
