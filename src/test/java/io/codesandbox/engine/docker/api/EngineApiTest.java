@@ -4,6 +4,7 @@ import static io.codesandbox.model.Background.inBackground;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.codesandbox.engine.Deadline;
 import io.codesandbox.model.Background;
@@ -43,8 +44,7 @@ class EngineApiTest {
                 assertHangsUp(client);
             }
             Thread thread = worker.get(30, TimeUnit.SECONDS);
-            thread.join(Background.HANG.toMillis());
-            assertThat(thread.isAlive()).isFalse();
+            await().atMost(Background.HANG).until(thread::getName, "idle"::equals);
         }
     }
 
