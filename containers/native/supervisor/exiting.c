@@ -6,8 +6,6 @@
  */
 #include "programs.h"
 
-#include <dirent.h>
-
 /* The places of /proc/PID/stat's fields, as proc(5) counts them. */
 enum { STATE = 3, FLAGS = 9, THREADS = 20, MEMORY_SIZE = 23, WAIT_STATUS = 52 };
 
@@ -22,14 +20,13 @@ struct shown {
 };
 
 static struct shown look_at(int folder, const char *entry) {
-    char path[300], text[2048];
-    snprintf(path, sizeof path, "%s/stat", entry);
-    const char *space = read_small_file(folder, path, text, sizeof text) ? strrchr(text, ')') : NULL;
+    char text[2048];
+    const char *field = stat_fields(folder, entry, text, sizeof text);
     unsigned long long fields[WAIT_STATUS + 1];
     for (int place = STATE; place <= WAIT_STATUS; place++) {
-        space = space ? strchr(space + 1, ' ') : NULL;
-        if (!space) return (struct shown){.exited = false};
-        fields[place] = strtoull(space, NULL, 10);
+        if (!field) return (struct shown){.exited = false};
+        fields[place] = strtoull(field, NULL, 10);
+        field = strchr(field + 1, ' ');
     }
     bool exited = fields[FLAGS] & PF_EXITING && fields[MEMORY_SIZE] == 0;
     return (struct shown){exited, (int)fields[THREADS], (int)fields[WAIT_STATUS]};
@@ -47,18 +44,16 @@ static int common_status(pid_t pid) {
     char path[32];
     snprintf(path, sizeof path, "/proc/%d", pid);
     struct shown process = look_at(AT_FDCWD, path);
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *tasks = process.exited ? opendir(path) : NULL;
-    if (!tasks) return -1;
+    DIR *threads = process.exited ? open_threads(pid) : NULL;
+    if (!threads) return -1;
     int agreeing = 0;
     bool is_shown_truly = false;
-    for (struct dirent *entry; (entry = readdir(tasks));) {
-        if (entry->d_name[0] == '.') continue;
-        struct shown thread = look_at(dirfd(tasks), entry->d_name);
+    for (const char *entry; (entry = next_thread(threads));) {
+        struct shown thread = look_at(dirfd(threads), entry);
         agreeing += thread.exited && thread.status == process.status;
-        is_shown_truly |= may_inspect(dirfd(tasks), entry->d_name);
+        is_shown_truly |= may_inspect(dirfd(threads), entry);
     }
-    closedir(tasks);
+    closedir(threads);
     return agreeing == process.threads && is_shown_truly ? process.status : -1;
 }
 

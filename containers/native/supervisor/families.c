@@ -8,7 +8,6 @@
  */
 #include "programs.h"
 
-#include <dirent.h>
 #include <sys/resource.h>
 
 enum {
@@ -48,33 +47,24 @@ void list_processes(struct processes *list) {
     closedir(processes);
 }
 
-/* What follows the name in a stat file: the state, the parent and so on. NULL for a process that is gone. */
-static const char *stat_fields(int folder, const char *entry, char text[static 256]) {
-    char path[300];
-    snprintf(path, sizeof path, "%s/stat", entry);
-    const char *name_end = read_small_file(folder, path, text, 256) ? strrchr(text, ')') : NULL;
-    return name_end && name_end[1] && name_end[2] ? name_end + 2 : NULL;
-}
-
 /* Whether each thread that the process still has is dead or in the given state, a letter as in ps. */
 bool all_threads_are(pid_t pid, char state) {
-    char path[32], text[256];
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *tasks = opendir(path);
-    if (!tasks) return errno == ENOENT || errno == ESRCH;
+    DIR *threads = open_threads(pid);
+    if (!threads) return errno == ENOENT || errno == ESRCH;
     bool all = true;
-    for (struct dirent *entry; all && (entry = readdir(tasks));) {
-        const char *fields = entry->d_name[0] == '.' ? NULL : stat_fields(dirfd(tasks), entry->d_name, text);
+    for (const char *thread; all && (thread = next_thread(threads));) {
+        char text[256];
+        const char *fields = stat_fields(dirfd(threads), thread, text, sizeof text);
         all = !fields || *fields == state || *fields == 'Z';
     }
-    closedir(tasks);
+    closedir(threads);
     return all;
 }
 
 pid_t parent_of(pid_t pid) {
     char path[32], text[256];
     snprintf(path, sizeof path, "/proc/%d", pid);
-    const char *fields = stat_fields(AT_FDCWD, path, text);
+    const char *fields = stat_fields(AT_FDCWD, path, text, sizeof text);
     return fields ? atoi(fields + 1) : 0;
 }
 

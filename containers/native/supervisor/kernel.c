@@ -12,6 +12,28 @@ bool read_small_file(int folder, const char *path, char *text, size_t capacity) 
     return size > 0;
 }
 
+/* What follows the name in a stat file: the state, the parent and so on. NULL for a process that is gone. */
+const char *stat_fields(int folder, const char *entry, char *text, size_t capacity) {
+    char path[300];
+    snprintf(path, sizeof path, "%s/stat", entry);
+    const char *name_end = read_small_file(folder, path, text, capacity) ? strrchr(text, ')') : NULL;
+    return name_end && name_end[1] && name_end[2] ? name_end + 2 : NULL;
+}
+
+DIR *open_threads(pid_t pid) {
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    return opendir(path);
+}
+
+/* The next thread's entry in that folder, or NULL. */
+const char *next_thread(DIR *threads) {
+    for (struct dirent *entry; (entry = readdir(threads));) {
+        if (entry->d_name[0] != '.') return entry->d_name;
+    }
+    return NULL;
+}
+
 /* How often the kernel has killed for memory in this container; always 0 where no cgroup shows, as under gVisor. */
 uint64_t oom_kill_count(void) {
     static const char *const counters[] = {"/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"};

@@ -114,8 +114,8 @@ static void watch(struct run *run, int64_t deadline) {
 }
 
 /*
- * Returns whether the snippet was seen to exit cleanly, ahead of waitpid. No other kind of run may end so early: the
- * next one would find its memory and its locks still taken.
+ * Returns whether a spare's snippet was seen to exit cleanly, ahead of waitpid. No other kind of run may end so early:
+ * the next one would find its memory and its locks still taken.
  */
 static bool watch_snippet(struct run *run, int64_t started, long earlier_newest_pid) {
     int64_t deadline = started + run->timeout;
@@ -263,7 +263,8 @@ static struct outcome execute(struct run *run) {
     long earlier_newest_pid = mode == MODE_SNIPPET ? newest_pid() : 0;
     int64_t started = now_ms();
     struct outcome outcome = {.inherited = begin(run)};
-    if (mode == MODE_SNIPPET) outcome.clean = watch_snippet(run, started, earlier_newest_pid);
+    bool is_spares_snippet = mode == MODE_SNIPPET && run->child != &children[PROGRAM];
+    if (is_spares_snippet) outcome.clean = watch_snippet(run, started, earlier_newest_pid);
     else watch(run, started + run->timeout);
     if (!is_over(run)) stop(run, ENDING_TIMEOUT);
     outcome.duration = now_ms() - started;

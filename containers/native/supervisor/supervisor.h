@@ -3,6 +3,7 @@
 #define SUPERVISOR_H
 
 #define _GNU_SOURCE
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -69,6 +70,9 @@ void serve_input(struct frame *request);
 
 /* kernel.c */
 bool read_small_file(int folder, const char *path, char *text, size_t capacity);
+const char *stat_fields(int folder, const char *entry, char *text, size_t capacity);
+DIR *open_threads(pid_t pid);
+const char *next_thread(DIR *threads);
 uint64_t oom_kill_count(void);
 long newest_pid(void);
 

@@ -5,8 +5,6 @@
  */
 #include "workspace.h"
 
-#include <dirent.h>
-
 /* MAX_NAMES ends a walk that a job keeps feeding. It is several times what the default limits let a workspace hold. */
 enum { OPEN_LEVELS = 32, MAX_NAMES = 1 << 21 };
 

@@ -40,7 +40,7 @@ class SnippetExitIT {
     private static final String START_IDLE_THREADS =
             "for _ in range(3): threading.Thread(target=libc.pause, daemon=True).start()";
     private static final String START_SLEEPER =
-            "os.posix_spawn(sys.executable, ['python3', '-c', 'import time; " + "time.sleep(600)'], {}, setsid=True)";
+            "os.posix_spawn(sys.executable, ['python3', '-c', 'import time; time.sleep(600)'], {}, setsid=True)";
 
     private final Printed printed = new Printed();
     private Process container;
