@@ -172,8 +172,7 @@ class SandboxConfiguration {
     /** Starts a little late, so that the call which emptied a shelf has the cores to itself. */
     @Bean
     Executor poolWork() {
-        return CompletableFuture.delayedExecutor(
-                50, TimeUnit.MILLISECONDS, Executors.newCachedThreadPool(Threads.named("pool")));
+        return CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS, Threads.reused("pool"));
     }
 
     /** Unlike Spring's pooled scheduler, this one does not hold up a shutdown for a task that waits on the engine. */

@@ -7,7 +7,6 @@ import io.modelcontextprotocol.spec.McpSchema;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -20,7 +19,7 @@ final class ProgressNotifier {
     /** A program prints one line in several writes, which belong in one notification. */
     private static final long GATHER_MS = 50;
 
-    private static final Executor SENDERS = Executors.newCachedThreadPool(Threads.named("progress"));
+    private static final Executor SENDERS = Threads.reused("progress");
 
     private final Object token;
     private final Outbox outbox;
