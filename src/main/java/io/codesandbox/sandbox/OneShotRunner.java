@@ -28,6 +28,7 @@ import io.codesandbox.support.Threads;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -75,7 +76,7 @@ class OneShotRunner {
         return run(profile, SparePool.Use.snippet(language), Run.heapBytes(code, options), options, call, sandbox -> {
             NewFile script =
                     NewFile.text(WorkspacePath.of(language.snippet().file(), "code"), MarkdownFence.remove(code));
-            new Workspace(sandbox, files).writeFirst(script);
+            new Workspace(sandbox, files).uploadUnhindered(List.of(script.upload()));
             return Invocation.snippet(sandbox, language, passed.values());
         });
     }

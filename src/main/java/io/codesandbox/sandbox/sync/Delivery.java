@@ -262,7 +262,7 @@ final class Delivery {
         List<Upload> uploads = batch.stream().map(Item::upload).toList();
         try {
             if (batch.stream().allMatch(item -> item.copy().replaced().kind() == Kind.FILE)) {
-                workspace.replace(uploads);
+                workspace.uploadUnhindered(uploads);
             } else {
                 workspace.upload(uploads, true, (path, refusal) -> blocked.add(path));
             }

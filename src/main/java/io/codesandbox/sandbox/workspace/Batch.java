@@ -54,15 +54,15 @@ public final class Batch {
         return plan.results();
     }
 
-    /** For paths that were just seen to hold plain files. Nothing is then in the way, and no entry is added. */
-    void stageReplacements(List<Upload> files) {
+    /** Asks neither what is in the way, nor whether there is room for more entries. */
+    void stageUnhindered(List<Upload> files) {
         uncommitted = true;
         store.stage(files);
     }
 
     public void commit() {
         uncommitted = false;
-        requireDone(store.commit(true), workspace.capacity());
+        requireDone(store.commit(true));
     }
 
     /** The workspace is counted before anything is staged. A batch of one portion is spared that if a cheaper bound settles it. */
@@ -79,7 +79,8 @@ public final class Batch {
         }
     }
 
-    static void requireDone(Outcome outcome, long capacity) {
+    private void requireDone(Outcome outcome) {
+        long capacity = workspace.capacity();
         switch (outcome) {
             case DONE -> {}
             case NO_ROOM ->

@@ -3,6 +3,8 @@ package io.codesandbox.sandbox.workspace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.supervisor.WorkspaceFiles.Staged;
+import io.codesandbox.supervisor.WorkspaceFiles.Upload;
 import java.nio.ByteBuffer;
 
 /** A file that a request submits. */
@@ -13,5 +15,9 @@ public record NewFile(WorkspacePath path, ByteBuffer content) {
 
     public int size() {
         return content.remaining();
+    }
+
+    public Upload upload() {
+        return Upload.file(path, Staged.FILE, sink -> sink.accept(content.duplicate()));
     }
 }

@@ -79,23 +79,10 @@ public final class Workspace {
             }
         }
         BatchPlan.requireCompatible(files.stream().map(NewFile::path).toList());
-        List<Upload> uploads = files.stream().map(Workspace::uploadOf).toList();
+        List<Upload> uploads = files.stream().map(NewFile::upload).toList();
         return Written.of(upload(uploads, overwrite, (path, refusal) -> {
             throw refusal;
         }));
-    }
-
-    /** For a workspace that nothing has used, so that there is no need to ask what is in the way. */
-    public void writeFirst(NewFile file) {
-        store.stage(List.of(uploadOf(file)));
-        Batch.requireDone(store.commit(true), capacity);
-    }
-
-    private static Upload uploadOf(NewFile file) {
-        return Upload.file(
-                file.path(),
-                WorkspaceFiles.Staged.FILE,
-                sink -> sink.accept(file.content().duplicate()));
     }
 
     /** The entries are those of one tree. One that something is in the way of is left out, unless {@code refused} throws. */
@@ -109,10 +96,10 @@ public final class Workspace {
         return results;
     }
 
-    /** As {@link #upload}, for paths that were just seen to hold plain files. It need not ask what is in the way. */
-    public void replace(List<Upload> files) {
+    /** As {@link #upload}, where nothing can be in the way: each path was just seen to hold a plain file, or the workspace is new. */
+    public void uploadUnhindered(List<Upload> files) {
         inBatch(true, (path, refusal) -> {}, batch -> {
-            batch.stageReplacements(files);
+            batch.stageUnhindered(files);
             batch.commit();
         });
     }
