@@ -35,6 +35,8 @@ final class AgentMeasures {
                 "The first batch of four pandas runs, 6 s after the handshake",
                 firstCalls(5, 6000, Benchmark.PANDAS, 4),
                 1.5);
+        table.row(
+                "A batch of forty pandas runs, with no spares", coldBatches(40), "A batch of four", coldBatches(4), 12);
         besideALongRun();
         bursts();
         inASession();
@@ -53,6 +55,17 @@ final class AgentMeasures {
                 return Samples.of(1, () -> Samples.pause(pause), () -> runAtOnce(server, code, atOnce));
             }
         }));
+    }
+
+    /** Spares would serve all of a small batch and little of a large one, which says nothing about growth. */
+    private static Samples coldBatches(int calls) {
+        try (Server server = new Server(
+                TestEngine.DOCKER,
+                TestEngine.DOCKER
+                        .launcher("--spring.profiles.active=agent", "--code-sandbox.pool-size=0")
+                        .directory(TestEngine.scratch().toFile()))) {
+            return Samples.of(3, () -> Samples.pause(4000), () -> runAtOnce(server, Benchmark.PANDAS, calls));
+        }
     }
 
     private static void runAtOnce(Server server, String code, int calls) {

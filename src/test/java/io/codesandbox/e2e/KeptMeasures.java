@@ -42,8 +42,9 @@ final class KeptMeasures {
     }
 
     void measure() {
-        resume(10);
-        resume(100);
+        Samples usual = resumes(100);
+        table.row("Resuming 100 MB of files and a 100 MB DataFrame, pooled", usual, 3);
+        table.row("Resuming 1 GB of files and a 1 GB DataFrame, pooled", resumes(1000), "With 100 MB", usual, 12);
         cells("A cell in a kept session", "x = 0");
         cells("The same with a 100 MB DataFrame", "x = 0\n" + frame(100));
     }
@@ -53,7 +54,7 @@ final class KeptMeasures {
                 .formatted(megabytes * 12_500);
     }
 
-    private void resume(int megabytes) {
+    private Samples resumes(int megabytes) {
         try (Server server = servers.start("--code-sandbox.pool-size=1")) {
             Box box = KeptServers.create(server, TOOLBOX);
             stdout(box.sh("for n in $(seq %d); do head -c 100000 /dev/urandom > $n; done".formatted(megabytes * 10)));
@@ -77,12 +78,10 @@ final class KeptMeasures {
             };
             Runnable resume = () -> assertThat(stdout(copies.getFirst().python("print(frame.iloc[-1, 9])")))
                     .isEqualTo(sum);
-            table.row(
-                    "Resuming %1$d MB of files and a %1$d MB DataFrame, pooled".formatted(megabytes),
-                    Samples.of(5, prepare, resume),
-                    3);
+            Samples resumes = Samples.of(5, prepare, resume);
             copies.forEach(Box::close);
             box.close();
+            return resumes;
         }
     }
 
