@@ -44,8 +44,8 @@ final class AgentMeasures {
         forks(10, 3);
     }
 
-    private static Server asInstalled() {
-        return AgentServers.asInstalled(TestEngine.scratch());
+    private static Server asInstalled(String... flags) {
+        return AgentServers.asInstalled(TestEngine.scratch(), flags);
     }
 
     /** Each sample has a new server. */
@@ -59,11 +59,7 @@ final class AgentMeasures {
 
     /** Spares would serve all of a small batch and little of a large one, which says nothing about growth. */
     private static Samples coldBatches(int calls) {
-        try (Server server = new Server(
-                TestEngine.DOCKER,
-                TestEngine.DOCKER
-                        .launcher("--spring.profiles.active=agent", "--code-sandbox.pool-size=0")
-                        .directory(TestEngine.scratch().toFile()))) {
+        try (Server server = asInstalled("--code-sandbox.pool-size=0")) {
             return Samples.of(3, () -> Samples.pause(4000), () -> runAtOnce(server, Benchmark.PANDAS, calls));
         }
     }

@@ -11,22 +11,25 @@ final class AgentServers {
 
     /** Its user always agrees, and its exports and state go to {@code home}. */
     static Server inProject(Path folder, Path home, String... flags) {
-        ProcessBuilder launcher = TestEngine.DOCKER.launcher(Stream.concat(
-                        Stream.of(
-                                "--spring.profiles.active=agent",
-                                "--code-sandbox.apply-changes=always",
-                                "--code-sandbox.export-dir=" + home),
-                        Stream.of(flags))
-                .toArray(String[]::new));
-        launcher.directory(folder.toFile()).environment().put("XDG_STATE_HOME", home.toString());
+        ProcessBuilder launcher = launcher(
+                folder,
+                Stream.concat(
+                        Stream.of("--code-sandbox.apply-changes=always", "--code-sandbox.export-dir=" + home),
+                        Stream.of(flags)));
+        launcher.environment().put("XDG_STATE_HOME", home.toString());
         return new Server(TestEngine.DOCKER, launcher);
     }
 
-    /** With the profile's own pool, in that project. */
-    static Server asInstalled(Path folder) {
-        ProcessBuilder launcher =
-                TestEngine.DOCKER.launcher("--spring.profiles.active=agent").directory(folder.toFile());
+    /** With the profile's own pool, unless a flag changes it, in that project. */
+    static Server asInstalled(Path folder, String... flags) {
+        ProcessBuilder launcher = launcher(folder, Stream.of(flags));
         launcher.environment().remove("CODE_SANDBOX_POOL_SIZE");
         return new Server(TestEngine.DOCKER, launcher);
+    }
+
+    private static ProcessBuilder launcher(Path folder, Stream<String> flags) {
+        String[] all = Stream.concat(Stream.of("--spring.profiles.active=agent"), flags)
+                .toArray(String[]::new);
+        return TestEngine.DOCKER.launcher(all).directory(folder.toFile());
     }
 }
