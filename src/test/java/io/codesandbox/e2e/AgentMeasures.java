@@ -27,14 +27,11 @@ final class AgentMeasures {
     /** {@code empty}: a folder that no repository holds. */
     void measure(Path empty) {
         idleOutsideGit(empty);
-        table.row("The first pandas run, 6 s after the handshake", firstCalls(7, 6000, Benchmark.PANDAS, 1), 0.25);
+        firstPandasRuns("The first pandas run, 6 s after the handshake", 7, 6000, 1, 0.25);
         table.note("A first chart with `scipy.stats`, 6 s after the handshake: %.0f ms."
                 .formatted(firstCalls(3, 6000, CHART, 1).median()));
-        table.row("A pandas run sent straight after the handshake", firstCalls(5, 0, Benchmark.PANDAS, 1), 2.5);
-        table.row(
-                "The first batch of four pandas runs, 6 s after the handshake",
-                firstCalls(5, 6000, Benchmark.PANDAS, 4),
-                1.5);
+        firstPandasRuns("A pandas run sent straight after the handshake", 5, 0, 1, 2.5);
+        firstPandasRuns("The first batch of four pandas runs, 6 s after the handshake", 5, 6000, 4, 1.5);
         table.row(
                 "A batch of forty pandas runs, with no spares", coldBatches(40), "A batch of four", coldBatches(4), 12);
         besideALongRun();
@@ -46,6 +43,11 @@ final class AgentMeasures {
 
     private static Server asInstalled(String... flags) {
         return AgentServers.asInstalled(TestEngine.scratch(), flags);
+    }
+
+    private void firstPandasRuns(String name, int samples, long pause, int atOnce, double target) {
+        Samples dockerRun = DockerRun.time();
+        table.row(name, firstCalls(samples, pause, Benchmark.PANDAS, atOnce), dockerRun, target);
     }
 
     /** Each sample has a new server. */
@@ -72,6 +74,7 @@ final class AgentMeasures {
     }
 
     private void besideALongRun() {
+        Samples dockerRun = DockerRun.time();
         try (Server server = asInstalled()) {
             String session =
                     server.call("create_sandbox").required("session_id").asString();
@@ -80,6 +83,7 @@ final class AgentMeasures {
             table.row(
                     "A pandas run while another session is in a long run",
                     Samples.of(7, () -> Samples.pause(8000), () -> runAtOnce(server, Benchmark.PANDAS, 1)),
+                    dockerRun,
                     0.25);
         }
     }
@@ -93,6 +97,7 @@ final class AgentMeasures {
     }
 
     private void bursts() {
+        Samples dockerRun = DockerRun.time();
         try (Server server = asInstalled()) {
             Samples.pause(8000);
             table.note("Idle under `agent`, in a repository: the server %d MB, and the spares %s."
@@ -102,6 +107,7 @@ final class AgentMeasures {
             table.row(
                     "Four pandas runs at once, after such a batch",
                     Samples.of(5, () -> Samples.pause(10_000), batch),
+                    dockerRun,
                     0.75);
             Samples.pause(10_000);
             table.note("After such batches the spares hold %s.".formatted(sparesMemory()));
@@ -117,17 +123,20 @@ final class AgentMeasures {
     }
 
     private void inASession() {
+        Samples dockerRun = DockerRun.time();
         try (Server server = new Server(DOCKER, "--spring.profiles.active=agent");
                 Box box = server.open("toolbox-offline")) {
             table.row(
                     "`run_command` of `echo`",
                     Samples.of(200, () -> assertThat(stdout(box.sh("echo 1"))).isEqualTo("1\n")),
+                    dockerRun,
                     0.03);
             stdout(box.python(
                     "import os; os.system('mkdir node_modules && cd node_modules && seq 30000 | xargs touch')"));
             table.row(
                     "A cell beside 30,000 files in `node_modules`",
                     Samples.of(200, () -> assertThat(stdout(box.python("1"))).isEqualTo("1\n")),
+                    dockerRun,
                     0.03);
         }
     }
@@ -149,7 +158,7 @@ final class AgentMeasures {
                 assertThat(stdout(fork.python(fingerprint))).isEqualTo(expected);
                 fork.close();
             });
-            Samples forks = Samples.of(
+            DockerRun.Turns forks = DockerRun.inTurnsWith(
                     7,
                     () -> {
                         checkAndClose.run();
@@ -159,7 +168,8 @@ final class AgentMeasures {
             checkAndClose.run();
             table.row(
                     "`fork_sandbox`, pooled, %d MB of files and a %d MB DataFrame".formatted(megabytes, megabytes),
-                    forks,
+                    forks.ours(),
+                    forks.dockerRun(),
                     target);
         }
     }

@@ -4,7 +4,6 @@ import static io.codesandbox.testing.Box.stdout;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertAll;
 
-import io.codesandbox.model.BuiltInImage;
 import io.codesandbox.testing.Box;
 import io.codesandbox.testing.Server;
 import io.codesandbox.testing.TestEngine;
@@ -31,25 +30,11 @@ class Benchmark {
     private static final TestEngine DOCKER = TestEngine.DOCKER;
     static final String PANDAS = "import pandas; print(pandas.Series([1, 2]).sum())";
 
-    private BenchmarkTable table;
+    private final BenchmarkTable table = new BenchmarkTable();
 
     @Test
     void measure(@TempDir Path folder) throws IOException {
         DOCKER.setUp();
-        Samples dockerRun = Samples.of(
-                21,
-                () -> assertThat(DOCKER.cli(
-                                "run",
-                                "--rm",
-                                "--network",
-                                "none",
-                                "--entrypoint",
-                                "/usr/local/bin/node",
-                                BuiltInImage.JAVASCRIPT.reference(),
-                                "-p",
-                                "1"))
-                        .isEqualTo("1\n"));
-        table = new BenchmarkTable(dockerRun);
         // A part that fails costs only its own rows.
         assertAll(
                 this::smallCalls,
@@ -68,11 +53,20 @@ class Benchmark {
     }
 
     private void smallCalls() {
+        Samples dockerRun = DockerRun.time();
         try (Server server = server(0);
                 Box box = server.open()) {
-            table.row("`write_files`, 1 KB", Samples.of(500, () -> ok(box.write("a.txt", "x".repeat(1000)))), 0.015);
-            table.row("`list_files`", Samples.of(500, () -> ok(box.call("list_files"))), 0.015);
-            table.row("`read_file`, 1 KB", Samples.of(500, () -> ok(box.call("read_file", "path", "a.txt"))), 0.015);
+            table.row(
+                    "`write_files`, 1 KB",
+                    Samples.of(500, () -> ok(box.write("a.txt", "x".repeat(1000)))),
+                    dockerRun,
+                    0.015);
+            table.row("`list_files`", Samples.of(500, () -> ok(box.call("list_files"))), dockerRun, 0.015);
+            table.row(
+                    "`read_file`, 1 KB",
+                    Samples.of(500, () -> ok(box.call("read_file", "path", "a.txt"))),
+                    dockerRun,
+                    0.015);
             box.write("hello.js", "console.log('hi')");
             // In turns, so that a slow moment of the machine falls on both.
             List<Double> bare = new ArrayList<>();
@@ -90,21 +84,22 @@ class Benchmark {
                     "bare `node`",
                     new Samples(bare.stream().sorted().toList()),
                     1.25);
-            table.row("`create_sandbox`, cold", creations(server, () -> Samples.pause(200)), 0.5);
+            table.row("`create_sandbox`, cold", creations(server, () -> Samples.pause(200)), dockerRun, 0.5);
         }
     }
 
     private void fromThePool() {
+        Samples dockerRun = DockerRun.time();
         try (Server server = server(1)) {
             ok(server.call(
                     "destroy_sandbox",
                     "session_id",
                     server.call("create_sandbox").get("session_id").asString()));
-            table.row("`create_sandbox`, pooled", creations(server, () -> Samples.pause(700)), 0.03);
+            table.row("`create_sandbox`, pooled", creations(server, () -> Samples.pause(700)), dockerRun, 0.03);
             Runnable js = () -> assertThat(stdout(server.call("run_js_code", "code", "console.log(1)")))
                     .isEqualTo("1\n");
             js.run();
-            table.row("`run_js_code`, pooled", Samples.of(31, () -> Samples.pause(800), js), 0.08);
+            table.row("`run_js_code`, pooled", Samples.of(31, () -> Samples.pause(800), js), dockerRun, 0.08);
             Runnable pandas = () -> assertThat(stdout(server.call("run_python_code", "code", PANDAS)))
                     .isEqualTo("3\n");
             pandas.run();
@@ -140,6 +135,7 @@ class Benchmark {
 
     private void startUp() {
         server(1).close(); // setup has done this for the flags that it registers
+        Samples dockerRun = DockerRun.time();
         Deque<Server> open = new ArrayDeque<>();
         Runnable close = () -> Stream.ofNullable(open.poll()).forEach(Server::close);
         table.row(
@@ -151,6 +147,7 @@ class Benchmark {
                                     .get("tools"))
                             .isNotEmpty();
                 }),
+                dockerRun,
                 0.6);
         close.run();
     }
@@ -181,6 +178,7 @@ class Benchmark {
     }
 
     private String throughput() {
+        Samples dockerRun = DockerRun.time();
         try (Server server = server(1)) {
             Samples runs = Samples.of(100, () -> stdout(server.call("run_js_code", "code", "console.log(1)")));
             double mean = runs.values().stream().mapToDouble(ms -> ms).average().orElseThrow();
@@ -190,7 +188,7 @@ class Benchmark {
                     1000 / mean,
                     runs.median(),
                     runs.p99(),
-                    1000 / table.dockerRun.median());
+                    1000 / dockerRun.median());
         }
     }
 

@@ -11,14 +11,9 @@ import java.util.Locale;
 final class BenchmarkTable {
     private final List<String> rows = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
-    final Samples dockerRun;
 
-    BenchmarkTable(Samples dockerRun) {
-        this.dockerRun = dockerRun;
-    }
-
-    void row(String name, Samples ours, double target) {
-        row(name, ours, "`docker run --rm`", dockerRun, target);
+    void row(String name, Samples ours, Samples dockerRun, double target) {
+        row(name, ours, DockerRun.NAME, dockerRun, target);
     }
 
     void row(String name, Samples ours, String baselineName, Samples baseline, double target) {

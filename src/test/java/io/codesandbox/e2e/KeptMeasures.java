@@ -42,9 +42,14 @@ final class KeptMeasures {
     }
 
     void measure() {
-        Samples usual = resumes(100);
-        table.row("Resuming 100 MB of files and a 100 MB DataFrame, pooled", usual, 3);
-        table.row("Resuming 1 GB of files and a 1 GB DataFrame, pooled", resumes(1000), "With 100 MB", usual, 12);
+        DockerRun.Turns usual = resumes(100);
+        table.row("Resuming 100 MB of files and a 100 MB DataFrame, pooled", usual.ours(), usual.dockerRun(), 3);
+        table.row(
+                "Resuming 1 GB of files and a 1 GB DataFrame, pooled",
+                resumes(1000).ours(),
+                "With 100 MB",
+                usual.ours(),
+                12);
         cells("A cell in a kept session", "x = 0");
         cells("The same with a 100 MB DataFrame", "x = 0\n" + frame(100));
     }
@@ -54,7 +59,7 @@ final class KeptMeasures {
                 .formatted(megabytes * 12_500);
     }
 
-    private Samples resumes(int megabytes) {
+    private DockerRun.Turns resumes(int megabytes) {
         try (Server server = servers.start("--code-sandbox.pool-size=1")) {
             Box box = KeptServers.create(server, TOOLBOX);
             stdout(box.sh("for n in $(seq %d); do head -c 100000 /dev/urandom > $n; done".formatted(megabytes * 10)));
@@ -78,7 +83,7 @@ final class KeptMeasures {
             };
             Runnable resume = () -> assertThat(stdout(copies.getFirst().python("print(frame.iloc[-1, 9])")))
                     .isEqualTo(sum);
-            Samples resumes = Samples.of(5, prepare, resume);
+            DockerRun.Turns resumes = DockerRun.inTurnsWith(5, prepare, resume);
             copies.forEach(Box::close);
             box.close();
             return resumes;

@@ -20,7 +20,12 @@ final class ProjectMeasures {
     private static final int SAMPLES = 41;
 
     private record Figures(
-            Samples firstCall, Samples firstCopy, Samples afterEdit, Samples gitStatus, long heapKilobytes) {}
+            Samples firstCall,
+            Samples dockerRun,
+            Samples firstCopy,
+            Samples afterEdit,
+            Samples gitStatus,
+            long heapKilobytes) {}
 
     private final BenchmarkTable table;
     private final Path top;
@@ -39,7 +44,8 @@ final class ProjectMeasures {
                 "`git status`",
                 small.gitStatus(),
                 1.5);
-        table.row("The first command in that project, 6 s after the handshake", small.firstCall(), 1);
+        table.row(
+                "The first command in that project, 6 s after the handshake", small.firstCall(), small.dockerRun(), 1);
         table.row(
                 "A command after one edit, with 100,000 files",
                 large.afterEdit(),
@@ -69,6 +75,7 @@ final class ProjectMeasures {
                     ("value = " + i + "\n").repeat(60));
         }
         Shell.in(project, "git init -q; git add .; git -c gc.auto=0 commit -qm start; git gc -q; sleep 1; git status");
+        Samples dockerRun = DockerRun.time();
         Samples firstCall = Samples.joined(IntStream.range(0, 3).mapToObj(n -> firstCommand(project)));
         try (Server server = AgentServers.inProject(project, TestEngine.scratch(), "--code-sandbox.pool-size=0")) {
             server.open("toolbox-offline").close();
@@ -90,7 +97,8 @@ final class ProjectMeasures {
                     () -> assertThat(Command.run("git", "-C", project.toString(), "status", "--short")
                                     .succeeded())
                             .isEqualTo(" M src/0/0/0.py\n"));
-            return new Figures(firstCall, firstCopy, afterEdit, gitStatus, heapKilobytes(server) - emptyHeap);
+            return new Figures(
+                    firstCall, dockerRun, firstCopy, afterEdit, gitStatus, heapKilobytes(server) - emptyHeap);
         }
     }
 
