@@ -9,13 +9,12 @@ from __future__ import annotations
 import array as typed_arrays
 import importlib
 import mmap
-import os
 import sys
 from typing import Any, BinaryIO
 
 from _code_sandbox.fork.reduction import Budget, Reduced, WouldDiffer
+from _code_sandbox.fork.stream import fill_array
 
-STREAM_FD = 0
 # Each is compared with all before it.
 MOST_COPIES_FROM_ONE_ROOT = 1000
 
@@ -124,13 +123,7 @@ def state_of(array: Any, items: object = None) -> Any:
 def new_array(kind: Any, shape: Any, dtype: Any, strides: Any, distance: int | None) -> Any:
     array = importlib.import_module("numpy").ndarray.__new__(kind, shape, dtype, strides=strides)
     if distance is not None:
-        unfilled = plain(array).ravel("K").view("u1").data
-        position = os.fstat(STREAM_FD).st_size - distance
-        while unfilled:
-            count = os.preadv(STREAM_FD, [unfilled], position)
-            if count == 0:
-                raise EOFError
-            unfilled, position = unfilled[count:], position + count
+        fill_array(plain(array), distance)
     return array
 
 

@@ -21,18 +21,19 @@ from typing import Any, BinaryIO
 from _code_sandbox import session
 from _code_sandbox.channels import Channel, read_code
 from _code_sandbox.fork import destination, surroundings
-from _code_sandbox.fork.arrays import STREAM_FD
 from _code_sandbox.fork.pickling import import_cloudpickle
 from _code_sandbox.fork.pieces import PieceWriter
 from _code_sandbox.fork.salvage import MISSING, SalvagingUnpickler
 from _code_sandbox.fork.saving import Saving
+from _code_sandbox.fork.stream import open_stream
 from _code_sandbox.fork.variables import NOT_SAVED, RESULT_FD, VariableUnpickler, gaps
 from _code_sandbox.places import WORKSPACE
 
 # No cell can begin so.
 SAVE_REQUEST = "\0save "
-# An exit code, which KeptVariables.java knows.
+# Exit codes, which KeptVariables.java knows.
 SAVED_BESIDE_THREADS = 2
+NEEDS_SALVAGE = 3
 CHANGES_A_FILE = ("os.remove", "os.rename", "os.rmdir", "os.mkdir", "os.truncate")
 
 
@@ -96,25 +97,25 @@ def send(line: object) -> None:
     Channel(RESULT_FD).write(json_lines(line))
 
 
-def load(unwanted: list[int]) -> None:
+def load(unwanted: list[int], salvaging: bool) -> None:
     """Reads the stream from standard input. A variable that a cell has set since stays as it is.
 
     Each variable's number is sent before it is loaded, so that the server can leave out one that ends the interpreter.
+    If one only fails, the server sends the stream again to be salvaged.
     """
     with contextlib.suppress(ImportError):
         import_cloudpickle()
-    with warnings.catch_warnings(), open(STREAM_FD, "rb", closefd=False) as stream:
+    with warnings.catch_warnings(), open_stream() as stream:
         warnings.simplefilter("ignore")
         stream.readline()
         origin = json.loads(stream.readline())
         plan = pickle.load(stream)
         same_python = origin["bytecode"] == MAGIC_NUMBER.hex()
         has_folder = surroundings.restore(adapted(plan["surroundings"], origin["environment"], same_python))
-        start = stream.tell()
-        values = load_all(stream, plan["carried"]) if same_python and not unwanted else None
-        if values is None:
-            stream.seek(start)
+        if salvaging or unwanted or not same_python:
             values = salvage(stream, plan["carried"], unwanted, same_python)
+        else:
+            values = load_all(stream, plan["carried"])
         for name, value in values.items():
             vars(session.main).setdefault(name, value)
         surroundings.restore_generators(plan["surroundings"])
@@ -135,8 +136,7 @@ def adapted(saved: dict[str, Any], first_environment: dict[str, str], same_pytho
     return {**saved, "path": path, "environment": environment}
 
 
-def load_all(stream: BinaryIO, names: list[str]) -> dict[str, object] | None:
-    """None if one does not load."""
+def load_all(stream: BinaryIO, names: list[str]) -> dict[str, object]:
     unpickler = VariableUnpickler(stream)
     values = {}
     for number, name in enumerate(names):
@@ -144,7 +144,7 @@ def load_all(stream: BinaryIO, names: list[str]) -> dict[str, object] | None:
         try:
             values[name] = unpickler.load()
         except Exception:
-            return None
+            sys.exit(NEEDS_SALVAGE)
     return values
 
 

@@ -14,10 +14,10 @@ import warnings
 from typing import Any
 
 from _code_sandbox.fork import destination, surroundings
-from _code_sandbox.fork.arrays import STREAM_FD
 from _code_sandbox.fork.module_objects import load_module_object
 from _code_sandbox.fork.pickling import import_cloudpickle
 from _code_sandbox.fork.saving import Saving
+from _code_sandbox.fork.stream import open_stream
 from _code_sandbox.session import user_variables
 
 RESULT_FD = 3
@@ -55,7 +55,7 @@ def load() -> None:
     failed = None
     with contextlib.suppress(ImportError):
         import_cloudpickle()
-    with warnings.catch_warnings(), open(STREAM_FD, "rb", closefd=False) as stream:
+    with warnings.catch_warnings(), open_stream() as stream:
         warnings.simplefilter("ignore")
         plan = pickle.load(stream)
         has_folder = surroundings.restore(plan["surroundings"])

@@ -169,6 +169,57 @@ class ForksIT {
     }
 
     @Test
+    void aLargeArrayIsLoadedInSmallPagesAndLaterOnesNeedNotBe() {
+        String mayHaveLargePages = "print([line for line in open('/proc/self/status') if 'THP' in line])";
+        try (Box source = server.open("python-offline")) {
+            stdout(source.python("import numpy as np; large = np.arange(8_000_000)"));
+            try (Box fork = source.sibling(source.call("fork_sandbox"))) {
+                String kilobytesInLargePages = stdout(fork.python(
+                        "sum(int(line.split()[1]) for line in open('/proc/self/smaps') if 'AnonHuge' in line)"));
+
+                assertThat(Long.parseLong(kilobytesInLargePages.strip())).isLessThan(48_000);
+                assertThat(stdout(fork.python("bool((large == np.arange(8_000_000)).all())")))
+                        .isEqualTo("True\n");
+                assertThat(stdout(fork.python(mayHaveLargePages))).isEqualTo(stdout(source.python(mayHaveLargePages)));
+            }
+        }
+    }
+
+    @Test
+    void theStreamGivesUpAnArraysMemoryOnceThatIsLoaded() {
+        try (Box source = server.open("python-offline")) {
+            stdout(source.python("""
+                import os, numpy as np
+                class StreamNow:
+                    def __reduce__(self): return os.fstat, (0,)
+                first = np.arange(3_000_001); small = np.arange(3); between = StreamNow()
+                second = -np.arange(1_000_000); after = StreamNow()"""));
+            try (Box fork = source.sibling(source.call("fork_sandbox"))) {
+                assertThat(stdout(fork.python("""
+                    print(between.st_size // 10**6, after.st_size // 10**6, small)
+                    print((first == np.arange(3_000_001)).all(), (second == -np.arange(1_000_000)).all())"""))).isEqualTo("8 0 [0 1 2]\nTrue True\n");
+            }
+        }
+    }
+
+    @Test
+    void anArrayThatItsOwnClassHoldsIsCarried() {
+        try (Box source = server.open("python-offline")) {
+            stdout(source.python("""
+                import numpy as np
+                def made():
+                    class Vector(np.ndarray): pass
+                    Vector.unit = Vector(3); Vector.unit[:] = 1, 2, 3
+                    return Vector.unit
+                unit = made(); later = np.arange(2)"""));
+            try (Box fork = source.sibling(source.call("fork_sandbox"))) {
+                assertThat(stdout(fork.python("print(unit, type(unit).unit is unit, later)")))
+                        .isEqualTo("[1. 2. 3.] True [0 1]\n");
+            }
+        }
+    }
+
+    @Test
     void aForkSaysThatTheInterpreterHadDied() {
         try (Box source = server.open("python-offline")) {
             stdout(source.python("import os; lost = 1"));

@@ -48,14 +48,10 @@ class KeptSessionsIT {
     @Test
     void recoveryLeavesOutWhatEndsTheInterpreterAndDoesNotGoOnForEver() {
         try (Box box = server.open(TOOLBOX)) {
-            String pid = stdout(box.python("""
-                    import os
+            losePythonAfterSaving(box, """
                     class Hog:
                         def __reduce__(self): return exec, ("hog = []\\nwhile True: hog.append(b'x' * 50_000_000)",)
-                    before, hog, after = [1], Hog(), [2]
-                    os.getpid()""")).strip();
-            servers.awaitSaved(box);
-            KeptServers.killPythonUnseen(box, pid);
+                    before, hog, after = [1], Hog(), [2]""");
             JsonNode recovered = box.python("before + after");
             assertThat(recovered.get("state_lost").asBoolean()).isTrue();
             assertThat(recovered.at("/resumed/variables_left_out")).hasToString("[\"hog\"]");
@@ -75,11 +71,25 @@ class KeptSessionsIT {
     }
 
     @Test
+    void arraysOnBothSidesOfAVariableThatDoesNotLoadComeBackWhole() {
+        try (Box box = server.open(TOOLBOX)) {
+            losePythonAfterSaving(box, """
+                    import numpy as np
+                    class Broken:
+                        def __reduce__(self): return int, ('no number',)
+                    before = np.arange(2_000_000); broken = [np.ones(9), Broken(), np.ones(7)]; after = -np.arange(900_000)""");
+            JsonNode recovered =
+                    box.python("print((before == np.arange(2_000_000)).all(), (after == -np.arange(900_000)).all())");
+
+            assertThat(recovered.at("/resumed/variables_left_out")).hasToString("[\"broken\"]");
+            assertThat(stdout(recovered)).isEqualTo("True True\n");
+        }
+    }
+
+    @Test
     void aCellOrAForkAfterAnUnseenDeathHasTheSavedVariables() {
         try (Box box = server.open(TOOLBOX)) {
-            String pid = stdout(box.python("import os; n = 5; os.getpid()")).strip();
-            servers.awaitSaved(box);
-            KeptServers.killPythonUnseen(box, pid);
+            losePythonAfterSaving(box, "n = 5");
             JsonNode cell = box.python("print(n, input(), file=open('runs', 'a')); os.getpid()", "stdin", "given");
             assertThat(cell.has("resumed") && cell.has("state_lost"))
                     .as("%s", cell)
@@ -199,5 +209,12 @@ class KeptSessionsIT {
         try (Server third = servers.start()) {
             assertThat(new Box(third, "project", "").sh("true").toString()).doesNotContain("session_id");
         }
+    }
+
+    /** The cell also imports {@code os}. */
+    private static void losePythonAfterSaving(Box box, String cell) {
+        String pid = stdout(box.python(cell + "\nimport os; os.getpid()")).strip();
+        servers.awaitSaved(box);
+        KeptServers.killPythonUnseen(box, pid);
     }
 }

@@ -31,6 +31,7 @@ public final class KeptVariables {
     private static final int MAX_LINE_BYTES = 256 * Sizes.KIB;
 
     private static final int SAVED_BESIDE_THREADS = 2;
+    private static final int NEEDS_SALVAGE = 3;
 
     /** The bytes that were saved. */
     public interface Source {
@@ -119,14 +120,19 @@ public final class KeptVariables {
     /** Empty if none could be loaded. If the source throws, the sandbox's input is cleared. */
     public Optional<VariableTransfer.Gaps> load(Source source) throws IOException {
         List<Integer> unwanted = new ArrayList<>();
+        boolean salvaging = false;
         while (unwanted.size() < MAX_ATTEMPTS) {
             feed(source);
             LastLine last = new LastLine();
-            Supervisor.Exit exit = run(service("load(" + unwanted + ")"), last);
+            Supervisor.Exit exit = run(service("load(" + unwanted + ", " + (salvaging ? "True" : "False") + ")"), last);
             call.throwIfCancelled();
             if (succeeded(exit)) {
                 variables = variables.restored(Language.PYTHON);
                 return gaps(last.text);
+            }
+            if (!salvaging && exit.code() == NEEDS_SALVAGE) {
+                salvaging = true;
+                continue;
             }
             if (!last.text.matches("[0-9]{1,9}") || unwanted.contains(Integer.valueOf(last.text))) {
                 break;
