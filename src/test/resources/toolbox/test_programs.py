@@ -171,3 +171,16 @@ def test_the_scripts_are_those_that_altair_asks_for():
         folder = Path("/opt/toolbox/share/vega/node_modules", name)
         assert json.loads((folder / "package.json").read_text())["version"].split(".")[0] == wanted.split(".")[0]
         assert (folder / "build" / f"{name}.min.js").stat().st_size > 10_000
+
+
+def test_pytest_compiles_only_the_users_tests():
+    Path("test_one.py").write_text("def test_one(): pass")
+    Path("watched.py").write_text(
+        "import sys, pytest\n"
+        "log = open('compiled.txt', 'w', buffering=1)\n"
+        "sys.addaudithook(lambda event, details: event == 'compile' and print(details[1], file=log))\n"
+        "sys.exit(pytest.main(['test_one.py']))"
+    )
+    sh("python watched.py")
+    compiled = {Path(name).name for name in Path("compiled.txt").read_text().splitlines() if name.endswith(".py")}
+    assert compiled == {"test_one.py"}
