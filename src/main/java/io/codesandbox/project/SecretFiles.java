@@ -1,8 +1,7 @@
 package io.codesandbox.project;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.codesandbox.model.WorkspacePath;
+import io.codesandbox.support.BackupNames;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,40 +9,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.util.function.SingletonSupplier;
 
 /** The names that usually hold secrets, and their backups. Each pattern is for the end of a path, at any depth. */
 final class SecretFiles {
-    /** What editors, people and file managers add to the end of a copy's name, after a sign. */
-    private static final String[] BACKUP_WORDS = {
-        "bak",
-        "backup",
-        "bkp",
-        "old",
-        "orig",
-        "original",
-        "save",
-        "saved",
-        "copy",
-        "prev",
-        "previous",
-        "tmp",
-        "swo",
-        "swp"
-    };
-
-    private static final Pattern BACKUP_END =
-            Pattern.compile("(?:~|\\.~\\d+~|[._-](?:" + String.join("|", BACKUP_WORDS) + ")\\d*|[._-]\\d+)\\z");
-    /** The same, where it goes before the extension. */
-    private static final Pattern BACKUP_MIDDLE = Pattern.compile(
-            "(?: - copy| copy| ?\\(\\d+\\)| \\d+|[._-](?:bak|backup|old|orig|copy))(?=\\.[^.]*\\z|\\z)");
-
-    private static final Pattern EDITORS_OWN = Pattern.compile("#(.+)#|\\.(.+)\\.sw[op]");
     private static final int MAX_BACKUP_ENDS = 6;
 
     /**
@@ -52,8 +23,8 @@ final class SecretFiles {
      */
     private record Listed(String plainPart, Supplier<PathPattern> whole) {}
 
-    /** An import asks about every name, so a pattern with a plain last name is only tried on entries of that name. */
-    private final Map<String, List<Listed>> byLastName = new HashMap<>();
+    /** An import asks about every name, so a pattern with a plain ending is only tried on entries that have it. */
+    private final Map<String, List<Listed>> byEnding = new HashMap<>();
 
     private final List<Listed> withWildEnd = new ArrayList<>();
 
@@ -64,8 +35,9 @@ final class SecretFiles {
     private void add(String text) {
         String pattern = UnicodeNames.folded(text.replace('\\', '/')).replaceAll("^(\\.?/)+|(/\\.?)+$", "");
         String last = WorkspacePath.nameOf(pattern);
-        List<Listed> group =
-                last.matches("[^*?\\[]*") ? byLastName.computeIfAbsent(last, name -> new ArrayList<>()) : withWildEnd;
+        List<Listed> group = endingOf(last).matches("[^*?\\[\\]]*")
+                ? byEnding.computeIfAbsent(endingOf(last), ending -> new ArrayList<>())
+                : withWildEnd;
         String plainPart = Stream.of(last.replaceAll("\\[.*", "").split("[*?]", -1))
                 .max(Comparator.comparingInt(String::length))
                 .orElseThrow();
@@ -79,7 +51,7 @@ final class SecretFiles {
             if (matches(path, name)) {
                 return true;
             }
-            name = originalOf(name);
+            name = BackupNames.originalOf(name);
         }
         return false;
     }
@@ -90,50 +62,15 @@ final class SecretFiles {
                 .anyMatch(each -> names(HostFolder.slashed(each)));
     }
 
-    /** The name that this one would be a backup of, or an empty one. */
-    private static String originalOf(String name) {
-        if (isSign(name.charAt(0))) {
-            Matcher editors = EDITORS_OWN.matcher(name);
-            if (editors.matches()) {
-                return requireNonNullElse(editors.group(1), editors.group(2));
-            }
-        }
-        return without(BACKUP_END, name).or(() -> without(BACKUP_MIDDLE, name)).orElse("");
-    }
-
-    private static Optional<String> without(Pattern addition, String name) {
-        for (int start = 0; start < name.length(); start++) {
-            if (mayStartAddition(name, start)) {
-                Matcher added = addition.matcher(name).region(start, name.length());
-                if (added.lookingAt()) {
-                    return Optional.of(name.substring(0, start) + name.substring(added.end()));
-                }
-            }
-        }
-        return Optional.empty();
-    }
-
-    /** A sign, and then one of the words or no letter. Trying the patterns everywhere would be a tenth of an import's time. */
-    private static boolean mayStartAddition(String name, int start) {
-        if (!isSign(name.charAt(start))) {
-            return false;
-        }
-        for (String word : BACKUP_WORDS) {
-            if (name.startsWith(word, start + 1)) {
-                return true;
-            }
-        }
-        return start + 1 == name.length() || !Character.isLetter(name.charAt(start + 1));
-    }
-
-    private static boolean isSign(char character) {
-        return !Character.isLetterOrDigit(character);
-    }
-
     /** Whether an entry of that folded name would be listed, if it stood beside the one at {@code path}. */
     private boolean matches(String path, String name) {
-        List<Listed> ofName = byLastName.get(name);
-        return (ofName != null && matches(ofName, path, name)) || matches(withWildEnd, path, name);
+        List<Listed> ofEnding = byEnding.get(endingOf(name));
+        return (ofEnding != null && matches(ofEnding, path, name)) || matches(withWildEnd, path, name);
+    }
+
+    /** What follows the last dot, or the whole name if it has none. */
+    private static String endingOf(String name) {
+        return name.substring(name.lastIndexOf('.') + 1);
     }
 
     private static boolean matches(List<Listed> group, String path, String name) {

@@ -43,6 +43,15 @@ class SecretFilesTest {
         "key?, app/key1, true",
         "key[0-9], app/key1, true",
         "key[0-9], app/keys, false",
+        "key[._]x, app/key_x, true",
+        "key[._]x, app/key.x, true",
+        "key?x, app/key.x, true",
+        "*key, app/server.key, true",
+        "a.*, app/a.b.c, true",
+        "*.tfvars.json, app/prod.tfvars.json, true",
+        "*.tfvars.json, app/prod.json, false",
+        "key, app/server.key, false",
+        "*.key, app/key, false",
     })
     void aPatternFindsTheSameEntriesInAWalkAndByName(String pattern, String path, boolean secret) {
         SecretFiles list = new SecretFiles(List.of("unrelated", "*.unrelated", pattern));
