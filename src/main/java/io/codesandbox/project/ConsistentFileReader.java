@@ -27,8 +27,11 @@ public final class ConsistentFileReader {
     static final int CHUNK_SIZE = 128 * Sizes.KIB;
     private static final Set<OpenOption> READING = Set.of(StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS);
 
-    private static final ThreadLocal<ByteBuffer> FOR_COMPARING =
-            ThreadLocal.withInitial(() -> ByteBuffer.allocate(CHUNK_SIZE));
+    /** Outside the heap, since the JDK would otherwise read into a buffer of its own and copy from that. */
+    private record TwoReads(ByteBuffer first, ByteBuffer second) {}
+
+    private static final ThreadLocal<TwoReads> BUFFERS = ThreadLocal.withInitial(
+            () -> new TwoReads(ByteBuffer.allocateDirect(CHUNK_SIZE), ByteBuffer.allocateDirect(CHUNK_SIZE)));
 
     private ConsistentFileReader() {}
 
@@ -61,14 +64,19 @@ public final class ConsistentFileReader {
      * no stamps, which cost as much. It is empty if they differ.
      */
     static Optional<byte[]> readAtOnce(Path path, int size) throws IOException {
-        ByteBuffer first = ByteBuffer.allocate(size);
-        ByteBuffer second = FOR_COMPARING.get().clear().limit(size + 1);
+        TwoReads buffers = BUFFERS.get();
+        ByteBuffer first = buffers.first().clear().limit(size);
+        ByteBuffer second = buffers.second().clear().limit(size + 1);
         try (FileChannel file = FileChannel.open(path, READING)) {
             file.read(first, 0);
             file.read(second, 0);
         }
-        boolean whole = !first.hasRemaining() && first.flip().equals(second.flip());
-        return whole ? Optional.of(first.array()) : Optional.empty();
+        if (first.hasRemaining() || !first.flip().equals(second.flip())) {
+            return Optional.empty();
+        }
+        byte[] bytes = new byte[size];
+        first.get(bytes);
+        return Optional.of(bytes);
     }
 
     private static boolean isSameOrGrown(Map<String, Object> before, Map<String, Object> after) {
