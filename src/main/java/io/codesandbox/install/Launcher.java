@@ -20,9 +20,13 @@ public final class Launcher {
             "-XX:CompileCommand=CompileThresholdScaling,io.codesandbox.project.*::*,0.1",
             "-XX:+UseSerialGC",
             "-XX:-UsePerfData",
-            // Most of it is for what lives long. That takes no memory until used, and spares imports a full collection.
-            "-Xms96m",
-            "-XX:NewRatio=5",
+            // The space for new objects starts small, since an idle server holds all of it. Once a large project or
+            // transfer
+            // has outgrown the rest, it follows that in size, so that such work is paused less often.
+            "-Xms48m",
+            "-XX:NewSize=16m",
+            "-XX:MaxNewSize=64m",
+            "-XX:NewRatio=1",
             "-Xmx768m");
 
     /**
