@@ -8,8 +8,10 @@ import io.codesandbox.sandbox.workspace.FileResults.WriteStatus;
 import io.codesandbox.sandbox.workspace.FileResults.Written;
 import io.codesandbox.sandbox.workspace.FileResults.WrittenFile;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -46,6 +48,8 @@ public final class TransferReport {
 
     private final Policies.Transfers policy;
     private final List<WrittenFile> files = new ArrayList<>();
+    private final List<WrittenFile> withPrevious = new ArrayList<>();
+    private final Map<WriteStatus, List<WrittenFile>> byStatus = new EnumMap<>(WriteStatus.class);
     private final Set<Skipped> skipped = new LinkedHashSet<>();
     private final List<Skipped> notes = new ArrayList<>();
     private final StringJoiner hints = new StringJoiner(" ");
@@ -59,6 +63,10 @@ public final class TransferReport {
 
     void add(WrittenFile file, long size) {
         files.add(file);
+        with(file.status()).add(file);
+        if (file.previous() != null) {
+            withPrevious.add(file);
+        }
         if (file.status() == WriteStatus.WRITTEN || file.status() == WriteStatus.OVERWRITTEN) {
             copied++;
             bytes += size;
@@ -98,29 +106,31 @@ public final class TransferReport {
         hints.add(sentence);
     }
 
-    /** Those that kept no previous file. */
-    private Stream<WrittenFile> othersWith(WriteStatus status) {
-        return files.stream().filter(file -> file.status() == status && file.previous() == null);
+    private List<WrittenFile> with(WriteStatus status) {
+        return byStatus.computeIfAbsent(status, first -> new ArrayList<>());
+    }
+
+    /** The first of those that kept no previous file. */
+    private Stream<WrittenFile> othersWith(WriteStatus status, int most) {
+        return with(status).stream().filter(file -> file.previous() == null).limit(most);
     }
 
     Result result(@Nullable String location) {
-        Optional.ofNullable(Written.of(files).hint()).ifPresent(hints::add);
-        if (files.stream().anyMatch(file -> file.status() == WriteStatus.CONFLICT)) {
+        Optional.ofNullable(Written.of(with(WriteStatus.EXISTS)).hint()).ifPresent(hints::add);
+        if (!with(WriteStatus.CONFLICT).isEmpty()) {
             hints.add(
                     "Files with status 'conflict' were changed or deleted by the user since they were last copied, and were left so. Export yours under another name, or import theirs with overwrite: true and make the change again.");
         }
-        long kept = files.stream().filter(file -> file.previous() != null).count();
-        if (kept > 0) {
+        if (!withPrevious.isEmpty()) {
             hints.add(
-                    kept
+                    withPrevious.size()
                             + " of the replaced files held something that this session had not seen. Each is kept beside the new one, with '.previous' added to its name. Tell the user.");
         }
         int most = policy.summarises() ? 20 : 100;
         List<WrittenFile> shown = files;
         if (files.size() > most) {
             shown = Stream.concat(
-                            files.stream().filter(file -> file.previous() != null),
-                            BY_INTEREST.stream().flatMap(this::othersWith))
+                            withPrevious.stream(), BY_INTEREST.stream().flatMap(status -> othersWith(status, most)))
                     .limit(most)
                     .toList();
             hints.add("Only " + most + " of the " + files.size() + " files are listed here.");
