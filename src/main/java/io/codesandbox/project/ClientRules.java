@@ -110,8 +110,9 @@ final class ClientRules {
     }
 
     private void addIgnoreFiles(Path folder, String shownAs) {
+        String shownFolder = WorkspacePath.printable(shownAs);
         for (String name : IGNORE_FILES) {
-            String source = WorkspacePath.printable(shownAs + name);
+            String source = shownFolder + name;
             // To Gemini Code Assist, an empty .aiexclude is one that names everything.
             read(folder.resolve(name), source)
                     .map(text -> name.equals(".aiexclude") && text.isBlank() ? "*" : text)

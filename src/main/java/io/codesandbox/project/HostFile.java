@@ -102,8 +102,10 @@ public final class HostFile {
     /** For a small file that was seen to be a plain one a moment ago. Empty if only {@link #read} can tell what it holds. */
     public Optional<Content> readAtOnce(@Nullable FileVersion was) {
         try {
-            return ConsistentFileReader.readAtOnce(place, (int) size)
-                    .map(bytes -> new Content(FileVersion.of(type(was), bytes), Optional.of(bytes)));
+            Optional<byte[]> bytes = ConsistentFileReader.readAtOnce(place, (int) size);
+            return bytes.isPresent()
+                    ? Optional.of(new Content(FileVersion.of(type(was), bytes.get()), bytes))
+                    : Optional.empty();
         } catch (IOException e) {
             return Optional.empty();
         }

@@ -102,9 +102,9 @@ public final class Tracking {
     /** The git object that holds a file's content, if the index says that the file is as it was when that was added. */
     public Optional<ObjectId> cleanBlob(String path, HostFile file) {
         Scope around = scope(parentOf(path));
-        return Optional.ofNullable(around.repository())
-                .flatMap(repository ->
-                        repository.cleanBlob(around.prefix() + nameOf(path), file.size(), file.modified()));
+        return around.repository() == null
+                ? Optional.empty()
+                : around.repository().cleanBlob(around.prefix() + nameOf(path), file.size(), file.modified());
     }
 
     public Optional<byte[]> readBlob(String path, ObjectId id, int mostBytes) {

@@ -19,6 +19,7 @@ final class BatchWriter {
 
     private final Consumer<Request> send;
     private final Request frame = FileRequest.STAGE.start();
+    private final Consumer<ByteBuffer> appender = this::append;
     private int framedBytes;
     private boolean awaitsFirstPiece;
 
@@ -37,7 +38,7 @@ final class BatchWriter {
         } else if (upload.what() != Staged.FOLDER) {
             frame.number(nanos(upload.modified()), 8);
             awaitsFirstPiece = true;
-            upload.content().writeTo(this::append);
+            upload.content().writeTo(appender);
             append(ByteBuffer.allocate(0));
         }
     }

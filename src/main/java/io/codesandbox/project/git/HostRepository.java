@@ -137,10 +137,11 @@ public final class HostRepository implements AutoCloseable {
 
     /** The object that the index has for a file, if the file's size and time are those in the index. */
     public Optional<ObjectId> cleanBlob(String path, long size, Instant modified) {
-        return Optional.ofNullable(index.getEntry(path))
-                .filter(entry -> entry.getLength() == size
-                        && entry.getLastModifiedInstant().equals(modified))
-                .map(DirCacheEntry::getObjectId);
+        DirCacheEntry entry = index.getEntry(path);
+        boolean clean = entry != null
+                && entry.getLength() == size
+                && entry.getLastModifiedInstant().equals(modified);
+        return clean ? Optional.of(entry.getObjectId()) : Optional.empty();
     }
 
     /** Empty if the blob is gone, damaged or larger. */

@@ -181,7 +181,9 @@ final class ImportSelection {
                 }
                 totals.visit();
                 Optional<String> withheld = project.visibility().whyWithheld(path, isFolder);
-                withheld.ifPresent(reason -> report.skip(path, reason));
+                if (withheld.isPresent()) {
+                    report.skip(path, withheld.get());
+                }
                 return withheld.isEmpty();
             }
         };

@@ -185,10 +185,11 @@ final class ImportUpload implements AutoCloseable {
 
     /** A file that replaces one which the sandbox has edited gets the present time. */
     private List<Upload> withNewTimesIfEdited(List<Upload> uploads) {
-        Set<WorkspacePath> edited = overwrite
-                ? imported.recorder()
-                        .editedAmong(uploads.stream().map(Upload::path).toList(), call)
-                : Set.of();
+        if (!overwrite) {
+            return uploads;
+        }
+        Set<WorkspacePath> edited = imported.recorder()
+                .editedAmong(uploads.stream().map(Upload::path).toList(), call);
         return uploads.stream()
                 .map(upload -> edited.contains(upload.path()) ? upload.modifiedAt(null) : upload)
                 .toList();

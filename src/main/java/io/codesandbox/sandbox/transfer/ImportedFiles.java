@@ -80,12 +80,17 @@ final class ImportedFiles implements AutoCloseable {
         if (recorder.records() && blob.isEmpty()) {
             recorder.keep(entry.content());
         }
-        Path place = entry.file().place();
-        String inExportFolder = exportRoot
-                .filter(place::startsWith)
-                .map(root -> HostFolder.slashed(root.relativize(place)))
-                .orElse(null);
-        return new Sent(entry.path(), entry.content().version(), blob.orElse(null), inExportFolder);
+        return new Sent(
+                entry.path(),
+                entry.content().version(),
+                blob.orElse(null),
+                inExportFolder(entry.file().place()));
+    }
+
+    private @Nullable String inExportFolder(Path place) {
+        return exportRoot.isPresent() && place.startsWith(exportRoot.get())
+                ? HostFolder.slashed(exportRoot.get().relativize(place))
+                : null;
     }
 
     /** Both threads ask, and {@link Tracking} is for one at a time. */
