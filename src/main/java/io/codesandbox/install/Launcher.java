@@ -20,9 +20,8 @@ public final class Launcher {
             "-XX:CompileCommand=CompileThresholdScaling,io.codesandbox.project.*::*,0.1",
             "-XX:+UseSerialGC",
             "-XX:-UsePerfData",
-            // The space for new objects starts small, since an idle server holds all of it. Once a large project or
-            // transfer
-            // has outgrown the rest, it follows that in size, so that such work is paused less often.
+            // The space for new objects starts small, since an idle server holds all of it. It grows with the rest
+            // of the heap once a large project or transfer has come, so that such work is paused less often.
             "-Xms48m",
             "-XX:NewSize=16m",
             "-XX:MaxNewSize=64m",

@@ -27,9 +27,9 @@ public final class ConsistentFileReader {
     static final int CHUNK_SIZE = 128 * Sizes.KIB;
     private static final Set<OpenOption> READING = Set.of(StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS);
 
-    /** Outside the heap, since the JDK would otherwise read into a buffer of its own and copy from that. */
     private record TwoReads(ByteBuffer first, ByteBuffer second) {}
 
+    /** Outside the heap, since the JDK would otherwise read into a buffer of its own and copy from that. */
     private static final ThreadLocal<TwoReads> BUFFERS = ThreadLocal.withInitial(
             () -> new TwoReads(ByteBuffer.allocateDirect(CHUNK_SIZE), ByteBuffer.allocateDirect(CHUNK_SIZE)));
 
